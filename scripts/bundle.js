@@ -1,0 +1,40 @@
+// Bundles the CLI and the Action into a folder (dist by default) that runs with no install.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+
+const outdir = process.argv[2] ?? "dist";
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+
+rmSync(outdir, { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: { cli: "src/cli/main.ts", action: "src/action/main.ts" },
+  outdir,
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  format: "esm",
+  minify: true,
+  // Each dynamic import becomes a file of its own, which is read only when it is used.
+  splitting: true,
+  // The database drivers load files of their own at run time, so they are installed, not bundled.
+  external: Object.keys(dependencies),
+  // Bundled CommonJS packages call require, which an ES module lacks.
+  banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
+  legalComments: "none",
+  metafile: true,
+  logLevel: "warning",
+});
+writeFileSync(`${outdir}/licenses.txt`, licensesOf(Object.keys(metafile.inputs)));
+
+function licensesOf(inputs) {
+  const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
+  return [...folders]
+    .sort()
+    .map((folder) => {
+      const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+      const file = readdirSync(folder).find((entry) => /^licen[sc]e/i.test(entry));
+      const text = file ? readFileSync(`${folder}/${file}`, "utf8").replaceAll("\r", "").trim() : "";
+      return `${name} ${version} (${license})\n\n${text}\n`;
+    })
+    .join("\n---\n\n");
+}

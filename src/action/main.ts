@@ -1,0 +1,1 @@
+throw new Error("The Action is not built yet.");

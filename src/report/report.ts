@@ -1,0 +1,116 @@
+export const CATEGORIES = [
+  "test",
+  "compile",
+  "lint",
+  "dependency",
+  "configuration",
+  "infrastructure",
+  "timeout",
+  "unknown",
+] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+export type Verdict = "new" | "pre-existing" | "flaky" | "infrastructure" | "unknown";
+
+export type Outcome = "diagnosed" | "evidence-only" | "healthy" | "acted" | "skipped" | "refused" | "failed";
+
+/** Lines that our code copied from a source. `line` is the number in the original. */
+export interface Quote {
+  source: string;
+  line: number;
+  endLine: number;
+  text: string;
+  url?: string;
+}
+
+export interface Link {
+  text: string;
+  url: string;
+}
+
+/** A statement that code computed, with the runs or commits that show it. */
+export interface Fact {
+  text: string;
+  links?: Link[];
+}
+
+export interface Location {
+  path: string;
+  line: number;
+  message: string;
+}
+
+export interface Finding {
+  /** What failed: a job and its step, a check, an alert. */
+  subject: string;
+  url?: string;
+  /** Why it failed, or the answer to a question. */
+  summary: string;
+  /** Who wrote the summary: the model, a playbook's `known` rule, an earlier report, or code from the evidence. */
+  explainedBy: "model" | "known" | "earlier" | "evidence";
+  category: Category;
+  /** Only CI failures have one. */
+  verdict?: Verdict;
+  /** Why that verdict. */
+  basis?: Fact;
+  fingerprint?: string;
+  nextSteps: string[];
+  evidence: Quote[];
+  /** What changed since the last good run, and other context. */
+  facts?: Fact[];
+  jobs?: string[];
+  failedTests?: string[];
+  locations?: Location[];
+}
+
+export interface CheckResult {
+  name: string;
+  state: "healthy" | "failing" | "unknown" | "skipped";
+  reason?: string;
+}
+
+export type CommandStatus = "ok" | "failed" | "timed_out" | "not_found" | "refused";
+
+export interface CommandCall {
+  name: string;
+  /** Absent when the guard refused the values. */
+  argv?: string[];
+  status: CommandStatus;
+  exitCode?: number | null;
+  reason?: string;
+  durationMs: number;
+}
+
+/** An `actions` entry that the model asked for. Nothing runs it but the gate. */
+export interface Proposal {
+  playbook: string;
+  action: string;
+  values: Record<string, string | number>;
+  argv: string[];
+  reason: string;
+}
+
+export interface Usage {
+  modelCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+}
+
+/** The result of every flow, and the document that `--json` prints. All its text is redacted but still untrusted. */
+export interface Report {
+  version: 1;
+  outcome: Outcome;
+  /** Why it skipped, refused or failed, or why the model explained nothing. */
+  reason?: string;
+  title: string;
+  /** What was examined: a run or an alert. */
+  url?: string;
+  findings: Finding[];
+  checks: CheckResult[];
+  commands: CommandCall[];
+  proposals: Proposal[];
+  warnings: string[];
+  usage: Usage;
+  model?: string;
+  durationMs: number;
+}

@@ -1,0 +1,15 @@
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const CLI = `${ROOT}.build/cli.js`;
+
+/** Starts the bundled CLI with none of the developer's own keys. Await it for the result. */
+export function cli(args, { env = {}, ...options } = {}) {
+  return execa(process.execPath, [CLI, ...args], {
+    extendEnv: false,
+    env: { PATH: process.env.PATH, ...env },
+    reject: false,
+    ...options,
+  });
+}
