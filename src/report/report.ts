@@ -41,13 +41,15 @@ export interface Location {
 }
 
 export interface Finding {
-  /** What failed: a job and its step, a check, an alert. */
-  subject: string;
+  /** What failed, as a statement: "CI / build failed at step Test". The answer to a question has none. */
+  subject?: string;
   url?: string;
   /** Why it failed, or the answer to a question. */
   summary: string;
   /** Who wrote the summary: the model, a playbook's `known` rule, an earlier report, or code from the evidence. */
   explainedBy: "model" | "known" | "earlier" | "evidence";
+  /** The model pointed at no line that it had seen, so the evidence is our choice and may not bear the summary out. */
+  unsupported?: true;
   category: Category;
   /** Only CI failures have one. */
   verdict?: Verdict;

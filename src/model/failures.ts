@@ -1,0 +1,53 @@
+import { APIConnectionError, APIError } from "openai";
+import { messageOf } from "../errors.ts";
+import { oneLine } from "../report/inert.ts";
+import { ContextOverflow, ModelError, type ModelSettings } from "./model.ts";
+
+const MAX_ATTEMPTS = 3;
+const MAX_WAIT_MS = 20_000;
+
+const OVERFLOW =
+  /context_length_exceeded|exceed_context_size|context (length|size|window)|prompt is too long|input (length|token count)|too many tokens/i;
+const NO_CREDIT = /insufficient_quota|credit.balance|insufficient balance/i;
+
+/** Providers put the telling word in any of these fields; Gemini wraps them all in a list, which lands in the message. */
+export function wordsOf(error: APIError): string {
+  return [error.code, error.type, error.param, error.message].join(" ");
+}
+
+/** How long to wait before another attempt, or undefined when one would not help. */
+export function retryDelay(error: unknown, attempt: number): number | undefined {
+  if (attempt >= MAX_ATTEMPTS || !(error instanceof APIError)) return undefined;
+  if (NO_CREDIT.test(wordsOf(error)) || OVERFLOW.test(wordsOf(error))) return undefined;
+  const { status } = error;
+  if (status !== undefined && status !== 408 && status !== 429 && status < 500) return undefined;
+  const delay = Number(error.headers?.get("retry-after")) * 1000 || 300 * attempt ** 2;
+  return delay <= MAX_WAIT_MS ? delay : undefined;
+}
+
+export function explainFailure(error: unknown, { name, baseUrl }: ModelSettings): ModelError {
+  if (error instanceof ModelError) return error;
+  if (error instanceof APIConnectionError) {
+    return new ModelError(`the model at ${new URL(baseUrl).host} could not be reached (check OPENAI_BASE_URL)`);
+  }
+  if (!(error instanceof APIError)) {
+    return new ModelError("the model's server sent a reply that is cut off or is not its API (check OPENAI_BASE_URL)");
+  }
+  const said = oneLine(messageOf(error), 200);
+  if (OVERFLOW.test(wordsOf(error)) || error.status === 413) {
+    return new ContextOverflow(`the evidence does not fit the context of ${name} (${said})`);
+  }
+  if (NO_CREDIT.test(wordsOf(error)) || error.status === 402) {
+    return new ModelError("the model account is out of quota (add credit, or use another key)");
+  }
+  // A provider's message may repeat part of the key.
+  if (error.status === 401) return new ModelError("the model's provider refused the key (check OPENAI_API_KEY)");
+  if (error.status === 404) {
+    return new ModelError(`${name} was not found (check AGENT_REACH_MODEL and OPENAI_BASE_URL; it said: ${said})`);
+  }
+  if (error.status === 429) return new ModelError(`the model's rate limit was reached (${said})`);
+  if (error.param === "reasoning_effort") {
+    return new ModelError(`${name} takes tools only through the Responses API (set AGENT_REACH_API=responses)`);
+  }
+  return new ModelError(`the model's server answered with an error (${said})`);
+}

@@ -1,0 +1,87 @@
+import { stripVTControlCharacters } from "node:util";
+
+/** Zero-width space: stops GitHub, and bots that watch it, from recognising what a reader still sees whole. */
+const BREAK = "\u200b";
+
+/** Controls, and the characters that hide text or reorder it. Joiners stay: several scripts need them. */
+const INVISIBLE = /(?![\t\n\u200c\u200d])[\p{Cc}\p{Cf}\u2028\u2029\u{e0000}-\u{e01ef}]/gu;
+
+/** A code span, or an address that GitHub would turn into a link. */
+const LITERAL = /(`[^`\n]+`|(?:\b(?:https?|ftp):\/\/|\bwww\.)[^\s`]*[^\s`.,;:)\]])/i;
+
+export function visible(text: string): string {
+  return stripVTControlCharacters(text).replace(INVISIBLE, "");
+}
+
+/** One line of at most `maxChars`. */
+export function oneLine(text: string, maxChars = Number.POSITIVE_INFINITY): string {
+  return clip(visible(text).replace(/\s+/g, " ").trim(), maxChars);
+}
+
+export function clip(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  return `${text.slice(0, maxChars - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** Safe on a terminal and in the Actions runner's log, which obeys `::name::` at a line's start and `##[name]` anywhere. */
+export function inertTerminal(text: string): string {
+  return visible(text)
+    .replaceAll("##[", "## [")
+    .replace(/^([^\S\n]*):(?=:)/gm, "$1: ");
+}
+
+/** The same data as JSON.stringify gives, spelled so that neither a terminal nor the Actions runner acts on it. */
+export function inertJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /#(?=#\[)|[\u007f-\u009f]/g,
+    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** One line of Markdown that shows `text` and does nothing: no mention, reference, link, image, HTML or command. */
+export function inertMarkdown(text: string): string {
+  return oneLine(text)
+    .split(LITERAL)
+    .map((part, index) => (index % 2 === 0 ? escapeProse(part) : codeSpan(part.replaceAll("`", ""))))
+    .reduce((line, part) => (line.endsWith("`") && part.startsWith("`") ? `${line} ${part}` : line + part), "");
+}
+
+function escapeProse(text: string): string {
+  return text
+    .replace(/[\\`*[\]|~$]|(?<![\p{L}\d])_|_(?![\p{L}\d])/gu, "\\$&")
+    .replace(/[@#]|\bGH-(?=\d)|:(?=\/\/)|www(?=\.)/gi, `$&${BREAK}`)
+    .replace(/\/(?=agent\b)|^\//gi, `/${BREAK}`)
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;");
+}
+
+export function codeSpan(text: string): string {
+  const content = oneLine(text);
+  const fence = fenceFor(content, 1);
+  return fence === "`" && content !== "" ? `\`${content}\`` : `${fence} ${content} ${fence}`;
+}
+
+export function codeBlock(text: string, language = "text"): string {
+  const content = visible(text);
+  const fence = fenceFor(content, 3);
+  return `${fence}${language}\n${content}\n${fence}`;
+}
+
+function fenceFor(content: string, shortest: number): string {
+  const longest = (content.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 0);
+  return "`".repeat(Math.max(shortest, longest + 1));
+}
+
+/** A link when `url` is a web address, and the text alone otherwise. */
+export function markdownLink(text: string, url: string | undefined): string {
+  const address = url && URL.canParse(url) ? new URL(url) : undefined;
+  if (!address || !/^https?:$/.test(address.protocol)) return inertMarkdown(text);
+  const target = address.href.replace(/[()\\`|]/g, (char) => `%${char.charCodeAt(0).toString(16)}`);
+  return `[${inertMarkdown(text)}](${target})`;
+}
+
+/** `summary` is ours or escaped; `body` is Markdown. */
+export function folded(summary: string, body: string): string {
+  return `<details><summary>${summary}</summary>\n\n${body}\n\n</details>`;
+}

@@ -1,0 +1,131 @@
+import { clip, codeBlock, codeSpan, folded, inertMarkdown, markdownLink } from "./inert.ts";
+import { commandLine, count, footerOf, placeOf, resultOf, someOf, summaryOf, VERDICT_NAMES } from "./phrases.ts";
+import type { Fact, Finding, Quote, Report } from "./report.ts";
+
+/** GitHub refuses a body over 65,536 characters. The rest is room for the marker and a caller's own lines. */
+const MAX_CHARS = 45_000;
+const MAX_QUOTE_CHARS = 3000;
+const MAX_LISTED = 25;
+
+/** The report as a GitHub comment, issue or job summary. `notes` are Markdown paragraphs of the caller's. */
+export function renderMarkdown(report: Report, notes: string[] = []): string {
+  const ending = [
+    report.reason && `> ${inertMarkdown(clip(report.reason, 1000))}`,
+    ...notes,
+    checks(report),
+    proposals(report),
+    list("Not checked", report.warnings.map(short)),
+    commands(report),
+    `<sub>${inertMarkdown(footerOf(report))}</sub>`,
+  ];
+  const room = MAX_CHARS - paragraphs(ending).length;
+  return paragraphs([findings(report, room) || `**${markdownLink(report.title, report.url)}**`, ...ending]);
+}
+
+export function paragraphs(parts: (string | undefined | false)[]): string {
+  return parts.filter(Boolean).join("\n\n");
+}
+
+function findings(report: Report, room: number): string {
+  const blocks: string[] = [];
+  let left = room;
+  for (const block of report.findings.map(renderFinding)) {
+    left -= block.length;
+    if (left < 0) break;
+    blocks.push(block);
+  }
+  const omitted = report.findings.length - blocks.length;
+  if (omitted > 0) blocks.push(`${count(omitted, "more finding")} did not fit here. The JSON report has them all.`);
+  return blocks.join("\n\n---\n\n");
+}
+
+function renderFinding(finding: Finding): string {
+  const [first, ...others] = finding.evidence;
+  return paragraphs([
+    finding.subject === undefined ? answer(finding) : threeLines(finding, finding.subject),
+    first && quote(first),
+    others.length > 0 && folded("More evidence", paragraphs(others.map(quote))),
+    details(finding),
+  ]);
+}
+
+function threeLines(finding: Finding, subject: string): string {
+  const { verdict, basis, url, nextSteps } = finding;
+  const what = markdownLink(clip(subject, 300), url);
+  const lines = [
+    verdict ? `**${VERDICT_NAMES[verdict]}:** ${what}.${basis ? ` ${fact(basis)}` : ""}` : `**${what}**`,
+    `**Why:** ${inertMarkdown(summaryOf(finding))}`,
+    nextSteps[0] && `**Next:** ${inertMarkdown(nextSteps[0])}`,
+  ];
+  // Two spaces end a line in the job summary too, where a bare line break does not.
+  return lines.filter(Boolean).join("  \n");
+}
+
+function answer(finding: Finding): string {
+  const text = summaryOf(finding).split("\n").map(inertMarkdown);
+  return paragraphs([...text, finding.nextSteps[0] && `**Next:** ${inertMarkdown(finding.nextSteps[0])}`]);
+}
+
+function quote(evidence: Quote): string {
+  return `${markdownLink(placeOf(evidence), evidence.url)}\n${codeBlock(clip(evidence.text, MAX_QUOTE_CHARS))}`;
+}
+
+function details({ nextSteps, facts = [], failedTests = [], jobs = [] }: Finding): string | false {
+  const body = paragraphs([
+    list("Further steps", nextSteps.slice(1).map(inertMarkdown)),
+    list("Context", facts.map(fact)),
+    list("Failed tests", failedTests.map(shortCode)),
+    jobs.length > 1 && `**${count(jobs.length, "job")} failed this way:** ${short(someOf(jobs, MAX_LISTED))}`,
+  ]);
+  return body !== "" && folded("Details", body);
+}
+
+function fact({ text, links = [] }: Fact): string {
+  const sources = links.map((link) => markdownLink(link.text, link.url)).join(", ");
+  return sources ? `${short(text)} (${sources}).` : `${short(text)}.`;
+}
+
+function checks(report: Report): string | false {
+  const line = ({ name, state, reason }: Report["checks"][number]) =>
+    `${codeSpan(name)} is **${state}**${reason ? `: ${short(reason)}` : ""}`;
+  const healthy = report.checks.filter((check) => check.state === "healthy").map((check) => codeSpan(check.name));
+  const others = report.checks.filter((check) => check.state !== "healthy").map(line);
+  return list("Checks", healthy.length > 0 ? [...others, `Healthy: ${someOf(healthy, MAX_LISTED)}`] : others);
+}
+
+function proposals(report: Report): string | false {
+  const lines = report.proposals.map(({ argv, reason }) => `${shortCode(commandLine(argv))}: ${short(reason)}`);
+  return list("Proposed, not run", lines);
+}
+
+function commands(report: Report): string | false {
+  const lines = report.commands.map(
+    (call) => `${shortCode(call.argv ? commandLine(call.argv) : call.name)}: ${short(resultOf(call))}`,
+  );
+  const refused = report.commands.filter((call) => call.status === "refused").length;
+  const summary = count(lines.length, "command") + (refused > 0 ? `, ${refused} refused` : "");
+  return lines.length > 0 && folded(summary, bullets(lines));
+}
+
+function list(heading: string, items: string[]): string | false {
+  return items.length > 0 && `**${heading}**\n${bullets(items)}`;
+}
+
+/** Escaping can make text five times longer, so a list is bounded by size as well as by count. */
+function bullets(items: string[]): string {
+  let size = 0;
+  const shown = items.slice(0, MAX_LISTED).filter((item) => {
+    size += item.length;
+    return size <= 6000;
+  });
+  const more = items.length - shown.length;
+  return [...shown, ...(more > 0 ? [`and ${more} more`] : [])].map((item) => `- ${item}`).join("\n");
+}
+
+function short(text: string): string {
+  return inertMarkdown(clip(text, 500));
+}
+
+function shortCode(text: string): string {
+  return codeSpan(clip(text, 300));
+}

@@ -1,0 +1,55 @@
+import type { CommandCall, Finding, Quote, Report, Verdict } from "./report.ts";
+
+export const VERDICT_NAMES: Record<Verdict, string> = {
+  new: "New failure",
+  "pre-existing": "Pre-existing failure",
+  flaky: "Flaky failure",
+  infrastructure: "Infrastructure failure",
+  unknown: "Verdict unknown",
+};
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** The first few names, and how many more there are. */
+export function someOf(names: string[], most: number): string {
+  const more = names.length - most;
+  return names.slice(0, most).join(", ") + (more > 0 ? ` and ${more} more` : "");
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 7);
+}
+
+export function summaryOf(finding: Finding): string {
+  return finding.unsupported ? `${finding.summary} (Unsupported: the model cited no line.)` : finding.summary;
+}
+
+export function placeOf({ source, line, endLine }: Quote): string {
+  return `${source}, ${line === endLine ? `line ${line}` : `lines ${line}–${endLine}`}`;
+}
+
+/** The argument list as a person would type it, so that where one argument ends is plain. */
+export function commandLine(argv: string[]): string {
+  return argv.map((argument) => (/^[\w@%+=:,./-]+$/.test(argument) ? argument : asciiQuoted(argument))).join(" ");
+}
+
+/** Spells out what a reader could not see, since people approve commands by reading them. */
+function asciiQuoted(argument: string): string {
+  return JSON.stringify(argument).replace(
+    /(?! )[\p{C}\p{Z}\p{Variation_Selector}]/gu,
+    (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`,
+  );
+}
+
+export function resultOf({ status, exitCode, reason }: CommandCall): string {
+  const result = status === "failed" && exitCode ? `failed with exit code ${exitCode}` : status.replace("_", " ");
+  return reason ? `${result}: ${reason}` : result;
+}
+
+export function footerOf({ model, usage, durationMs }: Report): string {
+  const tokens = `${usage.inputTokens.toLocaleString("en-US")} tokens in, ${usage.outputTokens.toLocaleString("en-US")} out`;
+  const cost = usage.modelCalls > 0 ? [model, count(usage.modelCalls, "call"), tokens] : ["no model", "0 tokens"];
+  return ["Agent-Reach", ...cost, `${(durationMs / 1000).toFixed(1)} s`].join(" · ");
+}

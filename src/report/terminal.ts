@@ -1,0 +1,79 @@
+import { styleText } from "node:util";
+import { inertTerminal, oneLine } from "./inert.ts";
+import { commandLine, footerOf, placeOf, resultOf, someOf, summaryOf, VERDICT_NAMES } from "./phrases.ts";
+import type { CheckResult, Fact, Finding, Quote, Report } from "./report.ts";
+
+type Style = "bold" | "dim" | "red" | "green" | "yellow";
+type Paint = (style: Style | undefined, text: string) => string;
+
+const CHECK_STYLES: Record<CheckResult["state"], Style> = {
+  healthy: "green",
+  failing: "red",
+  unknown: "yellow",
+  skipped: "dim",
+};
+
+/** The report as plain text. All of it passes through `paint`, which makes it inert before adding our colours. */
+export function renderTerminal(report: Report, { colour = false } = {}): string {
+  const paint: Paint = (style, text) =>
+    colour && style ? styleText(style, inertTerminal(text), { validateStream: false }) : inertTerminal(text);
+  const blocks = [
+    ...(report.findings.length > 0
+      ? report.findings.flatMap((finding) => findingBlocks(finding, paint))
+      : [[paint("bold", oneLine(report.title))]]),
+    report.checks.map(({ name, state, reason }) =>
+      paint(CHECK_STYLES[state], `${state.padEnd(8)} ${name}${reason ? `: ${oneLine(reason)}` : ""}`),
+    ),
+    report.commands
+      // A check's line already says how its command went.
+      .filter((call) => report.checks.length === 0 || call.status === "refused")
+      .map((call) => paint("dim", `$ ${call.argv ? commandLine(call.argv) : call.name} (${oneLine(resultOf(call))})`)),
+    report.proposals.map(({ argv, reason }) => paint("yellow", `Proposed: ${commandLine(argv)} (${oneLine(reason)})`)),
+    [
+      ...report.warnings.map((warning) => paint("yellow", `Warning: ${oneLine(warning)}`)),
+      ...(report.reason ? [paint(report.outcome === "failed" ? "red" : undefined, report.reason)] : []),
+      paint("dim", footerOf(report)),
+    ],
+  ];
+  return `${blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
+}
+
+function findingBlocks(finding: Finding, paint: Paint): string[][] {
+  const { subject, verdict, basis, nextSteps, facts = [], failedTests = [], jobs = [] } = finding;
+  const labelled = (label: string, text: string) => `${paint("bold", label)} ${paint(undefined, oneLine(text))}`;
+  // A log with no history has no verdict worth a reader's time.
+  const judged = verdict && (verdict !== "unknown" || basis) ? `${VERDICT_NAMES[verdict]}: ` : "";
+  const opening =
+    subject === undefined
+      ? [paint(undefined, summaryOf(finding))]
+      : [
+          paint("red", oneLine(`${judged}${subject}.${basis ? ` ${factText(basis)}` : ""}`)),
+          labelled("Why: ", summaryOf(finding)),
+        ];
+  return [
+    [...opening, ...nextSteps.map((step, index) => labelled(index === 0 ? "Next:" : "Then:", step))],
+    ...finding.evidence.map((quote) => quoteLines(quote, paint)),
+    [
+      ...(failedTests.length > 0 ? [labelled("Failed tests:", someOf(failedTests, 10))] : []),
+      ...(jobs.length > 1 ? [labelled("Jobs:", someOf(jobs, 10))] : []),
+      ...facts.map((fact) => paint(undefined, `- ${oneLine(factText(fact))}`)),
+    ],
+  ];
+}
+
+function quoteLines(quote: Quote, paint: Paint): string[] {
+  const width = String(quote.endLine).length;
+  const lines = quote.text
+    .split("\n")
+    .map(
+      (text, index) => `${paint("dim", `  ${String(quote.line + index).padStart(width)} |`)} ${paint(undefined, text)}`,
+    );
+  return [paint("dim", oneLine(`${placeOf(quote)} ${quote.url ?? ""}`)), ...lines];
+}
+
+function factText({ text, links = [] }: Fact): string {
+  return links.length > 0 ? `${text} (${links.map((link) => link.url).join(", ")}).` : `${text}.`;
+}

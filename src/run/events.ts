@@ -1,0 +1,23 @@
+import type { Line } from "../evidence/source.ts";
+import type { ToolCall, ToolSpec } from "../model/model.ts";
+import type { CommandCall, Report } from "../report/report.ts";
+
+/** Lines of one source, as the model saw them. */
+export interface Shown {
+  source: string;
+  url?: string;
+  lines: Line[];
+}
+
+/** What a run does, as it happens: progress for a watcher, and the lines of the run record. All of it is redacted. */
+export type RunEvent =
+  /** A sentence for a person who is waiting. */
+  | { type: "step"; text: string }
+  /** The start of an investigation. `subject` ties it to its finding. */
+  | { type: "brief"; playbook: string; subject?: string; task: string; exhibits: Shown[]; tools: ToolSpec[] }
+  /** `messages` holds what is new since the last request of that investigation. */
+  | { type: "request"; model: string; instructions?: string; messages: string[]; tools: string[] }
+  | { type: "reply"; text: string; calls: ToolCall[]; inputTokens: number; outputTokens: number; durationMs: number }
+  | { type: "tool"; name: string; arguments: unknown; note?: string; shown: Shown[]; durationMs: number }
+  | { type: "command"; call: CommandCall }
+  | { type: "report"; report: Report };
