@@ -1,0 +1,146 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Octokit } from "@octokit/rest";
+import * as z from "zod";
+import { UsageError } from "../errors.ts";
+import { explainFailure, GitHubError, retryDelay } from "./failures.ts";
+
+const TIMEOUT_MS = 20_000;
+const DOWNLOAD_TIMEOUT_MS = 300_000;
+const ACTIONS_LOGIN = "github-actions[bot]";
+
+export interface GitHubOptions {
+  /** `owner/name`. */
+  repository: string;
+  /** A function renews a GitHub App's token. Public repositories can be read in part with none. */
+  token?: string | (() => Promise<string>);
+  baseUrl?: string;
+  /** Our own account, for a token that may not ask GitHub. */
+  login?: string;
+  /** Refuses every write. */
+  readOnly?: boolean;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+/** One repository. Reads are retried and rate limits obeyed; a write that may have been stored is never sent again. */
+export interface GitHub {
+  octokit: Octokit;
+  repo: { owner: string; repo: string };
+  fullName: string;
+  /** Requests sent so far. */
+  readonly requests: number;
+  /** The account whose markers we trust. */
+  login(): Promise<string>;
+}
+
+export function connectGitHub(options: GitHubOptions): GitHub {
+  const { repository, token, baseUrl, signal } = options;
+  const [, owner, repo] = repository.match(/^([\w.-]+)\/([\w.-]+)$/) ?? [];
+  if (!owner || !repo) throw new UsageError(`"${repository}" is not a repository. Write it as owner/name.`);
+
+  let requests = 0;
+  const ignore = () => {};
+  const octokit = new Octokit({
+    baseUrl: baseUrl?.replace(/\/+$/, "") || undefined,
+    userAgent: "agent-reach",
+    log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
+    request: { fetch: fetchWhole },
+  });
+  octokit.hook.wrap("request", async (send, request) => {
+    const isRead = request.method === "GET";
+    if (options.readOnly && !isRead) throw new GitHubError("This is a dry run, which writes nothing to GitHub.", 400);
+    const credential = typeof token === "function" ? await token() : token;
+    if (credential) request.headers.authorization = `token ${credential}`;
+    const isDownload = request.request?.parseSuccessResponseBody === false;
+    const timeoutMs = options.timeoutMs ?? (isDownload ? DOWNLOAD_TIMEOUT_MS : TIMEOUT_MS);
+    for (let attempt = 1; ; attempt++) {
+      const limit = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+      request.request = { ...request.request, signal: limit, fetch: isDownload ? fetch : fetchWhole };
+      try {
+        requests++;
+        return await send(request);
+      } catch (error) {
+        signal?.throwIfAborted();
+        const delay = retryDelay(error, { attempt, isRepeatable: request.method !== "POST" });
+        if (delay === undefined) throw explainFailure(error, octokit.request.endpoint(request));
+        await sleep(delay, undefined, { signal });
+      }
+    }
+  });
+
+  let login: Promise<string> | undefined;
+  return {
+    octokit,
+    repo: { owner, repo },
+    fullName: repository,
+    get requests() {
+      return requests;
+    },
+    login() {
+      login ??= askLogin(octokit, options.login).catch((error) => {
+        login = undefined;
+        throw error;
+      });
+      return login;
+    },
+  };
+}
+
+/** Octokit reads a reply that was cut off as an empty one, and an empty list of comments would make us post again. */
+async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  if (!response.ok || !response.body) return response;
+  const type = response.headers.get("content-type") ?? "";
+  if (type.startsWith("text/html")) throw new Error("it sent a web page, not an API reply");
+  const body = await response.clone().text();
+  if (type.startsWith("application/json") && body !== "") JSON.parse(body);
+  return response;
+}
+
+async function askLogin(octokit: Octokit, given: string | undefined): Promise<string> {
+  if (given) return given;
+  try {
+    return z.object({ login: z.string() }).parse((await octokit.users.getAuthenticated()).data).login;
+  } catch (error) {
+    // Installation tokens, the Action's among them, may not ask.
+    if (error instanceof GitHubError && error.isRefusal) return ACTIONS_LOGIN;
+    throw error;
+  }
+}
+
+/** Parses a reply, so that a surprise in it reads as GitHub's fault and not as ours. */
+export function parseReply<T>(schema: z.ZodType<T>, data: unknown): T {
+  const parsed = schema.safeParse(data);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  throw new GitHubError(`GitHub's reply has an unexpected form (${issue?.path.join(".")}: ${issue?.message}).`, 502);
+}
+
+/** Every item of a list, or those on its first `maxPages` pages of 100. */
+export async function listAll<T>(
+  github: GitHub,
+  route: string,
+  {
+    item,
+    maxPages = Number.POSITIVE_INFINITY,
+    ...query
+  }: { item: z.ZodType<T>; maxPages?: number; [name: string]: unknown },
+): Promise<T[]> {
+  const items: T[] = [];
+  let pages = 0;
+  for await (const { data } of github.octokit.paginate.iterator(route, { ...github.repo, per_page: 100, ...query })) {
+    items.push(...parseReply(z.array(item), data));
+    if (++pages >= maxPages) break;
+  }
+  return items;
+}
+
+/** Undefined for what GitHub does not have. */
+export async function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof GitHubError && error.status === 404) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,98 @@
+import * as z from "zod";
+import { oneLine } from "../report/inert.ts";
+import { type GitHub, listAll, parseReply } from "./client.ts";
+import { type Draft, type PostKind, writePost } from "./marker.ts";
+import { createOnce, type Marked, ownPosts, Post } from "./posts.ts";
+
+const MAX_TITLE_CHARS = 200;
+/** Of issues in any state, newest change first. A cause whose closed issue lies further back gets a new one. */
+const RECENT_PAGES = 3;
+
+export const Issue = Post.extend({
+  number: z.number(),
+  title: z.string().default(""),
+  state: z.string(),
+  state_reason: z.string().nullish(),
+  labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])).default([]),
+  pull_request: z.unknown().optional(),
+});
+export type Issue = z.infer<typeof Issue>;
+
+export type OwnIssue<State> = Marked<State, Issue>;
+
+export interface IssueDraft<State> extends Omit<Draft<State>, "key"> {
+  /** Used only when the issue is created: a maintainer's title and labels stay. */
+  title: string;
+  /** Left out, the issue stays open or closed as it is. */
+  open?: boolean;
+}
+
+export function listIssues(github: GitHub, query: Record<string, unknown>): Promise<Issue[]> {
+  return listAll(github, "GET /repos/{owner}/{repo}/issues", { ...query, item: Issue });
+}
+
+export async function getIssue(github: GitHub, number: number): Promise<Issue> {
+  return parseReply(Issue, (await github.octokit.issues.get({ ...github.repo, issue_number: number })).data);
+}
+
+/** Found by author and marker, because search lags and a maintainer may remove a label. */
+export async function listOwnIssues<State>(github: GitHub, kind: PostKind<State>): Promise<OwnIssue<State>[]> {
+  const creator = await github.login();
+  const recent = await listIssues(github, { creator, state: "all", sort: "updated", maxPages: RECENT_PAGES });
+  const older = recent.length < RECENT_PAGES * 100 ? [] : await listIssues(github, { creator, state: "open" });
+  const issues = new Map([...recent, ...older].map((issue) => [issue.id, issue]));
+  return ownPosts(
+    github,
+    kind,
+    [...issues.values()].filter((issue) => !issue.pull_request),
+  );
+}
+
+/**
+ * Keeps one issue up to date. `revise` gets what is there now, and gives undefined to leave it so. `known` is a list
+ * that the caller has just read with `listOwnIssues`.
+ */
+export async function upsertIssue<State>(
+  github: GitHub,
+  { kind, key, known }: { kind: PostKind<State>; key: string; known?: OwnIssue<State>[] },
+  revise: (current: OwnIssue<State> | undefined) => IssueDraft<State> | undefined,
+): Promise<Issue | undefined> {
+  const withKey = (issues: OwnIssue<State>[]) => issues.filter((issue) => issue.key === key);
+  let [current, ...doubles] = withKey(known ?? (await listOwnIssues(github, kind)));
+  // Left by a run that died between creating its issue and looking again.
+  for (const double of doubles) if (current) await closeDuplicate(github, double.post, current.post);
+  if (!current) {
+    const draft = revise(undefined);
+    if (!draft || draft.open === false) return undefined;
+    const title = oneLine(draft.title, MAX_TITLE_CHARS);
+    const request = { ...github.repo, title, body: writePost(kind, { key, ...draft }) };
+    const result = await createOnce(github, {
+      create: async () => parseReply(Issue, (await github.octokit.issues.create(request)).data),
+      listSame: async () => withKey(await listOwnIssues(github, kind)),
+      withdraw: (post, winner) => closeDuplicate(github, post, winner),
+    });
+    if (result.kind === "created") return result.post;
+    current = result.winner;
+  }
+  const draft = revise(current);
+  return draft ? update(github, current.post, writePost(kind, { key, ...draft }), draft.open) : current.post;
+}
+
+async function update(github: GitHub, issue: Issue, body: string, open = issue.state === "open"): Promise<Issue> {
+  const state = open ? "open" : "closed";
+  if (body === issue.body && state === issue.state) return issue;
+  const change = state === issue.state ? ({ body } as const) : ({ body, state } as const);
+  await github.octokit.issues.update({ ...github.repo, issue_number: issue.number, ...change });
+  return { ...issue, body, state };
+}
+
+/** An issue cannot be deleted. Without its marker it is no longer ours to update. */
+async function closeDuplicate(github: GitHub, double: Issue, winner: Issue): Promise<void> {
+  await github.octokit.issues.update({
+    ...github.repo,
+    issue_number: double.number,
+    body: `Duplicate of #${winner.number}.`,
+    state: "closed",
+    state_reason: "not_planned",
+  });
+}

@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { type GitHub, parseReply, unlessMissing } from "./client.ts";
+import { ChangedFile } from "./pulls.ts";
+
+export const Repository = z.object({ default_branch: z.string(), private: z.boolean().default(false) });
+export type Repository = z.infer<typeof Repository>;
+
+const Entry = z.object({ name: z.string(), path: z.string(), type: z.string() });
+const Content = z.union([
+  z.array(Entry),
+  z.object({ type: z.string().optional(), content: z.string().default(""), size: z.number().default(0) }),
+]);
+
+const Comparison = z.object({
+  html_url: z.string().optional(),
+  total_commits: z.number().optional(),
+  commits: z.array(
+    z.object({ sha: z.string(), html_url: z.string().default(""), commit: z.object({ message: z.string() }) }),
+  ),
+  files: z.array(ChangedFile).default([]),
+});
+export type Comparison = z.infer<typeof Comparison>;
+
+export async function getRepository(github: GitHub): Promise<Repository> {
+  return parseReply(Repository, (await github.octokit.repos.get(github.repo)).data);
+}
+
+/** A file's text or a folder's entries, at `ref` or on the default branch. GitHub sends files of up to 1 MB this way. */
+export async function getContent(github: GitHub, path: string, ref?: string) {
+  // An address would resolve these, and leave the repository's contents for another route.
+  if (path.split("/").some((part) => part === ".." || part === ".")) return undefined;
+  const reply = await unlessMissing(github.octokit.repos.getContent({ ...github.repo, path, ref }));
+  if (!reply) return undefined;
+  const content = parseReply(Content, reply.data);
+  if (Array.isArray(content)) return { kind: "folder", entries: content } as const;
+  if (content.content === "" && content.size > 0) throw new Error(`${path} is larger than 1 MB.`);
+  return { kind: "file", text: Buffer.from(content.content, "base64").toString() } as const;
+}
+
+export async function compare(github: GitHub, base: string, head: string): Promise<Comparison> {
+  const { data } = await github.octokit.repos.compareCommitsWithBasehead({
+    ...github.repo,
+    basehead: `${base}...${head}`,
+  });
+  return parseReply(Comparison, data);
+}
+
+export async function getBranchHead(github: GitHub, branch: string): Promise<string> {
+  const { data } = await github.octokit.repos.getBranch({ ...github.repo, branch });
+  return parseReply(z.object({ commit: z.object({ sha: z.string() }) }), data).commit.sha;
+}
