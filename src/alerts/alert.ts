@@ -1,0 +1,34 @@
+import * as z from "zod";
+
+export const ALERT_SOURCES = ["alertmanager", "grafana", "pagerduty", "generic"] as const;
+export type AlertSource = (typeof ALERT_SOURCES)[number];
+
+const Labels = z.record(z.string(), z.string());
+
+/** One alert, whoever sent it. Its text is redacted but still untrusted. */
+export const Alert = z.object({
+  /** The same while it fires and when it resolves. */
+  fingerprint: z.string(),
+  status: z.enum(["firing", "resolved"]),
+  /** Always has `alertname`. */
+  labels: Labels,
+  annotations: Labels,
+  /** In UTC. It tells one spell of firing from the next; a plain JSON sender may leave it out. */
+  startsAt: z.string().optional(),
+  /** Always an absolute http or https address. */
+  url: z.string().optional(),
+});
+export type Alert = z.infer<typeof Alert>;
+
+/** The alerts of one request. They may mix firing and resolved. */
+export const AlertBatch = z.object({
+  source: z.enum(ALERT_SOURCES),
+  /** A digest of the sender's name for this group of alerts. */
+  group: z.string(),
+  /** The labels that the sender grouped by, for a title. */
+  groupLabels: Labels,
+  alerts: z.array(Alert),
+  /** How many the sender left out. They may be firing, so a batch with any cannot close its group. */
+  truncated: z.number(),
+});
+export type AlertBatch = z.infer<typeof AlertBatch>;

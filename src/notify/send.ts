@@ -1,0 +1,111 @@
+import { unescape as percentDecoded } from "node:querystring";
+import * as z from "zod";
+import type { Channel, ChannelRequest } from "./channel.ts";
+import { dingtalk } from "./dingtalk.ts";
+import { feishu } from "./feishu.ts";
+import type { Delivery, Notice } from "./notice.ts";
+import { resolveSink, type Sink } from "./sink.ts";
+import { slack } from "./slack.ts";
+import { webhook } from "./webhook.ts";
+
+const CHANNELS: Record<Sink["kind"], Channel> = { slack, feishu, dingtalk, webhook };
+const TIMEOUT_MS = 10_000;
+const MAX_REPLY_BYTES = 65_536;
+const MAX_WAIT_MS = 3_600_000;
+const MINUTE_MS = 60_000;
+
+export interface SendOptions {
+  env: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  now?: number;
+}
+
+/** One attempt to tell one sink. It never throws: trying again is the caller's job. */
+export async function send(sink: Sink, notice: Notice, options: SendOptions): Promise<Delivery> {
+  const { env, signal, timeoutMs = TIMEOUT_MS, now = Date.now() } = options;
+  const channel = CHANNELS[sink.kind];
+  const target = resolveSink(sink, env);
+  // Worth keeping: it can go once someone has set the variable.
+  if ("problem" in target) return { status: "retry", reason: target.problem };
+  const afterMs = takeTurn(target.url.href, channel.perMinute, now);
+  if (afterMs > 0) {
+    return { status: "retry", reason: `${channel.name} takes ${channel.perMinute} messages a minute.`, afterMs };
+  }
+  try {
+    const limit = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+    const response = await post(target.url, channel.request(notice, { secret: target.secret, now }), limit);
+    const text = await beginningOf(response);
+    return channel.read?.({ ok: response.ok, text }) ?? judge(channel, response, wordIn(text, target.url));
+  } catch (error) {
+    return { status: "retry", reason: `${channel.name} did not answer (${failureCode(error)}).` };
+  }
+}
+
+/** Times of this process's latest messages, by URL. */
+const sentAt = new Map<string, number[]>();
+
+/** How long to wait, or 0 after counting a message as sent. */
+function takeTurn(url: string, perMinute: number | undefined, now: number): number {
+  if (!perMinute) return 0;
+  const recent = (sentAt.get(url) ?? []).filter((time) => time > now - MINUTE_MS);
+  if (recent.length >= perMinute) return Math.min(...recent) + MINUTE_MS - now;
+  sentAt.set(url, [...recent, now]);
+  return 0;
+}
+
+function post(target: URL, { body, headers, query = {} }: ChannelRequest, signal: AbortSignal): Promise<Response> {
+  const url = new URL(target);
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+  // fetch refuses a URL with a password in it.
+  const login = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString("base64");
+  const authorization = url.username ? { authorization: `Basic ${login}` } : undefined;
+  url.username = url.password = "";
+  return fetch(url, {
+    method: "POST",
+    headers: { "content-type": "application/json", "user-agent": "agent-reach", ...authorization, ...headers },
+    body,
+    // A report goes only where the playbook says.
+    redirect: "manual",
+    signal,
+  });
+}
+
+async function beginningOf(response: Response): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of response.body ?? []) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length >= MAX_REPLY_BYTES) break;
+  }
+  return bytes.toString();
+}
+
+function judge({ name }: Channel, { ok, status, headers }: Response, word: string | undefined): Delivery {
+  if (ok) return { status: "delivered" };
+  const answer = `${name} answered ${status}${word ? ` (${word})` : ""}.`;
+  if (status >= 500 || status === 408 || status === 429) {
+    return { status: "retry", reason: answer, afterMs: waitFor(headers.get("retry-after")) };
+  }
+  const advice = status < 400 ? "Redirects are not followed: give the final URL." : "Check the sink's url and secret.";
+  return { status: "rejected", reason: `${answer} ${advice}` };
+}
+
+/** `Retry-After` is a number of seconds or a date. */
+function waitFor(retryAfter: string | null): number | undefined {
+  if (!retryAfter) return undefined;
+  const ms = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
+  return ms > 0 ? Math.min(ms, MAX_WAIT_MS) : undefined;
+}
+
+/** An error such as Slack's `channel_not_found`. Anything longer is left out, because error pages repeat the URL. */
+function wordIn(text: string, url: URL): string | undefined {
+  return /^[a-z_]{1,40}$/.test(text) && !url.href.includes(text) ? text : undefined;
+}
+
+const NetworkFailure = z.object({ cause: z.object({ code: z.string() }) });
+
+/** Only a code, because messages name the address. */
+function failureCode(error: unknown): string {
+  if (error instanceof Error && error.name === "TimeoutError") return "timed out";
+  return NetworkFailure.safeParse(error).data?.cause.code ?? "no connection";
+}
