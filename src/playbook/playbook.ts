@@ -1,0 +1,33 @@
+import type { CommandEntry, PlaybookFile, RecipeEntry } from "./schema.ts";
+
+/** What a caller gives for a command's slots. */
+export type Values = Record<string, string | number>;
+
+export interface Command extends Omit<CommandEntry, "run"> {
+  name: string;
+  /** Split into arguments once, at load. Slots are still written `${{ name }}`. */
+  run: string[];
+}
+
+export interface Recipe extends Omit<RecipeEntry, "setup" | "fixers" | "verify"> {
+  name: string;
+  /** Each step is an argument list. */
+  setup: string[][];
+  fixers: string[][];
+  verify: string[][];
+}
+
+/** A checked playbook, with its toolsets' commands among its own. Durations are in milliseconds. */
+export interface Playbook extends Omit<PlaybookFile, "name" | "use" | "commands" | "actions" | "fix"> {
+  name: string;
+  file: string;
+  commands: Record<string, Command>;
+  actions: Record<string, Command>;
+  fix: Record<string, Recipe>;
+}
+
+export type Trigger =
+  | { kind: "workflow_failure"; workflow: string }
+  | { kind: "alert"; labels: Record<string, string> }
+  | { kind: "comment" }
+  | { kind: "schedule" };

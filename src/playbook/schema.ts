@@ -1,0 +1,152 @@
+import * as z from "zod";
+import { CATEGORIES } from "../report/report.ts";
+import { Duration } from "./duration.ts";
+
+const Name = z.string().regex(/^[A-Za-z][\w-]{0,47}$/, "Use letters, digits, _ and -, starting with a letter");
+const Value = z.union([z.string(), z.number()]);
+const Values = z.record(z.string(), Value);
+const Texts = z.array(z.string());
+const Globs = z.union([z.string().transform((glob) => [glob]), Texts]);
+const Run = z.union([z.string().min(1), z.array(Value).min(1)]);
+
+const slot = {
+  description: z.string().optional(),
+  default: Value.optional(),
+  value: Value.optional().describe("Pins the slot and hides it from the model"),
+  allow_dash: z.boolean().default(false).describe("Lets the value start an argument with -"),
+};
+
+export const Slot = z.discriminatedUnion("type", [
+  z.strictObject({
+    type: z.literal("string"),
+    pattern: z.string().optional().describe("Must match the whole value"),
+    max_length: z.int().positive().default(1000),
+    ...slot,
+  }),
+  z.strictObject({ type: z.literal("integer"), min: z.int().optional(), max: z.int().optional(), ...slot }),
+  z.strictObject({ type: z.literal("enum"), values: z.array(Value).min(1), ...slot }),
+  z.strictObject({ type: z.literal("path"), within: Texts.default(["."]), ...slot }),
+]);
+export type Slot = z.infer<typeof Slot>;
+
+const ActionEntry = z.strictObject({
+  description: z.string().optional().describe("What it returns, or what it does"),
+  when: z.string().optional().describe("When the model should use it"),
+  run: Run.describe("The program and its arguments, with ${{ slot }} where a value goes"),
+  params: z.record(Name, Slot).default({}),
+  example: Values.optional().describe("Values that `validate` runs through the guard"),
+  ok: z.array(z.int()).default([0]).describe("Exit codes that count as success"),
+  timeout: Duration.prefault("30s"),
+  env: Texts.default([]).describe("Names of the variables that it is given"),
+});
+
+export const CommandEntry = ActionEntry.extend({
+  network: z.boolean().default(false),
+  reads: Texts.default([]).describe("Further paths that the sandbox shows"),
+  sockets: Texts.default([]).describe("Unix sockets that the sandbox lets it use"),
+  host: z.boolean().default(false).describe("Lets it see the host's processes"),
+  retries: z.int().min(0).max(5).default(0),
+  cache: Duration.optional().describe("How long its result may be reused"),
+});
+export type CommandEntry = z.infer<typeof CommandEntry>;
+
+const Expect = z.strictObject({
+  json: z.string().optional().describe("The path of the subject in JSON output"),
+  extract: z.string().optional().describe("A pattern that picks the subject; every match must pass"),
+  below: z.number().optional(),
+  above: z.number().optional(),
+  equals: z.union([Value, z.boolean()]).optional(),
+  matches: z.string().optional(),
+  not_matches: z.string().optional(),
+});
+export type Expect = z.infer<typeof Expect>;
+
+const Gathering = z.strictObject({
+  call: z.string(),
+  with: Values.default({}),
+  needs: Texts.default([]),
+  continue_on_error: z.boolean().default(false).describe("Lets what needs this run even when it fails"),
+});
+export type Gathering = z.infer<typeof Gathering>;
+
+const Check = Gathering.extend({ expect: Expect.optional() });
+export type Check = z.infer<typeof Check>;
+
+const Known = z.strictObject({
+  matches: z.string().describe("A pattern for one line of the evidence"),
+  summary: z.string(),
+  category: z.enum(CATEGORIES).default("unknown"),
+  next_steps: Texts.default([]),
+});
+export type Known = z.infer<typeof Known>;
+
+const Steps = z.array(z.strictObject({ run: Run }));
+
+export const RecipeEntry = z.strictObject({
+  jobs: Globs.optional(),
+  workflows: Globs.optional(),
+  cwd: z.string().default("."),
+  env: z.record(z.string(), Value).default({}),
+  timeout: Duration.prefault("10m").describe("For each step"),
+  setup: Steps.default([]),
+  fixers: Steps.default([]),
+  verify: Steps.min(1),
+  paths: Texts.min(1).describe("Globs of the files that a patch may change"),
+});
+export type RecipeEntry = z.infer<typeof RecipeEntry>;
+
+const Hook = z.strictObject({ url: z.string(), secret: z.string().optional() });
+
+const Notify = z.union([
+  z.strictObject({ github: z.strictObject({ repo: z.string().optional() }) }),
+  z.strictObject({ slack: Hook.omit({ secret: true }) }),
+  z.strictObject({ feishu: Hook }),
+  z.strictObject({ dingtalk: Hook }),
+  z.strictObject({ webhook: Hook }),
+]);
+
+const Triggers = z.strictObject({
+  schedule: z.strictObject({ cron: z.string(), timezone: z.string().optional() }).optional(),
+  alert: z.record(z.string(), Globs).optional().describe("Globs for each label; all labels must match"),
+  workflow_failure: z.strictObject({ workflows: Globs.prefault("**") }).optional(),
+  comment: z.boolean().default(false).describe("Lets /agent reach this playbook"),
+});
+
+const Limits = z.strictObject({
+  turns: z.int().min(1).max(100).default(8).describe("Model calls in one investigation"),
+  tokens: z.int().positive().default(40_000).describe("Tokens in one investigation"),
+  time: Duration.prefault("3m").describe("Length of one investigation"),
+  daily_tokens: z.int().positive().optional(),
+  parallel_commands: z.int().min(1).max(100).default(20),
+  requests_per_minute: z.int().positive().default(60).describe("Model requests"),
+});
+export type Limits = z.infer<typeof Limits>;
+
+/** A playbook as it is written. */
+export const PlaybookFile = z.strictObject({
+  version: z.literal(1).default(1),
+  name: z.string().optional().describe("Default: the file's name"),
+  description: z.string().default(""),
+  on: Triggers.prefault({}),
+  use: z.array(z.union([z.string(), z.record(z.string(), z.record(z.string(), z.unknown()))])).default([]),
+  experts: Texts.default([]).describe("Playbooks that this one may hand a question to"),
+  language: z.string().optional().describe("Of the model's explanation"),
+  instructions: z.string().default(""),
+  commands: z.record(Name, CommandEntry).default({}),
+  checks: z.record(z.string(), Check).default({}),
+  gather: z.record(z.string(), Gathering).default({}),
+  group_by: Texts.optional().describe("The alert labels that make one incident"),
+  known: z.array(Known).default([]),
+  actions: z.record(Name, ActionEntry).default({}),
+  fix: z.record(Name, RecipeEntry).default({}),
+  standing: z.strictObject({ rerun: Globs.default([]) }).prefault({}),
+  notify: z.array(Notify).default([]),
+  report: z.enum(["changes", "always"]).default("changes"),
+  sandbox: z.enum(["preferred", "required"]).default("preferred"),
+  public_output: z
+    .boolean()
+    .default(false)
+    .describe("Lets the output of commands that see the host or the network reach a public repository"),
+  limits: Limits.prefault({}),
+});
+export type PlaybookFile = z.infer<typeof PlaybookFile>;
