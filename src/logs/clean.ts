@@ -1,0 +1,30 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are what this file removes
+
+/** Colours, cursor moves and titles; also as `^[[31m`, which is how `gh run view --log` spells them. */
+const ESCAPES = /\x1b(?:\[[0-?]{0,40}[ -/]?[@-~]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])/g;
+const CONTROLS = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff]/g;
+
+/** Folding marks of Travis CI and GitLab, which their viewers hide. */
+const FOLDS = /travis_(?:time|fold):\S+|section_(?:start|end):\d+:\S+/g;
+
+/** A runner's time stamp: bare (GitHub, Azure), in brackets (Jenkins), or after job and step (`gh run view --log`). */
+const STAMP = /^\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)/;
+const GH_STAMP = /^[^\t]{1,200}\t[^\t]{1,200}\t\d{4}-\d\d-\d\dT[\d:.]+Z ?/;
+
+/** What a person would see of `text` in a terminal or a CI's viewer. The number of lines stays the same. */
+export function clean(text: string): string {
+  return text
+    .replaceAll("^[[", "\x1b[")
+    .replace(ESCAPES, "")
+    .replace(CONTROLS, "")
+    .replace(FOLDS, "")
+    .split("\n")
+    .map((line) => lastDrawn(line.replace(STAMP, "").replace(GH_STAMP, "")))
+    .join("\n");
+}
+
+/** A progress bar draws over itself after each carriage return. */
+function lastDrawn(line: string): string {
+  const shown = line.trimEnd();
+  return shown.slice(shown.lastIndexOf("\r") + 1);
+}

@@ -1,0 +1,86 @@
+import { createReadStream } from "node:fs";
+import { open, stat } from "node:fs/promises";
+import { pipeline, type Readable } from "node:stream";
+import { createGunzip } from "node:zlib";
+import { messageOf, UsageError } from "../errors.ts";
+import type { Redact } from "../evidence/redact.ts";
+import type { Source } from "../evidence/source.ts";
+import { readLines } from "./lines.ts";
+import type { Spool } from "./spool.ts";
+
+const CHUNK_BYTES = 64 * 1024;
+const GZIP_MAGIC = 0x1f8b;
+
+interface LogFile {
+  path: string;
+  name: string;
+  url?: string;
+  redact: Redact;
+}
+
+/** A plain or gzipped log, as cleaned and redacted lines. Each read streams the file again. */
+export async function openLog({ path, name, url, redact }: LogFile): Promise<Source> {
+  const gzipped = await isGzipped(path).catch((error) => {
+    throw unreadable(name, error);
+  });
+  async function* text(): AsyncIterable<string> {
+    try {
+      yield* bytesOf(path, gzipped).setEncoding("utf8");
+    } catch (error) {
+      throw unreadable(name, error);
+    }
+  }
+  await requireText(name, text());
+  return { name, url, read: () => readLines(text(), redact) };
+}
+
+/** A log named on the command line: a file, a pipe, or `-` for standard input. */
+export async function openLogArgument(argument: string, spool: Spool, redact: Redact): Promise<Source> {
+  if (argument === "-") {
+    if (process.stdin.isTTY) throw new UsageError("Nothing is piped to standard input. Pipe a log in, or name a file.");
+    return openLog({ path: await spool(process.stdin), name: "standard input", redact });
+  }
+  const stats = await stat(argument).catch(() => undefined);
+  const readsOnce = stats?.isFIFO() || stats?.isSocket();
+  return openLog({ path: readsOnce ? await spool(createReadStream(argument)) : argument, name: argument, redact });
+}
+
+async function isGzipped(path: string): Promise<boolean> {
+  const file = await open(path);
+  try {
+    const { buffer } = await file.read(Buffer.alloc(2), 0, 2, 0);
+    return buffer.readUInt16BE() === GZIP_MAGIC;
+  } finally {
+    await file.close();
+  }
+}
+
+function bytesOf(path: string, gzipped: boolean): Readable {
+  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  // An error reaches the reader through the last stream, so the callback has nothing to do.
+  return gzipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+}
+
+async function requireText(name: string, chunks: AsyncIterable<string>): Promise<void> {
+  for await (const chunk of chunks) {
+    if (isBinary(chunk.slice(0, 8192))) {
+      throw new UsageError(`${name} is binary, not a text log. Give UTF-8 text, plain or gzipped (not zip or UTF-16).`);
+    }
+    if (/\S/.test(chunk)) return;
+  }
+  throw new UsageError(`${name} is empty. Give the log of a failed build.`);
+}
+
+/** Real logs hold a stray NUL, or text in an old encoding, so only a large share of either counts. */
+function isBinary(sample: string): boolean {
+  const share = (char: string) => (sample.split(char).length - 1) / sample.length;
+  return share("\0") > 0.02 || (share("\0") > 0 && share("\ufffd") > 0.1) || share("\ufffd") > 0.35;
+}
+
+function unreadable(name: string, error: unknown): UsageError {
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === "ENOENT") return new UsageError(`${name} does not exist. Check the path.`);
+  if (code === "EISDIR") return new UsageError(`${name} is a folder. Name one log file in it.`);
+  if (code?.startsWith("Z_")) return new UsageError(`${name} is a damaged gzip file. Download it again.`);
+  return new UsageError(`Cannot read ${name}: ${messageOf(error)}`);
+}
