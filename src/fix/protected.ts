@@ -1,0 +1,81 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { isTestFile } from "./cheats.ts";
+
+const anywhere = (names: string[]) =>
+  picomatch(
+    names.map((name) => `**/${name}`),
+    { dot: true, nocase: true },
+  );
+
+const isAutomation = anywhere([
+  ".github/**",
+  ".gitea/**",
+  ".circleci/**",
+  ".husky/**",
+  ".gitlab-ci.yml",
+  "action.{yml,yaml}",
+  "CODEOWNERS",
+]);
+
+/** Files that tell a common tool what to check, or that stand in for the tool itself. */
+const isToolSetting = anywhere([
+  ".git{attributes,ignore,modules}",
+  ".{editorconfig,pre-commit-config.yaml}",
+  "{makefile,gnumakefile,justfile,rakefile,CMakeLists.txt,*.mk,taskfile.yml,taskfile.yaml}",
+  "{package.json,deno.json,deno.jsonc,bunfig.toml,biome.json,biome.jsonc,turbo.json,nx.json,pnpm-workspace.yaml}",
+  "{ts,js}config*.json",
+  ".{npm,yarn,eslint,prettier,stylelint,mocha,babel,nyc,c8,swc,oxlint}rc*",
+  ".{eslint,prettier,stylelint}ignore",
+  "{eslint,prettier,stylelint,jest,vitest,vite,babel,playwright,cypress,ava,karma}.{config,conf,setup,workspace}.*",
+  "setupTests.*",
+  "{node_modules,.venv,site-packages}/**",
+  "{pyproject.toml,setup.cfg,setup.py,tox.ini,noxfile.py,pyrightconfig.json,.flake8,.coveragerc,*.pth}",
+  "{,.}{pytest.ini,pytest.toml,mypy.ini,ruff.toml,pylintrc}",
+  "{conftest,sitecustomize,usercustomize,pytest,unittest}.py",
+  "{pytest,unittest}/__{init,main}__.py",
+  "{.golangci.*,staticcheck.conf,go.work}",
+  "{Cargo.toml,.cargo/**,rust-toolchain*}",
+  "{,.}{rustfmt,clippy}.toml",
+  "{pom.xml,*.gradle,*.gradle.kts,gradlew,mvnw,.mvn/**}",
+  "{.rspec,.rubocop*.yml,spec_helper.rb,phpunit.xml*,composer.json,.clang-format,.clang-tidy,.shellcheckrc}",
+]);
+
+const INTERPRETER = /^(?:node|tsx|bun|(?:ba|da|z)?sh|python[\d.]*|ruby|perl|php)$/;
+/** After these, an interpreter's operands are what is checked, and not the check. */
+const NAMES_SUBJECTS = /^(?:--test|--check|-[cmnl])$/;
+const NAMES_SETTINGS = /^(?:--config|--config-file|--rcfile|--project|--require|--import|--ignore-path)$/;
+
+/** Why no patch may touch `path`, whatever the recipe's `paths` say. */
+export function whyProtected(path: string, checkFiles: string[]): string | undefined {
+  if (isAutomation(path)) return "belongs to the repository's workflows and playbooks";
+  if (isToolSetting(path) || checkFiles.includes(path)) return "defines the check";
+  return undefined;
+}
+
+/**
+ * The scripts and settings that `commands` run from the folder `cwd`. `wrappers` are the texts of a package's scripts
+ * or a Makefile, which may name more. A test that is run by name is left to the rules for tests.
+ */
+export function filesOfCheck(commands: string[][], cwd: string, wrappers: string[]): string[] {
+  const wrapped = [...wrappers, ...commands.flat().filter((word) => word.includes(" "))]
+    .flatMap((text) => text.split(/[\n;&|]+/))
+    .map((line) => line.match(/[^\s"'@]+/g) ?? []);
+  const scripts = [...commands, ...wrapped].flatMap(filesRunBy).map((file) => posix.join(cwd, file));
+  return scripts.filter((file) => !isTestFile(file) || /\.(?:ba)?sh$/.test(file));
+}
+
+function filesRunBy(argv: string[]): string[] {
+  const words = argv.flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
+  const program = words.find((word) => !word.includes("="));
+  const settings = words.filter((_, index) => NAMES_SETTINGS.test(words[index - 1] ?? ""));
+  const start = words.findIndex((word) => INTERPRETER.test(posix.basename(word)));
+  const script = words
+    .slice(start + 1)
+    .find((word) => NAMES_SUBJECTS.test(word) || !(word.startsWith("-") || settings.includes(word)));
+  return [
+    ...(program?.includes("/") ? [program] : []),
+    ...(start >= 0 && script && !script.startsWith("-") ? [script] : []),
+    ...settings,
+  ];
+}

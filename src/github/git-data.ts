@@ -1,0 +1,73 @@
+import * as z from "zod";
+import { type GitHub, parseReply, unlessMissing } from "./client.ts";
+
+const Pointer = z.object({ sha: z.string() });
+const Commit = z.object({ sha: z.string(), message: z.string(), tree: Pointer });
+const Tree = z.object({ tree: z.array(z.object({ path: z.string(), mode: z.string(), sha: z.string() })) });
+
+interface StoredFile {
+  mode: string;
+  text: string;
+}
+
+export async function getCommit(github: GitHub, sha: string) {
+  return parseReply(Commit, (await github.octokit.git.getCommit({ ...github.repo, commit_sha: sha })).data);
+}
+
+/** Reads files of one commit with their modes, a folder at a time, since GitHub cuts a large recursive listing short. */
+export async function filesAt(github: GitHub, commit: string) {
+  const root = (await getCommit(github, commit)).tree.sha;
+  const folders = new Map<string, z.infer<typeof Tree>>();
+  return async (path: string): Promise<StoredFile | undefined> => {
+    let entry: { mode: string; sha: string } | undefined = { mode: "040000", sha: root };
+    for (const name of path.split("/")) {
+      if (entry.mode !== "040000") return undefined;
+      const tree_sha: string = entry.sha;
+      const folder: z.infer<typeof Tree> =
+        folders.get(tree_sha) ??
+        parseReply(Tree, (await github.octokit.git.getTree({ ...github.repo, tree_sha })).data);
+      folders.set(tree_sha, folder);
+      entry = folder.tree.find((child) => child.path === name);
+      if (!entry) return undefined;
+    }
+    if (!entry.mode.startsWith("100")) return { mode: entry.mode, text: "" };
+    const { data } = await github.octokit.git.getBlob({ ...github.repo, file_sha: entry.sha });
+    const { content } = parseReply(z.object({ content: z.string() }), data);
+    return { mode: entry.mode, text: Buffer.from(content, "base64").toString() };
+  };
+}
+
+/** A commit on top of `parent`, on no branch yet. With no author of our own, GitHub signs it. */
+export async function createCommit(
+  github: GitHub,
+  commit: { parent: string; message: string; changes: { path: string; before?: StoredFile; after?: StoredFile }[] },
+): Promise<string> {
+  const { parent, message, changes } = commit;
+  const entries = changes.map(({ path, before, after }) => ({
+    path,
+    type: "blob" as const,
+    mode: (after ?? before)?.mode === "100755" ? ("100755" as const) : ("100644" as const),
+    ...(after ? { content: after.text } : { sha: null }),
+  }));
+  const base_tree = (await getCommit(github, parent)).tree.sha;
+  const tree = await github.octokit.git.createTree({ ...github.repo, base_tree, tree: entries });
+  const request = { ...github.repo, message, tree: parseReply(Pointer, tree.data).sha, parents: [parent] };
+  return parseReply(Pointer, (await github.octokit.git.createCommit(request)).data).sha;
+}
+
+export async function findBranch(github: GitHub, branch: string): Promise<string | undefined> {
+  const reply = await unlessMissing(github.octokit.git.getRef({ ...github.repo, ref: `heads/${branch}` }));
+  return reply && parseReply(z.object({ object: Pointer }), reply.data).object.sha;
+}
+
+export async function createBranch(github: GitHub, branch: string, sha: string): Promise<void> {
+  await github.octokit.git.createRef({ ...github.repo, ref: `refs/heads/${branch}`, sha });
+}
+
+export async function moveBranch(github: GitHub, branch: string, sha: string): Promise<void> {
+  await github.octokit.git.updateRef({ ...github.repo, ref: `heads/${branch}`, sha, force: true });
+}
+
+export async function deleteBranch(github: GitHub, branch: string): Promise<void> {
+  await unlessMissing(github.octokit.git.deleteRef({ ...github.repo, ref: `heads/${branch}` }));
+}
