@@ -135,6 +135,13 @@ export const PlaybookFile = z.strictObject({
   commands: z.record(Name, CommandEntry).default({}),
   checks: z.record(z.string(), Check).default({}),
   gather: z.record(z.string(), Gathering).default({}),
+  ci_health: z
+    .strictObject({
+      repo: z.string().optional().describe("owner/name. Default: the repository that the playbook reports to"),
+      days: z.int().min(1).max(90).default(7),
+    })
+    .optional()
+    .describe("Reports on a repository's workflow runs"),
   group_by: Texts.optional().describe("The alert labels that make one incident"),
   known: z.array(Known).default([]),
   actions: z.record(Name, ActionEntry).default({}),

@@ -1,6 +1,7 @@
 import { clip, codeBlock, codeSpan, folded, inertMarkdown, markdownLink } from "./inert.ts";
 import { commandLine, count, footerOf, placeOf, resultOf, someOf, summaryOf, VERDICT_NAMES } from "./phrases.ts";
 import type { Fact, Finding, Quote, Report } from "./report.ts";
+import { markdownTable } from "./table.ts";
 
 /** GitHub refuses a body over 65,536 characters. The rest is room for the marker and a caller's own lines. */
 const MAX_CHARS = 45_000;
@@ -43,6 +44,7 @@ function renderFinding(finding: Finding): string {
   const [first, ...others] = finding.evidence;
   return paragraphs([
     finding.subject === undefined ? answer(finding) : threeLines(finding, finding.subject),
+    ...(finding.tables ?? []).map(markdownTable),
     first && quote(first),
     others.length > 0 && folded("More evidence", paragraphs(others.map(quote))),
     details(finding),

@@ -40,6 +40,17 @@ export interface Location {
   message: string;
 }
 
+export type Cell = string | number | Link;
+
+/** Figures that code computed. The first column names each row. */
+export interface Table {
+  title: string;
+  columns: string[];
+  rows: Cell[][];
+  /** The column to draw as bars. */
+  chartColumn?: number;
+}
+
 export interface Finding {
   /** What failed, as a statement: "CI / build failed at step Test". The answer to a question has none. */
   subject?: string;
@@ -63,6 +74,7 @@ export interface Finding {
   jobs?: string[];
   failedTests?: string[];
   locations?: Location[];
+  tables?: Table[];
 }
 
 export interface CheckResult {

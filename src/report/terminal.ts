@@ -2,6 +2,7 @@ import { styleText } from "node:util";
 import { inertTerminal, oneLine } from "./inert.ts";
 import { commandLine, footerOf, placeOf, resultOf, someOf, summaryOf, VERDICT_NAMES } from "./phrases.ts";
 import type { CheckResult, Fact, Finding, Quote, Report } from "./report.ts";
+import { plainTable } from "./table.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow";
 type Paint = (style: Style | undefined, text: string) => string;
@@ -55,6 +56,9 @@ function findingBlocks(finding: Finding, paint: Paint): string[][] {
         ];
   return [
     [...opening, ...nextSteps.map((step, index) => labelled(index === 0 ? "Next:" : "Then:", step))],
+    ...(finding.tables ?? []).map((table) =>
+      plainTable(table).map((line, row) => paint(row ? undefined : "bold", line)),
+    ),
     ...finding.evidence.map((quote) => quoteLines(quote, paint)),
     [
       ...(failedTests.length > 0 ? [labelled("Failed tests:", someOf(failedTests, 10))] : []),

@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { type GitHub, parseReply } from "./client.ts";
+import { WorkflowRun } from "./runs.ts";
+
+const TimedRun = WorkflowRun.extend({ run_started_at: z.string().nullish(), updated_at: z.string() });
+export type TimedRun = z.infer<typeof TimedRun>;
+
+/** The latest attempt of each run made since `since`. Pages are unfiltered, because a filter caps the list at 1,000. */
+export async function listRunsSince(
+  github: GitHub,
+  { since, maxRuns }: { since: number; maxRuns: number },
+): Promise<{ runs: TimedRun[]; isComplete: boolean }> {
+  const pages = github.octokit.paginate.iterator("GET /repos/{owner}/{repo}/actions/runs", {
+    ...github.repo,
+    per_page: 100,
+  });
+  // A run that starts meanwhile pushes another onto the next page, where it comes a second time.
+  const runs = new Map<number, TimedRun>();
+  for await (const { data } of pages) {
+    const page = parseReply(z.array(TimedRun), data);
+    const recent = page.filter((run) => Date.parse(run.created_at) >= since);
+    for (const run of recent) runs.set(run.id, run);
+    if (recent.length < page.length) break;
+    if (runs.size >= maxRuns) return { runs: [...runs.values()], isComplete: false };
+  }
+  return { runs: [...runs.values()], isComplete: true };
+}
+
+export async function getTimedAttempt(github: GitHub, run_id: number, attempt_number: number): Promise<TimedRun> {
+  const { data } = await github.octokit.actions.getWorkflowRunAttempt({ ...github.repo, run_id, attempt_number });
+  return parseReply(TimedRun, data);
+}
