@@ -112,12 +112,26 @@ const Triggers = z.strictObject({
   comment: z.boolean().default(false).describe("Lets /agent reach this playbook"),
 });
 
+const Window = z.strictObject({
+  cron: z.string().describe("When the window opens"),
+  timezone: z.string().optional(),
+  duration: Duration,
+});
+
+const Incidents = z.strictObject({
+  open_after: z.int().min(1).max(100).default(1).describe("Failing patrols in a row before an incident opens"),
+  close_after: z.int().min(1).max(100).default(1).describe("Healthy patrols in a row before it closes"),
+  stale_after: Duration.prefault("24h").describe("How long an alert may go unheard of before it is marked stale"),
+  maintenance: z.array(Window).default([]).describe("Times when nobody is told and no model is asked"),
+});
+
 const Limits = z.strictObject({
   turns: z.int().min(1).max(100).default(8).describe("Model calls in one investigation"),
   tokens: z.int().positive().default(40_000).describe("Tokens in one investigation"),
   time: Duration.prefault("3m").describe("Length of one investigation"),
   daily_tokens: z.int().positive().optional(),
   parallel_commands: z.int().min(1).max(100).default(20),
+  gathered_alerts: z.int().min(1).max(50).default(5).describe("Alerts of one incident that `gather` runs for"),
   requests_per_minute: z.int().positive().default(60).describe("Model requests"),
 });
 export type Limits = z.infer<typeof Limits>;
@@ -148,6 +162,9 @@ export const PlaybookFile = z.strictObject({
   fix: z.record(Name, RecipeEntry).default({}),
   standing: z.strictObject({ rerun: Globs.default([]) }).prefault({}),
   notify: z.array(Notify).default([]),
+  incidents: Incidents.prefault({}),
+  heartbeat: z.string().optional().describe("An address that is fetched after each patrol"),
+  runs_on: Name.optional().describe("The pool of machines that may run it, when several share a database"),
   report: z.enum(["changes", "always"]).default("changes"),
   sandbox: z.enum(["preferred", "required"]).default("preferred"),
   public_output: z

@@ -1,0 +1,39 @@
+/** Work for any process that serves `pool`. While one with the same `key` waits or runs, another is dropped. */
+export interface Job<Task> {
+  pool: string;
+  key: string;
+  task: Task;
+}
+
+export interface Schedule<Task> extends Job<Task> {
+  cron: string;
+  timezone?: string;
+}
+
+/** `id` is the same each time that one job is tried, and differs between the ticks of a schedule. */
+export type Handler<Task> = (task: Task, id: string) => Promise<void>;
+
+/** A durable queue. Each job runs at least once: again if its handler throws or its process dies. */
+export interface Jobs<Task> {
+  /** Resolves once the jobs are on disk. */
+  enqueue(jobs: Job<Task>[]): Promise<void>;
+  /** Adds or replaces a schedule, by its key. Ticks that were missed become one, and ticks never overlap. */
+  schedule(schedule: Schedule<Task>): Promise<void>;
+  unschedule(job: Pick<Job<Task>, "pool" | "key">): Promise<void>;
+  work(pools: string[], concurrency: number, handler: Handler<Task>): void;
+  /** Jobs that wait or run. */
+  depth(pools: string[]): Promise<number>;
+  /** Takes no more jobs, and resolves when those that are running have ended. */
+  close(): Promise<void>;
+}
+
+export interface JobsOptions {
+  onError(error: unknown): void;
+  /** A job whose process has shown no sign of life for this long goes to another. */
+  leaseMs?: number;
+}
+
+export const LEASE_MS = 10_000;
+export const MAX_ATTEMPTS = 12;
+/** Doubles with each attempt, so that the last comes about half an hour after the first. */
+export const FIRST_RETRY_MS = 1000;

@@ -1,0 +1,73 @@
+import type { AlertBatch } from "../alerts/alert.ts";
+import type { Dossier } from "../incidents/dossier.ts";
+import type { Playbook } from "../playbook/playbook.ts";
+import type { RunEvent } from "../run/events.ts";
+import type { DailyTokens, PatrolHistory, Run, RunFilter, RunSummary } from "../store/run.ts";
+
+export interface RunnerOptions {
+  playbooks: Playbook[];
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+  /** Why no model may be asked, completing "No explanation: …". */
+  withoutModel?: string;
+  /** Runs at once in this process. 8 unless given. */
+  concurrency?: number;
+  /** With this many jobs waiting, new work is turned away. 10,000 unless given. */
+  maxQueued?: number;
+  /** The address of a run's page, for messages. */
+  runUrl?: (id: string) => string;
+  onEvent?: (event: RunnerEvent) => void;
+}
+
+/** What this process does, for metrics and logs. All of it is redacted. */
+export type RunnerEvent =
+  | { type: "started"; run: RunSummary }
+  | { type: "progress"; runId: string; event: RunEvent }
+  | { type: "finished"; run: Run }
+  | { type: "delivery"; playbook: string; sink: string; status: "delivered" | "retry" | "rejected"; reason?: string }
+  /** Something failed outside any run, such as the database. The runner carries on. */
+  | { type: "problem"; message: string };
+
+/** With a `request`, a question for that playbook, or for all. Without one, the playbook's checks. */
+export interface RunRequest {
+  request?: string;
+  playbook?: string;
+}
+
+/** `accepted` means stored. `unavailable` (overloaded, draining, no database) is worth trying again. */
+export type Admission = { kind: "accepted"; runIds: string[] } | { kind: "unavailable"; reason: string };
+
+export interface Runner {
+  readonly playbooks: Playbook[];
+  readonly history: History;
+  /** Hides the environment's secrets and those of the playbooks' sinks. */
+  redact(text: string): string;
+  /** One run for each playbook and incident. Each is in the history once it has started. */
+  accept(batch: AlertBatch): Promise<Admission>;
+  /** One run, which is in the history at once. Throws a UsageError for a request that cannot be run. */
+  submit(request: RunRequest): Promise<Admission>;
+  /** A run's events from its first, on whichever machine it runs. The last is its `report`. */
+  watch(id: string, signal?: AbortSignal): AsyncIterable<RunEvent>;
+  /** False if there is no such run, or it is done. */
+  cancel(id: string): Promise<boolean>;
+  reload(playbooks: Playbook[]): Promise<void>;
+  /** Jobs waiting or running, on all machines. Rejects when the database does not answer. */
+  queueDepth(): Promise<number>;
+  /** Takes no more work, lets what is running finish for up to `graceMs` (25 s), and closes the store. */
+  drain(graceMs?: number): Promise<void>;
+}
+
+/** The store's read queries. */
+export interface History {
+  /** Newest first. */
+  runs(filter?: RunFilter): Promise<RunSummary[]>;
+  run(id: string): Promise<Run | undefined>;
+  events(id: string): Promise<RunEvent[]>;
+  /** Open and stale ones, newest first. */
+  incidents(): Promise<Dossier[]>;
+  /** The last `length` runs of each patrol. */
+  patrols(length: number): Promise<PatrolHistory[]>;
+  tokensByDay(days: number): Promise<DailyTokens[]>;
+  /** Messages that wait to be sent. */
+  unsent(): Promise<number>;
+}
