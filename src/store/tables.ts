@@ -1,0 +1,52 @@
+import type { Generated, Kysely } from "kysely";
+import type { RunSummary } from "./run.ts";
+
+/** Times are milliseconds since the epoch. Columns called `data` hold JSON. */
+export interface Tables {
+  runs: {
+    id: string;
+    kind: RunSummary["kind"];
+    playbook: string | null;
+    status: RunSummary["status"];
+    health: NonNullable<RunSummary["health"]> | null;
+    incident: string | null;
+    created_at: number;
+    cancelled: Generated<number>;
+    summary: string;
+    data: string;
+  };
+  run_events: { seq: Generated<number>; run_id: string; data: string };
+  incidents: { key: string; status: string; updated_at: number; data: string | null };
+  patrols: { key: string; data: string };
+  messages: {
+    seq: Generated<number>;
+    id: string;
+    playbook: string;
+    sink: string;
+    notice: string;
+    /** Messages of one thread go out in order. */
+    thread: string;
+    attempts: number;
+    due_at: number;
+    leased_until: number;
+    created_at: number;
+    data: string;
+  };
+  plans: { incident: string; playbook: string; expires_at: number; data: string };
+  claims: { id: string; created_at: number; data: string | null };
+  tokens: { day: string; playbook: string; tokens: number };
+  settings: { name: string; value: string };
+  /** This table and the next are used with SQLite only. On PostgreSQL, BullMQ keeps its own. */
+  jobs: {
+    seq: Generated<number>;
+    id: string;
+    key: string;
+    pool: string;
+    attempts: number;
+    due_at: number;
+    data: string;
+  };
+  schedules: { key: string; pool: string; cron: string; timezone: string | null; due_at: number; data: string };
+}
+
+export type Database = Kysely<Tables>;
