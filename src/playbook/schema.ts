@@ -132,7 +132,7 @@ const Limits = z.strictObject({
   daily_tokens: z.int().positive().optional(),
   parallel_commands: z.int().min(1).max(100).default(20),
   gathered_alerts: z.int().min(1).max(50).default(5).describe("Alerts of one incident that `gather` runs for"),
-  requests_per_minute: z.int().positive().default(60).describe("Model requests"),
+  requests_per_minute: z.int().positive().default(300).describe("Model requests"),
 });
 export type Limits = z.infer<typeof Limits>;
 

@@ -31,13 +31,14 @@ export interface RunContext {
 }
 
 export function createRunContext({ env, cwd, withoutModel, secrets, signal, onEvent }: RunOptions): RunContext {
+  const redact = createRedactor(env, secrets);
   return {
     env,
     cwd,
-    redact: createRedactor(env, secrets),
+    redact,
     models: withoutModel ? { absent: withoutModel } : modelsFrom(env),
     signal: signal ?? new AbortController().signal,
-    emit: (event) => onEvent?.(event),
+    emit: (event) => onEvent?.(redactDeep(redact, event)),
     startedAt: performance.now(),
     usage: { modelCalls: 0, inputTokens: 0, outputTokens: 0 },
     commands: [],
@@ -47,7 +48,7 @@ export function createRunContext({ env, cwd, withoutModel, secrets, signal, onEv
 }
 
 export function announce(context: RunContext, text: string): void {
-  context.emit({ type: "step", text: context.redact(text) });
+  context.emit({ type: "step", text });
 }
 
 /** Enters a call, run or refused, in the report and the record. */

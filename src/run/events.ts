@@ -1,3 +1,4 @@
+import type { Role } from "../agent/prompts.ts";
 import type { Line } from "../evidence/source.ts";
 import type { ToolCall, ToolSpec } from "../model/model.ts";
 import type { CommandCall, Report } from "../report/report.ts";
@@ -13,11 +14,22 @@ export interface Shown {
 export type RunEvent =
   /** A sentence for a person who is waiting. */
   | { type: "step"; text: string }
-  /** The start of an investigation. `subject` ties it to its finding. */
-  | { type: "brief"; playbook: string; subject?: string; task: string; exhibits: Shown[]; tools: ToolSpec[] }
-  /** `messages` holds what is new since the last request of that investigation. */
-  | { type: "request"; model: string; instructions?: string; messages: string[]; tools: string[] }
-  | { type: "reply"; text: string; calls: ToolCall[]; inputTokens: number; outputTokens: number; durationMs: number }
-  | { type: "tool"; name: string; arguments: unknown; note?: string; shown: Shown[]; durationMs: number }
+  | (InvestigationEvent & { investigation: number })
   | { type: "command"; call: CommandCall }
   | { type: "report"; report: Report };
+
+type InvestigationEvent =
+  /** Its start. `subject` ties it to its finding. */
+  | {
+      type: "brief";
+      role: Role;
+      playbook: string;
+      subject?: string;
+      task: string;
+      exhibits: Shown[];
+      tools: ToolSpec[];
+    }
+  /** `messages` holds what is new since its last request. */
+  | { type: "request"; model: string; instructions?: string; messages: string[]; tools: string[] }
+  | { type: "reply"; text: string; calls: ToolCall[]; inputTokens: number; outputTokens: number; durationMs: number }
+  | { type: "tool"; name: string; arguments: unknown; note?: string; shown: Shown[]; durationMs: number };

@@ -1,0 +1,105 @@
+import * as z from "zod";
+import type { Citation } from "../evidence/evidence.ts";
+import { clip } from "../report/inert.ts";
+import { CATEGORIES, type Category } from "../report/report.ts";
+
+const MAX_SUMMARY_CHARS = 3000;
+const MAX_STEP_CHARS = 400;
+const MAX_STEPS = 4;
+const MAX_REPLY_CHARS = 100_000;
+
+export interface Answer {
+  summary: string;
+  category: Category;
+  nextSteps: string[];
+  citations: Citation[];
+}
+
+const listOf = <T>(item: z.ZodType<T>) =>
+  z
+    .unknown()
+    .optional()
+    .transform((given) => [given].flat().flatMap((entry) => item.safeParse(entry).data ?? []));
+
+const Pointer = z.union([
+  z
+    .object({
+      source: z.string().optional().catch(undefined),
+      line: z.coerce.string(),
+      endLine: z.coerce.number().optional().catch(undefined),
+    })
+    .transform(({ source, line, endLine }) =>
+      rangesIn(line, RANGE).map((range) => ({ ...range, source, endLine: endLine || range.endLine })),
+    ),
+  z.union([z.number(), z.string()]).transform((text) => rangesIn(String(text), LEADING_RANGE)),
+]);
+
+/** Only the summary must be there. A small model gets the rest slightly wrong, and asking again rarely helps. */
+const Sloppy = z.object({
+  summary: z.string().trim().min(1),
+  category: z.string().toLowerCase().pipe(z.enum(CATEGORIES)).catch("unknown"),
+  nextSteps: listOf(z.string().trim().min(1)),
+  next_steps: listOf(z.string().trim().min(1)),
+  evidence: listOf(Pointer),
+});
+
+const RANGE = /^(?<line>\d+)(?:\s*[-–]\s*(?<end>\d+))?/g;
+const LEADING_RANGE = /^(?:(?<source>s\d+)\W+)?(?:lines? |L)?(?<line>\d+)(?:\s*[-–]\s*(?<end>\d+))?/gi;
+const MENTIONED_RANGE = /\b(?:(?<source>s\d+):|lines? )(?<line>\d+)(?:\s*[-–]\s*(?<end>\d+))?/gi;
+
+/** Reads JSON, fenced or among prose, or else plain text. Undefined for an empty reply or broken JSON. */
+export function readAnswer(reply: string): Answer | undefined {
+  const text = reply.slice(0, MAX_REPLY_CHARS).split("</think>").at(-1)?.trim() ?? "";
+  const found = objectsIn(text)
+    .map((object) => Sloppy.safeParse(object).data)
+    .findLast(Boolean);
+  if (found) {
+    return {
+      summary: clip(found.summary, MAX_SUMMARY_CHARS),
+      category: found.category,
+      nextSteps: [...found.nextSteps, ...found.next_steps]
+        .slice(0, MAX_STEPS)
+        .map((step) => clip(step, MAX_STEP_CHARS)),
+      citations: found.evidence.flat(),
+    };
+  }
+  if (text === "" || /^(```|\{|<think>|<tool_call>)|"(reasoning|summary)"\s*:/.test(text)) return undefined;
+  const citations = rangesIn(text, MENTIONED_RANGE);
+  return { summary: clip(text, MAX_SUMMARY_CHARS), category: "unknown", nextSteps: [], citations };
+}
+
+function rangesIn(text: string, pattern: RegExp): Citation[] {
+  return [...text.matchAll(pattern)].map(({ groups = {} }) => ({
+    source: groups.source,
+    line: Number(groups.line),
+    endLine: Number(groups.end ?? groups.line),
+  }));
+}
+
+/** The outermost JSON objects in a text. One starts at `{"`, so braces in the prose around it do no harm. */
+function objectsIn(text: string): unknown[] {
+  const objects: unknown[] = [];
+  const opening = /\{\s*"/g;
+  for (let found = opening.exec(text); found; found = opening.exec(text)) {
+    opening.lastIndex = endOfObject(text, found.index);
+    try {
+      objects.push(JSON.parse(text.slice(found.index, opening.lastIndex).replace(/[\n\r\t]/g, " ")));
+    } catch {
+      // Prose that only looked like JSON, or JSON that was cut short.
+    }
+  }
+  return objects;
+}
+
+function endOfObject(text: string, start: number): number {
+  let depth = 0;
+  let inString = false;
+  for (let index = start; index < text.length; index++) {
+    const char = text[index];
+    if (char === "\\") index++;
+    else if (char === '"') inString = !inString;
+    else if (!inString && char === "{") depth++;
+    else if (!inString && char === "}" && --depth === 0) return index + 1;
+  }
+  return text.length;
+}

@@ -1,0 +1,22 @@
+import type { Exhibit } from "../evidence/exhibit.ts";
+import type { Playbook } from "../playbook/playbook.ts";
+import type { Budget } from "./budget.ts";
+import type { Role } from "./prompts.ts";
+import type { Tool, ToolResult } from "./tool.ts";
+
+/** What one investigation starts from. */
+export interface Brief {
+  role: Role;
+  playbook: Pick<Playbook, "name" | "instructions" | "language" | "limits">;
+  /** What failed, which ties the record of this investigation to its finding. */
+  subject?: string;
+  /** The question, with the facts that code has computed. */
+  task: string;
+  exhibits: Exhibit[];
+  /** Besides reading and searching sources, which are always offered. */
+  tools: Tool[];
+  /** To share one; by default the playbook's limits give a new one. */
+  budget?: Budget;
+  /** Answers every call in place of its tool, for a replay. */
+  recorded?: (name: string, values: unknown) => ToolResult;
+}

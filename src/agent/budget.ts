@@ -1,0 +1,48 @@
+import type { Limits } from "../playbook/schema.ts";
+
+/** Kept back for the reply to the last request. */
+const ANSWER_TOKENS = 1000;
+
+/** The turns, tokens and time of one investigation, shared with the experts that it asks. */
+export class Budget {
+  readonly limits: Limits;
+  readonly signal: AbortSignal;
+  readonly #timeout: AbortSignal;
+  #turns = 0;
+  #tokens = 0;
+
+  constructor(limits: Limits, cancelled: AbortSignal) {
+    this.limits = limits;
+    // Held in a field, because a timeout that only a combined signal refers to can be collected and never fire.
+    this.#timeout = AbortSignal.timeout(limits.time);
+    this.signal = AbortSignal.any([cancelled, this.#timeout]);
+  }
+
+  /** Which limit forbids a request of this size, completing "No explanation: …". `reserve` turns stay untouched. */
+  objection(tokens: number, reserve = 0): string | undefined {
+    const { turns, tokens: most, time } = this.limits;
+    if (this.#timeout.aborted) return `the model gave no answer in ${time / 1000} s (limits.time)`;
+    if (this.#turns + reserve >= turns) return `the model gave no answer in ${turns} turns (limits.turns)`;
+    if (this.#tokens + tokens > most) return `the investigation would pass ${most} tokens (limits.tokens)`;
+    return undefined;
+  }
+
+  /** Whether a further request could not follow this one. */
+  isLast(tokens: number, reserve = 0): boolean {
+    return this.objection(2 * (tokens + ANSWER_TOKENS), reserve + 1) !== undefined;
+  }
+
+  /** Counted before the request leaves, so that experts who work side by side see each other's. */
+  spendTurn(): void {
+    this.#turns++;
+  }
+
+  spendTokens(tokens: number): void {
+    this.#tokens += tokens;
+  }
+}
+
+/** Logs run at about three characters a token. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / 3);
+}

@@ -1,0 +1,44 @@
+import type { Known } from "../playbook/schema.ts";
+import type { Finding, Quote, Report } from "../report/report.ts";
+import type { Investigation } from "./investigate.ts";
+
+/** A finding, and why it has no explanation if it has none. */
+export interface Explained {
+  finding: Finding;
+  lack?: string;
+}
+
+/** Adds the model's words to what code found. Verdict, fingerprint and state are never the model's to change. */
+export function explain(finding: Finding, investigation: Investigation): Explained {
+  if (investigation.kind === "unanswered") return { finding, lack: investigation.reason };
+  const { summary, category, nextSteps, quotes } = investigation;
+  return {
+    finding: {
+      ...finding,
+      summary,
+      explainedBy: "model",
+      unsupported: quotes.length === 0 || undefined,
+      category: category === "unknown" ? finding.category : category,
+      nextSteps: nextSteps.length > 0 ? nextSteps : finding.nextSteps,
+      evidence: quotes.length > 0 ? quotes : finding.evidence,
+    },
+  };
+}
+
+/** `evidence` is the line that the rule matched. */
+export function explainByRule(finding: Finding, rule: Known, evidence: Quote[]): Explained {
+  const category = rule.category === "unknown" ? finding.category : rule.category;
+  const nextSteps = rule.next_steps.length > 0 ? rule.next_steps : finding.nextSteps;
+  return { finding: { ...finding, summary: rule.summary, explainedBy: "known", category, nextSteps, evidence } };
+}
+
+/** The outcome, reason and findings of a report. */
+export function conclude(explained: Explained[]): Pick<Report, "outcome" | "reason" | "findings"> {
+  const lacks = [...new Set(explained.flatMap(({ lack }) => lack ?? []))];
+  const isAnyExplained = explained.some(({ lack }) => !lack);
+  return {
+    outcome: isAnyExplained ? "diagnosed" : "evidence-only",
+    reason: lacks.length > 0 ? `No explanation${isAnyExplained ? " for some" : ""}: ${lacks.join("; ")}.` : undefined,
+    findings: explained.map(({ finding }) => finding),
+  };
+}

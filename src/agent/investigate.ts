@@ -1,0 +1,93 @@
+import { Evidence } from "../evidence/evidence.ts";
+import { ContextOverflow, type Model, ModelError } from "../model/model.ts";
+import type { Category, Quote } from "../report/report.ts";
+import { announce, type RunContext } from "../run/context.ts";
+import { readAnswer } from "./answer.ts";
+import type { Brief } from "./brief.ts";
+import { Budget } from "./budget.ts";
+import { consult, sizeOf } from "./consult.ts";
+import { Conversation } from "./conversation.ts";
+import { ANSWER_AGAIN, ANSWER_NOW, CITE_LINES, instructionsFor, LOOK_FIRST } from "./prompts.ts";
+import { Toolbox, toShown } from "./toolbox.ts";
+
+/** Reasoning counts against it, so a small cap can leave no room for the answer. */
+const MAX_OUTPUT_TOKENS = 4000;
+
+export type Investigation =
+  /** `quotes` is empty when the model pointed at nothing that it had seen. */
+  | { kind: "answered"; summary: string; category: Category; nextSteps: string[]; quotes: Quote[] }
+  /** `reason` completes "No explanation: …". */
+  | { kind: "unanswered"; reason: string };
+
+let investigations = 0;
+
+/** Has the model explain the evidence. It rejects only when the run is cancelled. */
+export async function investigate(context: RunContext, given: Brief): Promise<Investigation> {
+  const brief = { ...given, task: context.redact(given.task) };
+  const id = ++investigations;
+  const evidence = new Evidence();
+  const toolbox = new Toolbox(context, brief, { id, evidence });
+  // Recorded with no model too, so that the run can be replayed with one.
+  const { role, playbook, subject, task } = brief;
+  const exhibits = brief.exhibits.map(({ source, pick, maxChars }) => toShown({ source, lines: pick(maxChars) }));
+  const tools = toolbox.specs;
+  context.emit({ type: "brief", investigation: id, role, playbook: playbook.name, subject, task, exhibits, tools });
+  if ("absent" in context.models) return { kind: "unanswered", reason: context.models.absent };
+
+  const budget = brief.budget ?? new Budget(playbook.limits, context.signal);
+  announce(context, `Asking ${context.models.main.name}`);
+  try {
+    return await converse(context, brief, { id, model: context.models.main, evidence, toolbox, budget });
+  } catch (error) {
+    context.signal.throwIfAborted();
+    const reason = error instanceof ModelError ? error.message : budget.signal.aborted && budget.objection(0);
+    if (!reason) throw error;
+    return { kind: "unanswered", reason };
+  }
+}
+
+interface Parts {
+  id: number;
+  model: Model;
+  evidence: Evidence;
+  toolbox: Toolbox;
+  budget: Budget;
+}
+
+async function converse(context: RunContext, brief: Brief, parts: Parts): Promise<Investigation> {
+  const { id, model, evidence, toolbox, budget } = parts;
+  const conversation = new Conversation(brief, evidence);
+  const instructions = instructionsFor(brief.role, brief.playbook);
+  // An expert leaves a turn for the one who asked it.
+  const reserve = brief.role === "expert" ? 1 : 0;
+  let mayAskAgain = true;
+
+  for (;;) {
+    const { messages } = conversation;
+    const request = { instructions, messages, tools: toolbox.specs, maxOutputTokens: MAX_OUTPUT_TOKENS };
+    const objection = budget.objection(sizeOf(request), reserve);
+    if (objection && !budget.objection(0, reserve) && conversation.shrink()) continue;
+    if (objection) return { kind: "unanswered", reason: objection };
+    const isLast = budget.isLast(sizeOf(request), reserve);
+    if (isLast) messages.push({ role: "user", text: ANSWER_NOW });
+
+    const reply = await consult(context, { model, request, budget, investigation: id }).catch((error) => {
+      if (!(error instanceof ContextOverflow && conversation.shrink())) throw error;
+    });
+    if (!reply) continue;
+    if (reply.calls.length > 0) {
+      conversation.add({ reply, results: await toolbox.run(reply.calls) });
+      continue;
+    }
+
+    const answer = reply.cutShort ? undefined : readAnswer(reply.text);
+    const quotes = evidence.quote(answer?.citations ?? []);
+    // With exhibits, code has lines of its own to quote, which is cheaper than another turn.
+    const isBaseless = quotes.length === 0 && brief.exhibits.length === 0 && brief.tools.length > 0;
+    if (answer && !(isBaseless && mayAskAgain && !isLast)) return { kind: "answered", ...answer, quotes };
+    if (!mayAskAgain) return { kind: "unanswered", reason: "the model's reply could not be read, twice" };
+    mayAskAgain = false;
+    const remark = !answer ? ANSWER_AGAIN : evidence.ids.length > 0 ? CITE_LINES : LOOK_FIRST;
+    conversation.add({ reply, results: [], remark });
+  }
+}
