@@ -1,8 +1,17 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { messageOf, UsageError } from "../errors.ts";
+import { inertTerminal } from "../report/inert.ts";
 import { EXIT } from "./exit.ts";
 import { createProgram } from "./program.ts";
+import { Interrupted } from "./terminal.ts";
+
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has seen enough, which is no fault.
+    if (error.code !== "EPIPE") process.exitCode = EXIT.unfinished;
+  });
+}
 
 try {
   await createProgram().parseAsync();
@@ -10,8 +19,10 @@ try {
   if (error instanceof CommanderError) {
     // Commander has printed its own message.
     process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  } else if (error instanceof Interrupted) {
+    process.exitCode = error.exitCode;
   } else {
-    process.stderr.write(`agent-reach: ${messageOf(error)}\n`);
+    process.stderr.write(`agent-reach: ${inertTerminal(messageOf(error))}\n`);
     process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.unfinished;
   }
 }
