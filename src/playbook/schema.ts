@@ -26,6 +26,11 @@ export const Slot = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("integer"), min: z.int().optional(), max: z.int().optional(), ...slot }),
   z.strictObject({ type: z.literal("enum"), values: z.array(Value).min(1), ...slot }),
   z.strictObject({ type: z.literal("path"), within: Texts.default(["."]), ...slot }),
+  z.strictObject({
+    type: z.literal("url"),
+    hosts: Texts.min(1).describe("The hosts that it may name, each with its port unless that is the default"),
+    ...slot,
+  }),
 ]);
 export type Slot = z.infer<typeof Slot>;
 
@@ -38,6 +43,7 @@ const ActionEntry = z.strictObject({
   ok: z.array(z.int()).default([0]).describe("Exit codes that count as success"),
   timeout: Duration.prefault("30s"),
   env: Texts.default([]).describe("Names of the variables that it is given"),
+  set_env: z.record(z.string(), Value).default({}).describe("Variables with fixed values"),
 });
 
 export const CommandEntry = ActionEntry.extend({
@@ -174,3 +180,21 @@ export const PlaybookFile = z.strictObject({
   limits: Limits.prefault({}),
 });
 export type PlaybookFile = z.infer<typeof PlaybookFile>;
+
+const Setting = z.strictObject({
+  description: z.string().optional(),
+  required: z.boolean().default(false),
+  default: z.union([Value, z.array(Value)]).optional(),
+  narrows: z.string().optional().describe("Slots of this name take only the values given"),
+  removes: Texts.default([]).describe("Commands that are left out when it is given"),
+});
+export type Setting = z.infer<typeof Setting>;
+
+/** A toolset as it is written. Its commands are checked once `${{ settings.NAME }}` has been filled in. */
+export const ToolsetFile = z.strictObject({
+  version: z.literal(1).default(1),
+  name: Name.optional().describe("The prefix of its commands. Default: the file's name"),
+  description: z.string().default(""),
+  settings: z.record(Name, Setting).default({}),
+  commands: z.record(Name, CommandEntry),
+});

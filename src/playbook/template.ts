@@ -1,0 +1,45 @@
+/** `${{ name }}`: a slot, `env.NAME`, `alert.labels.NAME`, or in a toolset `settings.NAME`. */
+const PLACEHOLDER = /\$\{\{([^{}]*)\}\}/g;
+
+export interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  /** Of the alert that is being looked into. */
+  labels?: Record<string, string>;
+}
+
+export type Filled = { text: string } | { missing: string };
+
+export function placeholdersIn(template: string): string[] {
+  return [...template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name.trim());
+}
+
+/** Replaces placeholders in one pass, so what is put in is never expanded again. Those with no value stay. */
+export function replacePlaceholders(template: string, lookUp: (name: string) => string | undefined): string {
+  return template.replace(PLACEHOLDER, (whole, name: string) => lookUp(name.trim()) ?? whole);
+}
+
+/** Fills every placeholder, or gives a sentence about the first that has no value. */
+export function fillTemplate(template: string, around: Surroundings, slots = new Map<string, string>()): Filled {
+  const lookUp = (name: string) => slots.get(name) ?? lookAround(name, around);
+  const absent = placeholdersIn(template).find((name) => lookUp(name) === undefined);
+  if (absent === undefined) return { text: replacePlaceholders(template, lookUp) };
+  const variable = variableOf(absent);
+  return {
+    missing: variable ? `The variable ${variable} is not set.` : `No alert gives the label ${labelOf(absent)}.`,
+  };
+}
+
+export function variableOf(placeholder: string): string | undefined {
+  return placeholder.match(/^env\.(\w+)$/)?.[1];
+}
+
+export function labelOf(placeholder: string): string | undefined {
+  return placeholder.match(/^alert\.labels\.(\S+)$/)?.[1];
+}
+
+function lookAround(name: string, { env, labels = {} }: Surroundings): string | undefined {
+  const variable = variableOf(name);
+  const label = labelOf(name);
+  if (variable && Object.hasOwn(env, variable)) return env[variable] || undefined;
+  return label && Object.hasOwn(labels, label) ? labels[label] : undefined;
+}
