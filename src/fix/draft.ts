@@ -10,6 +10,8 @@ export interface Draft {
   propose(path: string, text: string | undefined): Promise<Change>;
   accept(change: Change): void;
   patch(): Patch;
+  /** Why edits were turned down, for the account of what was tried. */
+  refusals: Set<string>;
 }
 
 export function startDraft(snapshot: Snapshot, start: Patch): Draft {
@@ -20,6 +22,7 @@ export function startDraft(snapshot: Snapshot, start: Patch): Draft {
   return {
     paths: () => withEdited(snapshot.paths),
     read,
+    refusals: new Set(),
     filesWith: async (text) => withEdited(await snapshot.filesWith(text)),
     async propose(path, text) {
       const before = await snapshot.read(path);

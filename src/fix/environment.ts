@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { homeOf } from "../commands/places.ts";
+import { absolutePath, homeOf } from "../commands/places.ts";
 import type { Recipe } from "../playbook/playbook.ts";
 import type { RunContext } from "../run/context.ts";
 
@@ -25,7 +25,7 @@ export function stepEnvironment(context: RunContext, recipe: Recipe, { network }
     GOFLAGS: "-test.v=true",
     ...given,
   };
-  return { env, reads: Object.values(paths) };
+  return { env, reads: [...Object.values(paths), ...recipe.reads.map((path) => absolutePath(path, context))] };
 }
 
 /** Proxies, mirrors and certificates. An address that holds a password is left out. */

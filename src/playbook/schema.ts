@@ -94,6 +94,8 @@ export const RecipeEntry = z.strictObject({
   cwd: z.string().default("."),
   env: z.record(z.string(), Value).default({}),
   timeout: Duration.prefault("10m").describe("For each step"),
+  rounds: z.int().min(0).max(10).default(3).describe("How many patches the model may try"),
+  reads: Texts.default([]).describe("Further paths that the sandbox shows, such as a toolchain"),
   setup: Steps.default([]),
   fixers: Steps.default([]),
   verify: Steps.min(1),

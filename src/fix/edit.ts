@@ -1,0 +1,19 @@
+type Edit = { kind: "edited"; text: string } | { kind: "refused"; reason: string };
+
+/** Replaces the one place where `text` holds `old`, and keeps the file's line ends. */
+export function replaceOnce(text: string, old: string, replacement: string): Edit {
+  const [wanted, given] = [withLineEndsOf(text, old), withLineEndsOf(text, replacement)];
+  const [head = "", ...rest] = text.split(wanted);
+  if (rest.length === 1) return { kind: "edited", text: head + given + rest[0] };
+  const reason =
+    rest.length > 1
+      ? `old_text is there ${rest.length} times. Include a line next to it, so that it is there once.`
+      : "old_text is not in the file. Copy it exactly, without the line numbers.";
+  return { kind: "refused", reason };
+}
+
+/** A model sees no carriage returns, and writes none. */
+export function withLineEndsOf(original: string, text: string): string {
+  const usesCrlf = original.split("\r\n").length > original.split(/(?<!\r)\n/).length;
+  return usesCrlf ? text.replace(/\r?\n/g, "\r\n") : text;
+}

@@ -1,0 +1,37 @@
+import * as z from "zod";
+import { type GitHub, listAll, parseReply } from "./client.ts";
+import { GitHubError } from "./failures.ts";
+import { Post } from "./posts.ts";
+
+const PullPost = Post.extend({ number: z.number(), head: z.object({ ref: z.string() }) });
+export type PullPost = z.infer<typeof PullPost>;
+
+interface DraftPull {
+  head: string;
+  base: string;
+  title: string;
+  body: string;
+}
+
+/** The open pull request from one of this repository's own branches. */
+export async function findPullFrom(github: GitHub, branch: string): Promise<PullPost | undefined> {
+  const query = { item: PullPost, state: "open", head: `${github.repo.owner}:${branch}`, maxPages: 1 };
+  return (await listAll(github, "GET /repos/{owner}/{repo}/pulls", query)).find(({ head }) => head.ref === branch);
+}
+
+/** Opens a draft. GitHub allows one open pull request for a branch, which settles a write that is in doubt. */
+export async function openDraft(github: GitHub, pull: DraftPull): Promise<PullPost> {
+  try {
+    return parseReply(PullPost, (await github.octokit.pulls.create({ ...github.repo, ...pull, draft: true })).data);
+  } catch (error) {
+    const mayExist = error instanceof GitHubError && (error.isUncertain || error.status === 422);
+    const existing = mayExist && (await findPullFrom(github, pull.head));
+    if (existing) return existing;
+    throw error;
+  }
+}
+
+/** The title stays, since a maintainer may have changed it. */
+export async function editPull(github: GitHub, { number }: PullPost, body: string): Promise<void> {
+  await github.octokit.pulls.update({ ...github.repo, pull_number: number, body });
+}
