@@ -35,7 +35,7 @@ export interface GitHub {
 
 export function connectGitHub(options: GitHubOptions): GitHub {
   const { repository, token, baseUrl, signal } = options;
-  const [, owner, repo] = repository.match(/^([\w.-]+)\/([\w.-]+)$/) ?? [];
+  const [, owner, repo] = repository.match(/^(\w[\w.-]*)\/(?!\.+$)([\w.-]+)$/) ?? [];
   if (!owner || !repo) throw new UsageError(`"${repository}" is not a repository. Write it as owner/name.`);
 
   let requests = 0;
@@ -55,7 +55,7 @@ export function connectGitHub(options: GitHubOptions): GitHub {
     const timeoutMs = options.timeoutMs ?? (isDownload ? DOWNLOAD_TIMEOUT_MS : TIMEOUT_MS);
     for (let attempt = 1; ; attempt++) {
       const limit = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
-      request.request = { ...request.request, signal: limit, fetch: isDownload ? fetch : fetchWhole };
+      request.request = { ...request.request, signal: limit, fetch: isDownload ? fetchFromApi : fetchWhole };
       try {
         requests++;
         return await send(request);
@@ -88,13 +88,19 @@ export function connectGitHub(options: GitHubOptions): GitHub {
 
 /** Octokit reads a reply that was cut off as an empty one, and an empty list of comments would make us post again. */
 async function fetchWhole(url: string, init: RequestInit): Promise<Response> {
-  const response = await fetch(url, init);
+  const response = await fetchFromApi(url, init);
   if (!response.ok || !response.body) return response;
-  const type = response.headers.get("content-type") ?? "";
-  if (type.startsWith("text/html")) throw new Error("it sent a web page, not an API reply");
   const body = await response.clone().text();
-  if (type.startsWith("application/json") && body !== "") JSON.parse(body);
+  if (response.headers.get("content-type")?.startsWith("application/json") && body !== "") JSON.parse(body);
   return response;
+}
+
+/** A proxy's sign-in page comes with status 200, and would pass for a job's log. */
+async function fetchFromApi(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  if (!response.ok || !response.headers.get("content-type")?.startsWith("text/html")) return response;
+  await response.body?.cancel();
+  throw new Error("it sent a web page, not an API reply");
 }
 
 async function askLogin(octokit: Octokit, given: string | undefined): Promise<string> {

@@ -30,7 +30,7 @@ function load(file) {
   const document = JSON.parse(readFileSync(file, "utf8"));
   const routes = Object.entries(document.paths)
     .map(([template, item]) => {
-      const source = template.replace(/\{(path|ref|basehead)\}$/, ".*").replace(/\{[^}]+\}/g, "[^/]+");
+      const source = template.replace(/\/\{(path|ref|basehead)\}$/, "(/.*)?").replace(/\{[^}]+\}/g, "[^/]+");
       return { pattern: new RegExp(`^${source}$`), item, blanks: template.split("{").length };
     })
     .sort((a, b) => a.blanks - b.blanks);
