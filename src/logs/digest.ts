@@ -1,8 +1,18 @@
 import type { Line, Source } from "../evidence/source.ts";
 import type { Category, Location } from "../report/report.ts";
-import { fingerprintOfText } from "./fingerprint.ts";
-import { placesIn } from "./locations.ts";
-import { renderLine } from "./render.ts";
+import { categoryOf, infrastructureOf } from "./category.ts";
+import { findCause, headlineAt, linesAround } from "./cause.ts";
+import { environmentOf } from "./environment.ts";
+import { selectLines } from "./excerpt.ts";
+import { failedTestsIn } from "./failed-tests.ts";
+import { fingerprintOfTests, fingerprintOfText } from "./fingerprint.ts";
+import { compareWithGreen } from "./green.ts";
+import type { Infrastructure } from "./infrastructure.ts";
+import { locationsIn } from "./locations.ts";
+import { type Marked, mark } from "./mark.ts";
+import { rank } from "./rank.ts";
+import { sift } from "./sift.ts";
+import { failedSteps } from "./steps.ts";
 
 /** All that code can tell from one log. */
 export interface Digest {
@@ -17,36 +27,55 @@ export interface Digest {
   failedTests: string[];
   locations: Location[];
   category: Category;
-  infrastructure?: { kind: "runner" | "network" | "quota" | "disk"; line: Line };
+  infrastructure?: Infrastructure;
   /** Absent when nothing identifies the failure. */
   fingerprint?: string;
   /** The runner's image and the versions of tools. */
   environment: Record<string, string>;
 }
 
-export async function digestLog(source: Source, _options: { green?: Source } = {}): Promise<Digest> {
-  const lines: Line[] = [];
-  for await (const batch of source.read()) lines.push(...batch);
-  const errors = lines.filter(({ text }) => /error|fail|panic/i.test(text) && !/exit code/.test(text));
-  const first = errors[0];
-  const centre = first?.number ?? lines.length;
-  const nearest = lines.toSorted((a, b) => Math.abs(a.number - centre) - Math.abs(b.number - centre));
-  return {
-    lineCount: lines.length,
-    excerpt(maxChars) {
-      let left = maxChars;
-      const fitting = nearest.filter((line) => {
-        left -= renderLine(line).length + 1;
-        return left >= 0;
-      });
-      return fitting.sort((a, b) => a.number - b.number);
-    },
-    cause: errors.slice(0, 5),
-    headline: (first ?? lines.at(-1))?.text.trim() ?? "",
-    failedTests: [],
-    locations: errors.flatMap(({ text }) => placesIn(text).map((place) => ({ ...place, message: text }))),
-    category: "unknown",
-    fingerprint: first && fingerprintOfText(first.text),
-    environment: {},
+const ENDING_LINES = 20;
+
+/** Reads the log once. `green` is a passing log of the same job, whose lines count for less in the excerpt. */
+export async function digestLog(source: Source, { green }: { green?: Source } = {}): Promise<Digest> {
+  const kept = await sift(source);
+  const steps = failedSteps(kept);
+  const [step] = steps;
+  const lines = mark(kept, steps);
+  const compared = green ? await compareWithGreen(lines, green) : lines;
+  const scores = rank(compared, steps);
+
+  const at = findCause(compared, steps);
+  const cause = linesAround(lines, at);
+  const failedTests = failedTestsIn(lines);
+  const { name, start, end } = steps.find((failed) => failed.end >= at) ?? step;
+  const failure = {
+    cause: compared[at],
+    quoted: compared.filter((line) => cause.some(({ number }) => number === line.number)),
+    ending: compared.slice(Math.max(start, end - ENDING_LINES), end + 1),
+    hasFailedTests: failedTests.length > 0,
+    step: name,
   };
+  const infrastructure = infrastructureOf(failure);
+  const headline = headlineAt(lines, at);
+  return {
+    lineCount: lines.at(-1)?.number ?? 0,
+    failedStep: name,
+    excerpt: (maxChars) => selectLines(compared, scores, maxChars),
+    cause,
+    headline,
+    failedTests,
+    locations: locationsIn(lines, at, headline),
+    category: infrastructure ? "infrastructure" : categoryOf(failure),
+    infrastructure,
+    // A green log is not always at hand, so a failure's identity must not depend on it.
+    fingerprint: identify(lines, green ? findCause(lines, steps) : at, failedTests),
+    environment: environmentOf(lines),
+  };
+}
+
+function identify(lines: Marked[], at: number, failedTests: string[]): string | undefined {
+  if (failedTests.length > 0) return fingerprintOfTests(failedTests);
+  const role = lines[at]?.sign?.role;
+  return role && role !== "echo" ? fingerprintOfText(headlineAt(lines, at)) : undefined;
 }

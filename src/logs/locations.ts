@@ -1,10 +1,18 @@
 import type { Location } from "../report/report.ts";
+import { headlineAt } from "./cause.ts";
+import type { Marked } from "./mark.ts";
+
+const MAX_LOCATIONS = 20;
+const NEARBY_LINES = 30;
 
 type Place = Omit<Location, "message">;
 
 /** `a.ts:3`, `a.ts(3,1)`, `A.java:[3,1]`, `"a.py", line 3`, `a.php on line 3`. */
 const PLACE =
   /(?<![\w./\\@~+-])((?:[A-Z]:)?[\w./\\@~+-]{1,300}\.[a-zA-Z]\w{0,6})(?::\[?|: \(|\(|", line | on line | line )(\d{1,6})\b/g;
+
+/** A line that only points at a place: a stack frame, or the arrow under an error. */
+const FRAME = /^(?:at |File "|--> |❯ |# \.\/|┌─ |Error Trace:|\S+:\d+(?::\d+)?(?:$|: ?\w*$|:in | \+0x))/;
 
 /** Dependencies and runtimes, which the repository cannot change. */
 const FOREIGN =
@@ -13,6 +21,36 @@ const FOREIGN =
 /** Where CI systems check a repository out. */
 const WORKSPACE =
   /^(?:.*?\/(?:work|_work|__w)|[A-Z]:\/a|.*?\/travis\/build|\/builds)\/[^/]+\/[^/]+\/|^\/github\/workspace\/|^\.\//;
+
+/** Where the errors point, the cause's place first. */
+export function locationsIn(lines: Marked[], cause: number, headline: string): Location[] {
+  const others = [...lines.keys()].filter((at) => lines[at]?.zone === "failed" && lines[at].sign?.role === "cause");
+  const found = new Map<string, Location>();
+  for (const index of [cause, ...others.slice(0, 10 * MAX_LOCATIONS)]) {
+    const place = placeOfError(lines, index);
+    const message = index === cause ? headline : headlineAt(lines, index);
+    const key = `${place?.path}:${place?.line}`;
+    if (place && !found.has(key)) found.set(key, { ...place, message });
+  }
+  return [...found.values()].slice(0, MAX_LOCATIONS);
+}
+
+function placeOfError(lines: Marked[], index: number): Place | undefined {
+  const { message = "", sign } = lines[index] ?? {};
+  const above = lines.slice(Math.max(0, index - NEARBY_LINES), index).reverse();
+  // ESLint and ShellCheck name the file above its problems.
+  const row = /^(?:##\[error\] *)?(\d+):\d+ /.exec(message)?.[1];
+  const file = row && above.find((line) => /^\S+\.\w+$/.test(line.message));
+  if (file) return placesIn(`${file.message}:${row}`)[0];
+  const own = placesIn(message)[0];
+  if (own || !sign || sign.role === "hint") return own;
+  // Python's innermost frame is just above its error; other languages' is just below.
+  const isPython = above.slice(0, 4).some((line) => line.message.startsWith('File "'));
+  const trace = isPython ? above : lines.slice(index + 1, index + NEARBY_LINES);
+  const end = trace.findIndex((line) => line.zone !== "failed" || line.sign?.role === "subject");
+  const frames = trace.slice(0, end < 0 ? undefined : end).filter((line) => !line.noise && FRAME.test(line.message));
+  return frames.flatMap((line) => placesIn(line.message))[0];
+}
 
 /** The places in a repository's own files that a line names, from its root where that can be told. */
 export function placesIn(text: string): Place[] {
