@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { homeOf, isInside, type Place, stateFolder } from "./places.ts";
+import { homeOf, isInside, type Place, statePaths } from "./places.ts";
 import { findProgram, searchPath } from "./programs.ts";
 
 /** What a sandboxed process sees of the file system. Paths are absolute; those that do not exist are skipped. */
@@ -46,8 +46,7 @@ export function mountArguments(program: string, view: View): string[] {
   const shown = [...mountsOf("read", wanted), ...mountsOf("write", home ? [...writes, home] : writes)];
   const covers = [
     ...mountsOf("empty", [...EMPTY, homeOf(env)]).filter(({ path }) => path !== "/"),
-    ...mountsOf("hidden", hidden),
-    ...mountsOf("empty", [stateFolder(view)]),
+    ...mountsOf("hidden", [...hidden, ...statePaths(view)]),
   ];
   const mounts = withoutRepeats([...shown, ...covers].sort(fromTheRootDown));
   const links = linksTo([...wanted, ...writes], mounts);

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { DATABASE_FILE, stateFolder } from "../store/state-folder.ts";
 
 export interface Place {
   cwd: string;
@@ -10,10 +11,11 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
   return env.HOME || homedir();
 }
 
-/** Where the runner keeps its database. No command may see it. */
-export function stateFolder({ cwd, env }: Place): string {
-  const standard = join(env.XDG_STATE_HOME || join(homeOf(env), ".local/state"), "agent-reach");
-  return resolve(cwd, env.AGENT_REACH_STATE_DIR || standard);
+/** What the runner stores, which no command may see: its folder, or just its files if we work in that folder. */
+export function statePaths({ cwd, env }: Place): string[] {
+  const folder = stateFolder(env);
+  if (!isInside(resolve(cwd), folder)) return [folder];
+  return ["", "-wal", "-shm"].map((ending) => join(folder, DATABASE_FILE + ending));
 }
 
 /** An author's path made absolute: `~` is the home, and a relative one starts at the working directory. */

@@ -1,3 +1,4 @@
+import type { Command } from "../playbook/playbook.ts";
 import { mountArguments, type View } from "./mounts.ts";
 import { runProcess } from "./process.ts";
 import { findProgram } from "./programs.ts";
@@ -38,6 +39,13 @@ export function sandboxed(argv: string[], { env = process.env, network, ...view 
     ...(view.home ? ["--setenv", "HOME", view.home] : []),
     ...["--chdir", view.cwd, "--", ...argv],
   ];
+}
+
+/** Whether a command's output may tell of the host or the network, and not only of the working directory. */
+export function seesHost({ host, network, reads, sockets, params, run }: Command): boolean {
+  const roots = Object.values(params).flatMap((slot) => (slot.type === "path" ? slot.within : []));
+  const leavesCwd = (path: string) => /^(-[\w-]+=)?(\/(?!dev\/null$)|~|\.\.(\/|$)|\$\{\{\s*env\.)/.test(path);
+  return host || network || sockets.length > 0 || [...reads, ...roots, ...run.slice(1)].some(leavesCwd);
 }
 
 async function tryOut(env: NodeJS.ProcessEnv): Promise<SandboxStatus> {

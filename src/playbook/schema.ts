@@ -25,7 +25,12 @@ export const Slot = z.discriminatedUnion("type", [
   }),
   z.strictObject({ type: z.literal("integer"), min: z.int().optional(), max: z.int().optional(), ...slot }),
   z.strictObject({ type: z.literal("enum"), values: z.array(Value).min(1), ...slot }),
-  z.strictObject({ type: z.literal("path"), within: Texts.default(["."]), ...slot }),
+  z.strictObject({
+    type: z.literal("path"),
+    within: Texts.min(1).default(["."]),
+    allow_secrets: z.boolean().default(false).describe("Lets it name .git internals, .env and key files"),
+    ...slot,
+  }),
   z.strictObject({
     type: z.literal("url"),
     hosts: Texts.min(1).describe("The hosts that it may name, each with its port unless that is the default"),

@@ -1,9 +1,9 @@
 import { mkdirSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { CompiledQuery, Kysely, PostgresDialect, SqliteDialect, type SqliteStatement } from "kysely";
 import { messageOf, UsageError } from "../errors.ts";
 import { migrate } from "./migrate.ts";
+import { DATABASE_FILE, stateFolder } from "./state-folder.ts";
 import type { Database } from "./tables.ts";
 
 const BUSY_TIMEOUT_MS = 10_000;
@@ -35,11 +35,6 @@ export async function connect(env: NodeJS.ProcessEnv): Promise<Connection> {
   }
 }
 
-function stateFolder(env: NodeJS.ProcessEnv): string {
-  const base = env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state");
-  return resolve(env.AGENT_REACH_STATE_DIR || join(base, "agent-reach"));
-}
-
 export function missingDriver(name: string): (error: unknown) => never {
   return (error) => {
     const cause = messageOf(error).split("\n")[0];
@@ -52,7 +47,7 @@ async function sqlite(folder: string): Promise<SqliteDialect> {
   return new SqliteDialect({
     async database() {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-      const file = new Libsql(join(folder, "state.db"));
+      const file = new Libsql(join(folder, DATABASE_FILE));
       // FULL, because a sender that has heard "accepted" will not send again.
       file.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma journal_mode = wal; pragma synchronous = full`);
       // A statement's memory lies outside the heap, where the collector feels no pressure to free it.

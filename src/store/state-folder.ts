@@ -1,0 +1,9 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+
+export const DATABASE_FILE = "state.db";
+
+export function stateFolder(env: NodeJS.ProcessEnv): string {
+  const base = env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state");
+  return resolve(env.AGENT_REACH_STATE_DIR || join(base, "agent-reach"));
+}
