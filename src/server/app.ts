@@ -13,6 +13,7 @@ export function createApp(service: Service): Hono<Env> {
   const { runner, access, metrics } = service;
   return new Hono<Env>()
     .get("/healthz", async (c) => {
+      if (service.stopping.aborted) refuse(503, "The server is stopping.");
       await runner.queueDepth().catch(() => refuse(503, "The database does not answer."));
       return c.json({ status: "ok" });
     })

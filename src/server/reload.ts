@@ -11,10 +11,10 @@ const SETTLE_MS = 300;
 /** Kubernetes updates a mounted ConfigMap by replacing the link `..data`. */
 const PLAYBOOK_FILE = /\.ya?ml$|^\.\.data$/i;
 
-/** Reloads on SIGHUP and when a file beside a playbook changes, until `signal`. A fault leaves the old playbooks. */
+/** Reloads on SIGHUP and when a file beside a playbook changes. A fault leaves the old playbooks. */
 export function reloadOnChange(
-  { runner, log }: Service,
-  { paths, load, signal }: { paths: string[]; load(): Promise<Playbook[]>; signal: AbortSignal },
+  { runner, log, stopping: signal }: Service,
+  { paths, load }: { paths: string[]; load(): Promise<Playbook[]> },
 ): void {
   let timer: NodeJS.Timeout | undefined;
   let reloading = Promise.resolve();

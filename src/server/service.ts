@@ -10,4 +10,6 @@ export interface Service {
   env: NodeJS.ProcessEnv;
   metrics: Metrics;
   log: Logger;
+  /** Aborted once the server has begun to drain. */
+  stopping: AbortSignal;
 }
