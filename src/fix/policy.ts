@@ -5,10 +5,10 @@ import { findCheat } from "./cheats.ts";
 import { addedLineNumbers, type Change, type Patch, renderDiff } from "./patch.ts";
 import { whyProtected } from "./protected.ts";
 
-const MAX_FILES = 25;
+export const MAX_FILES = 25;
 /** Small enough to review, and to fit in a comment or a job's output. */
 const MAX_DIFF_BYTES = 30_000;
-export const MAX_FILE_BYTES = 500_000;
+const MAX_FILE_BYTES = 500_000;
 
 export interface PatchRules {
   /** The recipe's globs, from the repository's root. */

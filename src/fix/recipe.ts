@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Redact } from "../evidence/redact.ts";
+import type { PlanOf } from "../gate/plan.ts";
+import type { Catalog } from "../playbook/catalog.ts";
 import type { Playbook, Recipe } from "../playbook/playbook.ts";
 import type { FileVersion } from "./patch.ts";
 import type { PatchRules } from "./policy.ts";
@@ -11,7 +13,7 @@ export interface Chosen {
   recipe: Recipe;
 }
 
-export type Choice = ({ kind: "chosen" } & Chosen) | { kind: "none"; reason: string };
+type Choice = ({ kind: "chosen" } & Chosen) | { kind: "none"; reason: string };
 
 const HOW_TO_ADD = "Add one under `fix:` in a playbook in .github/agent-reach/.";
 
@@ -27,11 +29,14 @@ export function recipeNamed(playbooks: Playbook[], name: string | undefined): Ch
   return none(`Several playbooks have a recipe "${name}". Pick one with --playbook.`);
 }
 
-/** The recipe for a failed job. One that names the job comes before one that fits any. */
-export function recipeForFailure(
-  playbooks: Playbook[],
-  { workflow, jobs }: { workflow: string; jobs: string[] },
-): Choice {
+export function recipeForPlan({ playbooks, problems }: Catalog, { failure }: PlanOf<"fix">): Choice {
+  const choice = failure ? recipeForFailure(playbooks, failure) : recipeForIssue(playbooks);
+  if (choice.kind === "chosen" || problems.length === 0) return choice;
+  return none(`${choice.reason} A playbook could not be read: ${problems[0]}`);
+}
+
+/** A recipe that names the job comes before one that fits any. */
+function recipeForFailure(playbooks: Playbook[], { workflow, jobs }: { workflow: string; jobs: string[] }): Choice {
   const fitting = recipesOf(playbooks).filter(
     ({ recipe }) => fits([workflow], recipe.workflows) && fits(jobs, recipe.jobs),
   );
@@ -43,7 +48,7 @@ export function recipeForFailure(
 }
 
 /** With no failed job to go by, the recipe must be one that runs tests. */
-export function recipeForIssue(playbooks: Playbook[]): Choice {
+function recipeForIssue(playbooks: Playbook[]): Choice {
   const all = recipesOf(playbooks);
   const best = all.length === 1 ? all[0] : all.find(({ recipe }) => /^tests?$/i.test(recipe.name));
   if (best) return { kind: "chosen", ...best };

@@ -3,7 +3,11 @@ import { type GitHub, listAll, parseReply } from "./client.ts";
 import { GitHubError } from "./failures.ts";
 import { Post } from "./posts.ts";
 
-const PullPost = Post.extend({ number: z.number(), head: z.object({ ref: z.string() }) });
+const PullPost = Post.extend({
+  number: z.number(),
+  draft: z.boolean().default(false),
+  head: z.object({ ref: z.string() }),
+});
 export type PullPost = z.infer<typeof PullPost>;
 
 interface DraftPull {

@@ -10,7 +10,7 @@ interface StoredFile {
   text: string;
 }
 
-export async function getCommit(github: GitHub, sha: string) {
+async function getCommit(github: GitHub, sha: string) {
   return parseReply(Commit, (await github.octokit.git.getCommit({ ...github.repo, commit_sha: sha })).data);
 }
 
@@ -51,8 +51,19 @@ export async function createCommit(
   }));
   const base_tree = (await getCommit(github, parent)).tree.sha;
   const tree = await github.octokit.git.createTree({ ...github.repo, base_tree, tree: entries });
-  const request = { ...github.repo, message, tree: parseReply(Pointer, tree.data).sha, parents: [parent] };
+  const { sha } = parseReply(Pointer, tree.data);
+  const request = { ...github.repo, message: `${message}\n\n${sealOf(sha)}`, tree: sha, parents: [parent] };
   return parseReply(Pointer, (await github.octokit.git.createCommit(request)).data).sha;
+}
+
+/** Whether `createCommit` made this commit. Amending or rebasing one keeps its message, but not its tree. */
+export async function isOwnCommit(github: GitHub, sha: string): Promise<boolean> {
+  const { message, tree } = await getCommit(github, sha);
+  return message.trimEnd().endsWith(sealOf(tree.sha));
+}
+
+function sealOf(tree: string): string {
+  return `Agent-Reach-Tree: ${tree}`;
 }
 
 export async function findBranch(github: GitHub, branch: string): Promise<string | undefined> {

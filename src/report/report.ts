@@ -104,6 +104,18 @@ export interface Proposal {
   reason: string;
 }
 
+/** A patch, with the runs of the check that prove it. */
+export interface ProvenFix {
+  recipe: string;
+  author: "fixers" | "model";
+  explanation?: string;
+  files: string[];
+  diff: string;
+  before: { ending: string; output: string };
+  after: { ending: string; output: string };
+  basis: string;
+}
+
 export interface Usage {
   modelCalls: number;
   inputTokens: number;
@@ -123,6 +135,7 @@ export interface Report {
   checks: CheckResult[];
   commands: CommandCall[];
   proposals: Proposal[];
+  fix?: ProvenFix;
   warnings: string[];
   usage: Usage;
   model?: string;
