@@ -6,7 +6,6 @@ import { notFound, type ProcessOptions, type ProcessResult, runProcess } from ".
 import { sandboxed } from "../commands/sandbox.ts";
 import { UsageError } from "../errors.ts";
 import type { Recipe } from "../playbook/playbook.ts";
-import { commandLine } from "../report/phrases.ts";
 import { announce, noteCommand, type RunContext } from "../run/context.ts";
 import { stepEnvironment } from "./environment.ts";
 import { GIT_LIMITS, type Git, outputOf } from "./git.ts";
@@ -68,8 +67,8 @@ function openCopy({ context, recipe, hidden }: Workshop, root: string, home: str
     async run(stage) {
       const limits = { timeoutMs: recipe.timeout, maxBytes: MAX_OUTPUT_BYTES, redact: context.redact };
       const results: StepResult[] = [];
+      if (recipe[stage].length > 0) announce(context, `Running ${stage}`);
       for (const argv of recipe[stage]) {
-        announce(context, `${stage}: ${commandLine(argv)}`);
         const result = await start(argv, { ...limits, cwd: workingFolder(root, recipe), network: stage === "setup" });
         noteCommand(context, { name: stage, argv, ...result });
         // Paths read as the repository's own, and the same in every copy.

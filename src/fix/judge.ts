@@ -13,24 +13,33 @@ export interface Reported {
 }
 
 /** Why this failure is not the one that was reported. A sandbox can break a check in ways of its own. */
-export function whyNotReproduced(run: CheckRun, { failedTests, fingerprint, evidence = "" }: Reported) {
-  const { digest } = run;
-  if (fingerprint && fingerprint === digest.fingerprint) return undefined;
-  const here = digest.failedTests;
-  if (failedTests.length > 0 && here.length > 0) {
-    if (failedTests.some((name) => here.some((other) => isSameTest(name, other)))) return undefined;
-    return `CI failed on ${someOf(failedTests, 3)}, but here the check fails on ${someOf(here, 3)}.`;
-  }
-  const shown = digest.excerpt(4000).map(({ text }) => text);
-  if (failedTests.some((name) => shown.some((line) => names(line, name)))) return undefined;
-  const identities = new Set(digest.cause.map(({ text }) => identityOf(text)));
-  if (
-    failedTests.length === 0 &&
-    evidence.split("\n").some((line) => isTelling(line) && identities.has(identityOf(line)))
-  ) {
+export function whyNotReproduced(run: CheckRun, reported: Reported): string | undefined {
+  const { fingerprint, failedTests, headline } = run.digest;
+  if (fingerprint && fingerprint === reported.fingerprint) return undefined;
+  if (reported.failedTests.length > 0 ? failsSameTest(run, reported.failedTests) : printsSame(run, reported.evidence)) {
     return undefined;
   }
-  return `Here the check fails in another way than in CI: ${oneLine(digest.headline || run.ending, 200)}`;
+  if (reported.failedTests.length > 0 && failedTests.length > 0) {
+    return `CI failed on ${someOf(reported.failedTests, 3)}, but here the check fails on ${someOf(failedTests, 3)}.`;
+  }
+  return `Here the check fails in another way than in CI: ${oneLine(headline || run.ending, 200)}`;
+}
+
+function failsSameTest({ digest, lines }: CheckRun, tests: string[]): boolean {
+  // CI may have had the names from a test report, for a runner whose output we cannot read.
+  const failures = lines.map(({ text }) => text).filter((text) => /fail|not ok|error|[✖✕×]/i.test(text));
+  const here = digest.failedTests.length > 0 ? digest.failedTests : failures;
+  return tests.some((test) => here.some((text) => names(text, test)));
+}
+
+function printsSame({ digest }: CheckRun, evidence = ""): boolean {
+  const there = evidence.split("\n").filter(isTelling).map(identityOf);
+  const here = digest.cause
+    .map(({ text }) => text)
+    .filter(isTelling)
+    .map(identityOf);
+  // Some checks fail without a word, in CI as here.
+  return there.length + here.length === 0 || there.some((identity) => here.includes(identity));
 }
 
 /** Why a check that failed `before` a patch is not shown to pass `after` it. */
@@ -64,10 +73,6 @@ function testsOf({ digest }: CheckRun): string[] {
   return digest.failedTests.filter((name) => !/^\S+\.(?:[cm]?[jt]sx?|py|go|rb)$|_FailedTest/.test(name));
 }
 
-function isSameTest(one: string, other: string): boolean {
-  return names(one, other) || names(other, one);
-}
-
 /** Whether `text` holds a test's own name, whole. Runners differ in how they put its file and suite before it. */
 function names(text: string, test: string): boolean {
   const parts = test.split(/::| [>›] /);
@@ -84,6 +89,7 @@ function identityOf(line: string): string {
 
 function isTelling(line: string): boolean {
   return (
-    /\p{L}{3}/u.test(line) && !/exit (?:code|status)|^npm (?:ERR|error)|^make.*\*\*\*|^\W*FAIL(?:ED)?\W*$/i.test(line)
+    /\p{L}{3}/u.test(line) &&
+    !/exit (?:code|status)|^(?:##\[group\]|> |shell: |npm (?:ERR|error))|^make.*\*\*\*|^\W*FAIL(?:ED)?\W*$/i.test(line)
   );
 }

@@ -11,7 +11,7 @@ import type { FixResult, NoFix, Proof, Proven } from "./result.ts";
 export function concludeFix(result: FixResult): Conclusion {
   if (result.kind === "none") {
     const reason = [result.reason, ...result.tried].join("\n");
-    return { outcome: result.outcome, title: "No fix", reason };
+    return { outcome: result.outcome, title: "No fix", reason, checks: [] };
   }
   const { patch, proof } = result;
   const paths = patch.map(({ path }) => path);

@@ -38,7 +38,7 @@ const READERS: Reader[] = [
   // Mocha
   when(/^ +\d+ (?:passing|failing|pending)(?: \(\w+\))?$/, outcomes),
   // pytest
-  when(/^(?:=+ )?(?:\d+ \w+(?:, )?)+ in [\d.]+ ?s/, outcomes),
+  when(/^(?:=+ )?\d+ (?:failed|passed|skipped|deselected|xfailed|errors?)\b.* in [\d.]+ ?s/, outcomes),
   // Cargo
   when(/^test result: /, outcomes),
   // Go, with -v
