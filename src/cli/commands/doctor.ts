@@ -1,7 +1,15 @@
 import type { Command } from "commander";
+import { withExamples } from "../options.ts";
 
 export function defineDoctor(program: Command): void {
-  program.command("doctor").action(() => {
-    throw new Error("doctor is not built yet.");
-  });
+  const command = program
+    .command("doctor")
+    .description("Check the token, labels, model, sandbox, programs, sinks and database, under this account")
+    .argument("[playbook...]", "names, files or folders (default: those in .github/agent-reach)")
+    .option("--repo <owner/name>", "the repository to check (default: the checkout's origin)")
+    .option("--no-model", "send the model no request")
+    .option("--send-test", "post a test message to each chat and webhook")
+    .option("--json", "print one JSON document")
+    .action(async (playbooks, flags) => (await import("../print-doctor.ts")).printDoctor({ playbooks, ...flags }));
+  withExamples(command, "doctor", "doctor /etc/agent-reach/playbooks --send-test");
 }
