@@ -16,7 +16,9 @@ export async function printDoctor({ json, ...options }: DoctorOptions & { json?:
   context.signal.throwIfAborted();
   const amount = (wanted: Checkup["state"]) => checks.filter(({ state }) => state === wanted).length;
   const total = `${count(amount("failing"), "failure")}, ${count(amount("warning"), "warning")}.`;
-  process.stdout.write(`${json ? inertJson({ version: 1, checks }, 2) : [...checks.map(render), "", total].join("\n")}\n`);
+  process.stdout.write(
+    `${json ? inertJson({ version: 1, checks }, 2) : [...checks.map(render), "", total].join("\n")}\n`,
+  );
   process.exitCode = amount("failing") > 0 ? EXIT.bad : EXIT.done;
 }
 

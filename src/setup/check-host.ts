@@ -41,9 +41,13 @@ export function checkPrograms({ cwd, env }: RunContext, playbook: Playbook): Che
   const fix = "Install what is missing, or add its folder to this account's PATH.";
   const [broken, unused] = [missing(needed), missing(all)];
   if (broken.length > 0) return failing(name, `It needs ${someOf(broken, 8)}, not found on PATH.`, fix);
-  if (unused.length > 0) return warning(name, `The model will go without ${someOf(unused, 8)}, not found on PATH.`, fix);
+  if (unused.length > 0)
+    return warning(name, `The model will go without ${someOf(unused, 8)}, not found on PATH.`, fix);
   const programs = new Set([...all, ...needed].map((argv) => argv?.[0]));
-  return healthy(name, programs.size > 0 ? `Valid; ${count(programs.size, "program")} found.` : "Valid; runs no program.");
+  return healthy(
+    name,
+    programs.size > 0 ? `Valid; ${count(programs.size, "program")} found.` : "Valid; runs no program.",
+  );
 }
 
 /** Opened as the runner would open it, which creates or migrates its tables. */

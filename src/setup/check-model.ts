@@ -21,7 +21,9 @@ const PROBE: ModelRequest = {
 
 export async function checkModels({ models, signal }: RunContext): Promise<Checkup[]> {
   if ("absent" in models) {
-    return [warning("model", `Reports will hold evidence and no explanation: ${models.absent}.`, "See docs/models.md.")];
+    return [
+      warning("model", `Reports will hold evidence and no explanation: ${models.absent}.`, "See docs/models.md."),
+    ];
   }
   const { main, light } = models;
   return Promise.all([checkModel("model", main, signal), ...(light ? [checkModel("light model", light, signal)] : [])]);

@@ -15,8 +15,14 @@ export function checkSinks(context: RunContext, playbook: Playbook, sendTest = f
       if ("problem" in target) return failing(name, target.problem, fix);
       if (!sendTest) return healthy(name, "Its address is set. Add --send-test to post a message to it.");
       const report = buildReport(context, { outcome: "healthy", title: "A test message from agent-reach doctor" });
-      const delivery = await send(sink, { id: randomUUID(), event: "report", playbook: playbook.name, report }, context);
-      return delivery.status === "delivered" ? healthy(name, "It took a test message.") : failing(name, delivery.reason, fix);
+      const delivery = await send(
+        sink,
+        { id: randomUUID(), event: "report", playbook: playbook.name, report },
+        context,
+      );
+      return delivery.status === "delivered"
+        ? healthy(name, "It took a test message.")
+        : failing(name, delivery.reason, fix);
     }),
   );
 }

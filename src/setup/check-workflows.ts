@@ -6,9 +6,16 @@ import { oneLine } from "../report/inert.ts";
 import { type Checkup, failing, healthy, skipped, warning } from "./checkup.ts";
 
 const Permissions = z.union([z.string(), z.record(z.string(), z.string())]).optional();
-const Step = z.object({ uses: z.string().default(""), with: z.object({ mode: z.string().optional() }).loose().prefault({}) });
+const Step = z.object({
+  uses: z.string().default(""),
+  with: z.object({ mode: z.string().optional() }).loose().prefault({}),
+});
 const Workflow = z.object({
-  on: z.union([z.string().transform((event) => [event]), z.array(z.string()), z.looseObject({}).transform(Object.keys)]),
+  on: z.union([
+    z.string().transform((event) => [event]),
+    z.array(z.string()),
+    z.looseObject({}).transform(Object.keys),
+  ]),
   permissions: Permissions,
   jobs: z.record(z.string(), z.object({ permissions: Permissions, steps: z.array(Step).default([]) })),
 });
@@ -36,11 +43,17 @@ function checkWorkflow(path: string, text: string): Checkup {
     workflow = Workflow.parse(parse(text, { logLevel: "error" }));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    return failing("workflow", `${path} is not a workflow: ${oneLine(cause, 160)}`, "Correct it; actionlint tells more.");
+    return failing(
+      "workflow",
+      `${path} is not a workflow: ${oneLine(cause, 160)}`,
+      "Correct it; actionlint tells more.",
+    );
   }
   for (const [name, { permissions = workflow.permissions, steps }] of Object.entries(workflow.jobs)) {
     const ours = steps.filter((step) => USES_US.test(step.uses) && !step.with["github-token"]);
-    const lacking = ours.flatMap((step) => needsOf(step.with.mode, workflow.on)).filter((line) => !grants(permissions, line));
+    const lacking = ours
+      .flatMap((step) => needsOf(step.with.mode, workflow.on))
+      .filter((line) => !grants(permissions, line));
     if (lacking.length === 0) continue;
     const fix = `Add ${[...new Set(lacking)].map((line) => `\`${line}\``).join(", ")} under \`permissions:\`.`;
     return permissions

@@ -44,7 +44,12 @@ export async function* init(options: InitOptions): AsyncGenerator<Change> {
   const playbooks = await yamlFilesIn(files, REPOSITORY_FOLDER);
   const wanted = [
     { path: WORKFLOW, text: workflow, existing: workflows[0] },
-    { path: PLAYBOOK, text: starterPlaybook(projects), recipes: Object.keys(recipesOf(projects)), existing: playbooks[0] },
+    {
+      path: PLAYBOOK,
+      text: starterPlaybook(projects),
+      recipes: Object.keys(recipesOf(projects)),
+      existing: playbooks[0],
+    },
   ];
   for (const { existing, ...file } of wanted) {
     const isTaken = existing !== undefined || (await files.read(file.path)) !== undefined;
@@ -59,7 +64,9 @@ export async function* init(options: InitOptions): AsyncGenerator<Change> {
 
 async function connect({ cwd, env, repo }: InitOptions): Promise<GitHub> {
   if (!env.GITHUB_TOKEN) {
-    throw new UsageError("--labels needs GITHUB_TOKEN. Set it, for example with `export GITHUB_TOKEN=$(gh auth token)`.");
+    throw new UsageError(
+      "--labels needs GITHUB_TOKEN. Set it, for example with `export GITHUB_TOKEN=$(gh auth token)`.",
+    );
   }
   const repository = repo ?? (await findRepository({ cwd, env }));
   if (!repository) throw new UsageError("This checkout has no origin on GitHub. Give --repo owner/name.");
@@ -72,6 +79,8 @@ async function writeNew(root: string, { path, text }: { path: string; text: stri
     // This also refuses a link that points at nothing yet.
     await writeFile(join(root, path), text, { flag: "wx" });
   } catch (error) {
-    throw new Error(`${path} cannot be written (${messageOf(error)}). Check who owns the folder, and what is in the way.`);
+    throw new Error(
+      `${path} cannot be written (${messageOf(error)}). Check who owns the folder, and what is in the way.`,
+    );
   }
 }

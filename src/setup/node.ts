@@ -51,7 +51,9 @@ function managerOf(project: Project, manifest: Manifest): { setup: string[]; man
     const isClassic = (version("yarn") ?? "1.").startsWith("1.");
     return isClassic ? through("yarn@1") : { setup: ["corepack yarn install --immutable"], manager: "corepack yarn" };
   }
-  if (project.has("package-lock.json") || project.has("npm-shrinkwrap.json")) return { setup: ["npm ci"], manager: "npm" };
-  const needsPackages = manifest.workspaces || Object.keys({ ...manifest.dependencies, ...manifest.devDependencies })[0];
+  if (project.has("package-lock.json") || project.has("npm-shrinkwrap.json"))
+    return { setup: ["npm ci"], manager: "npm" };
+  const needsPackages =
+    manifest.workspaces || Object.keys({ ...manifest.dependencies, ...manifest.devDependencies })[0];
   return { setup: needsPackages ? ["npm install --no-package-lock"] : [], manager: "npm" };
 }

@@ -1,0 +1,104 @@
+import { execa } from "execa";
+import { expect, it } from "vitest";
+import { cli } from "../support/cli.ts";
+import { answer, calls, startModel } from "../support/model.ts";
+import { scratch } from "../support/scratch.ts";
+
+// The recipes that init writes, run unedited by the real toolchains in the sandbox. They fetch packages.
+
+const NODE = {
+  "package.json": JSON.stringify({
+    scripts: { test: "node --test", lint: "prettier --check sum.mjs" },
+    devDependencies: { prettier: "3.6.2" },
+  }),
+  ".gitignore": "node_modules\n",
+  "sum.mjs": "export const sum = (a, b) =>   a - b;\n",
+  "sum.test.mjs": `import assert from "node:assert";
+import test from "node:test";
+import { sum } from "./sum.mjs";
+test("sum", () => assert.equal(sum(1, 2), 3));
+`,
+};
+
+const POM = `<project><modelVersion>4.0.0</modelVersion>
+<groupId>example</groupId><artifactId>sum</artifactId><version>1</version>
+<properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+<dependencies><dependency>
+<groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version><scope>test</scope>
+</dependency></dependencies></project>`;
+
+/** Each has one file that is badly formatted and that subtracts where it should add. */
+const PROJECTS = [
+  { name: "npm", path: "sum.mjs", files: NODE, lock: "npm install --package-lock-only" },
+  { name: "pnpm", path: "sum.mjs", files: NODE, lock: "npx --yes pnpm@10 install --lockfile-only" },
+  {
+    name: "Python",
+    path: "adding.py",
+    files: {
+      "pyproject.toml": '[project]\nname = "adding"\nversion = "1"\n[tool.ruff]\n[tool.setuptools]\npy-modules = ["adding"]\n',
+      "adding.py": "def add(a, b):\n    return   a - b\n",
+      "tests/test_adding.py": "from adding import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n",
+    },
+  },
+  {
+    name: "Go",
+    path: "sum.go",
+    files: {
+      "go.mod": "module example.com/sum\n\ngo 1.20\n",
+      "sum.go": "package sum\n\nfunc Sum(a, b int) int { return   a - b }\n",
+      "sum_test.go":
+        'package sum\n\nimport "testing"\n\nfunc TestSum(t *testing.T) {\n\tif Sum(1, 2) != 3 {\n\t\tt.Fatal("wrong")\n\t}\n}\n',
+    },
+  },
+  {
+    name: "Cargo",
+    path: "src/lib.rs",
+    files: {
+      "Cargo.toml": '[package]\nname = "sum"\nversion = "1.0.0"\nedition = "2021"\n',
+      ".gitignore": "target\n",
+      "src/lib.rs": "pub fn sum(a: i32, b: i32) -> i32 {   a - b }\n",
+      "tests/sum.rs": "#[test]\nfn adds() {\n    assert_eq!(sum::sum(1, 2), 3);\n}\n",
+    },
+  },
+  {
+    name: "Maven",
+    path: "src/main/java/Sum.java",
+    hasNoLinter: true,
+    files: {
+      "pom.xml": POM,
+      "src/main/java/Sum.java": "class Sum { static int of(int a, int b) { return a - b; } }\n",
+      "src/test/java/SumTest.java":
+        "public class SumTest { @org.junit.Test public void adds() { org.junit.Assert.assertEquals(3, Sum.of(1, 2)); } }\n",
+    },
+  },
+];
+
+async function initialise({ files, lock }) {
+  const cwd = scratch(files);
+  const run = execa({ cwd });
+  if (lock) await run`${lock.split(" ")}`;
+  await run`git init`;
+  expect(await cli(["init"], { cwd })).toMatchObject({ exitCode: 0 });
+  await run`git add .`;
+  await run`git -c user.name=maintainer -c user.email=maintainer@example.com commit -m Start`;
+  return cwd;
+}
+
+it.each(PROJECTS)("the test recipe for $name proves a scripted model's patch", async (project) => {
+  const edit = { path: project.path, old_text: "a - b", new_text: "a + b" };
+  const model = await startModel(calls(["edit_file", edit]), answer("It subtracted."));
+  const cwd = await initialise(project);
+  const { exitCode, stdout, all } = await cli(["fix", "test"], { cwd, env: { ...process.env, ...model.env }, all: true });
+  expect(exitCode, all).toBe(0);
+  expect(stdout).toMatch(/^\+.*a \+ b/m);
+});
+
+it.each(PROJECTS.filter(({ hasNoLinter }) => !hasNoLinter))(
+  "the lint recipe for $name mends formatting with no model",
+  async (project) => {
+    const cwd = await initialise(project);
+    const { exitCode, stdout, all } = await cli(["fix", "lint", "--no-model"], { cwd, env: process.env, all: true });
+    expect(exitCode, all).toBe(0);
+    expect(stdout).toContain(`+++ b/${project.path}`);
+  },
+);
