@@ -1,35 +1,49 @@
 import type { Line } from "../evidence/source.ts";
 import { clip } from "../report/inert.ts";
 import type { Marked } from "./mark.ts";
-import { strengths } from "./rank.ts";
+import { fromRoot } from "./message.ts";
 import type { Sign } from "./signs.ts";
-import { type FailedStep, type FailedSteps, isExit } from "./steps.ts";
+import { type FailedStep, isExit } from "./steps.ts";
 
 const MAX_LINES = 12;
 const MAX_LINE_CHARS = 400;
 /** How far below a failed test's name its reason may stand. Pytest prints the test's source in between. */
-const REASON_WITHIN = 120;
+const REASON_WITHIN = 150;
 
 /** A reader wants the reason rather than the name of what failed, and either rather than a count. */
-const TELLING: Record<Sign["role"], number> = { cause: 1, error: 0.9, subject: 0.6, echo: 0.5, hint: 0.8 };
+const TELLING: Record<Sign["role"], number> = {
+  cause: 1,
+  error: 0.65,
+  subject: 0.5,
+  echo: 0.25,
+  hint: 0.2,
+  wrapper: 0,
+};
+/** What a step's last words are worth, when they hold no sign. */
+const LAST_WORDS = 0.11;
+/** Later errors often follow from the first, so a later one must be this much better. */
+const MARGIN = 1.3;
 
-/** The index of the line that says most: the best sign, or else the last thing that the failed step printed. */
-export function findCause(lines: Marked[], steps: FailedSteps): number {
-  const own = strengths(lines, steps);
-  let best = { index: lastWords(lines, steps[0]), score: 0 };
-  let sinceSubject = Number.POSITIVE_INFINITY;
-  const hasSubject = lines.some(({ sign, zone }) => sign?.role === "subject" && zone === "failed");
-  for (const [index, { sign, zone, noise, message }] of lines.entries()) {
-    if (!noise) sinceSubject = sign?.role === "subject" ? 0 : sinceSubject + 1;
-    if (!sign || zone !== "failed") continue;
+/** The index of the line that says most about why `step` failed. */
+export function findCause(lines: Marked[], step: FailedStep): number {
+  const own = lines.slice(step.start, step.end + 1).filter((line) => line.noise !== "routine" && line.message !== "");
+  const hasSubject = own.some(({ sign }) => sign?.role === "subject" && sign.category === "test");
+  let best = { line: lastWords(own), score: LAST_WORDS };
+  let subject = Number.NEGATIVE_INFINITY;
+  for (const [at, line] of own.entries()) {
+    if (!line.sign) continue;
+    const { role, category } = line.sign;
+    if (role === "subject") subject = at;
     // Passing tests log errors too; one that follows a failed test's name is that test's.
-    const belongs = !hasSubject || sinceSubject <= REASON_WITHIN ? 1 : 0.6;
-    const says = /^Traceback|^Error Trace|^\W*\w+:?$/.test(message) ? 0.7 : 1;
-    const score = (own[index] ?? 0) * TELLING[sign.role] * belongs * says;
-    // Later errors often follow from the first, so a later one must be clearly better.
-    if (score > best.score * 1.3) best = { index, score };
+    const isReason = at - subject <= REASON_WITHIN;
+    // The longer a step went on after an error, the less likely it is that the error stopped it.
+    const fade = 1 / (1 + (own.length - at) / (role === "hint" ? 20 : 100));
+    const kept = role === "hint" ? 0 : hasSubject ? (isReason ? 0.85 : 0.4) : category ? 0.6 : 0.4;
+    const isHeading = /^Traceback|^\W*\w+:?$/.test(line.message) && role !== "cause";
+    const score = TELLING[role] * (kept + (1 - kept) * fade) * (isHeading ? 0.6 : 1) * (line.isUsual ? 0.2 : 1);
+    if (score > best.score * MARGIN) best = { line, score };
   }
-  return best.index;
+  return best.line ? lines.indexOf(best.line) : step.end;
 }
 
 /** The cause with what it belongs to above it, and its details below. */
@@ -42,58 +56,63 @@ export function linesAround(lines: Marked[], index: number): Line[] {
   }));
 }
 
-/** The cause in one line. One that ends in a colon goes on in the next. */
+/** The cause in one line, without the marks that tools put before it. */
 export function headlineAt(lines: Marked[], index: number): string {
-  const [first = "", next = ""] = [lines[index], ...details(lines, index, 3)]
-    .map((line) => line?.message)
+  const [first = "", ...rest] = [...lines.slice(index, index + 1), ...details(lines, index, 6)]
+    .map(({ message }) =>
+      message.replace(/^(?:##\[error\]|\[(?:ERROR|error)\]|E {2,}|[│>] |=> |npm (?:ERR!|error) )\s*/, ""),
+    )
     .filter(Boolean);
-  const whole = first.endsWith(":") ? `${first} ${next}` : first;
-  return whole
-    .replace(/^(?:##\[error\]|\[(?:ERROR|error)\]|E {2,}|│ |npm (?:ERR!|error) )\s*/, "")
-    .replace(/\s+/g, " ")
-    .trim();
+  const values = rest.filter((text) => /^(?:expected|received|actual|got|left|right) ?: +\S/i.test(text));
+  const more = values.length > 0 ? values : first.endsWith(":") ? rest.slice(0, 1) : [];
+  return clip(fromRoot([first, ...more].join(" ")).replace(/\s+/g, " "), MAX_LINE_CHARS);
 }
 
-function lastWords(lines: Marked[], { start, end }: FailedStep): number {
-  const index = lines.findLastIndex(
-    ({ text, message, noise }, at) => at > start && at <= end && !noise && /\p{L}{2}/u.test(message) && !isExit(text),
-  );
-  return index >= 0 ? index : end;
+/** The start of the last paragraph, if it is short, since a message opens with its point. */
+function lastWords(lines: Marked[]): Marked | undefined {
+  const said = lines.slice(-40).filter(({ message, noise, sign }) => {
+    return (
+      !noise &&
+      sign?.role !== "wrapper" &&
+      /\p{L}{2}/u.test(message) &&
+      !isExit(message) &&
+      !/^(?:##\[|\$ )/.test(message)
+    );
+  });
+  const start = said.findLastIndex((line, at) => said[at - 1]?.number !== line.number - 1);
+  return said.length - start <= 5 ? said[start] : said.at(-1);
 }
 
 function lead(lines: Marked[], index: number): Marked[] {
-  const before = lines.slice(Math.max(0, index - REASON_WITHIN), index);
-  const sign = lines[index]?.sign;
-  if (!sign || sign.role === "hint") return before.slice(-5).filter((line) => line.zone === "failed" && !line.noise);
+  const before = lines.slice(Math.max(0, index - REASON_WITHIN), index).filter((line) => line.zone === "failed");
+  const { sign, message = "" } = lines[index] ?? {};
+  if (!sign || sign.role === "hint") return before.slice(-4).filter((line) => !line.noise && line.message !== "");
   if (sign.role === "subject") return [];
-  const subject = before.findLast((line) => line.sign?.role === "subject" && line.zone === "failed");
   // A Python trace ends with its error, pytest points at the statement, and ESLint names the file above its problems.
-  const frame = before.slice(-4).findLastIndex(({ message }) => /^File ".*", line \d|^> {2,}\S/.test(message));
-  const file =
-    /^(##\[error\] *)?\d+:\d+ /.test(lines[index]?.message ?? "") &&
-    before.findLast(({ message }) => /^\S+\.\w+$/.test(message));
-  const near = frame >= 0 ? before.slice(-4).slice(frame) : file ? [file] : [];
-  if (!subject) return near;
-  const between = before.slice(before.indexOf(subject));
-  return between.length <= 4 ? between : [subject, ...near];
+  const frame = before.slice(-4).findLastIndex((line) => /^(?:E +)?File ".*", line \d|^> {2,}\S/.test(line.message));
+  const near = frame >= 0 ? before.slice(-4).slice(frame) : fileAbove(before, message);
+  const subject = before.findLastIndex((line) => line.sign?.role === "subject");
+  if (subject < 0) return near;
+  return before.length - subject <= 4 ? before.slice(subject) : [...before.slice(subject, subject + 1), ...near];
+}
+
+/** The line that names the file, for a problem that gives only a row and a column. */
+export function fileAbove(before: Marked[], message: string): Marked[] {
+  if (!/^(?:##\[error\] *)?\d+:\d+ /.test(message)) return [];
+  return before.filter((line) => /^\S+\.\w+$/.test(line.message)).slice(-1);
 }
 
 function details(lines: Marked[], index: number, count: number): Marked[] {
+  const { number = 0, indent = 0 } = lines[index] ?? {};
   const after = lines.slice(index + 1, index + 1 + count);
-  const indent = indentOf(lines[index]);
   const end = after.findIndex((line, at) => {
-    if (line.zone !== "failed" || isExit(line.text) || line.number !== (lines[index]?.number ?? 0) + at + 1)
+    if (line.zone !== "failed" || line.number !== number + at + 1 || line.noise || isExit(line.message)) return true;
+    if (line.sign?.role === "subject" || line.sign?.role === "wrapper" || /^[-=_⎯─*]{8}/.test(line.message))
       return true;
-    if (line.noise || line.sign?.role === "subject" || /^[-=_⎯─*]{8}/.test(line.message)) return true;
     // After a blank line, only what is indented at least as far, or shows a place or a difference, is still the block.
     const next = after[at + 1];
-    if (line.message !== "" || !next) return false;
-    return indentOf(next) < Math.max(1, indent) && !/^[-+] |^\S+:\d+: /.test(next.message);
+    return line.message === "" && next && next.indent < Math.max(1, indent) && !/^[-+] |^\S+:\d+: /.test(next.message);
   });
   const block = end < 0 ? after : after.slice(0, end);
   return block.slice(0, block.findLastIndex(({ message }) => message !== "") + 1);
-}
-
-function indentOf(line: Marked | undefined): number {
-  return line?.text.search(/\S/) ?? 0;
 }

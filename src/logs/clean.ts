@@ -9,7 +9,7 @@ const FOLDS = /travis_(?:time|fold):\S+|section_(?:start|end):\d+:\S+/g;
 
 /** A runner's time stamp: bare (GitHub, Azure), in brackets (Jenkins), or after job and step (`gh run view --log`). */
 const STAMP = /^\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)/;
-const GH_STAMP = /^[^\t]{1,200}\t[^\t]{1,200}\t\d{4}-\d\d-\d\dT[\d:.]+Z ?/;
+const GH_STAMP = /^([^\t]{1,200}\t[^\t]{1,200}\t)\d{4}-\d\d-\d\dT[\d:.]+Z ?/;
 
 /** What a person would see of `text` in a terminal or a CI's viewer. The number of lines stays the same. */
 export function clean(text: string): string {
@@ -19,7 +19,7 @@ export function clean(text: string): string {
     .replace(CONTROLS, "")
     .replace(FOLDS, "")
     .split("\n")
-    .map((line) => lastDrawn(line.replace(STAMP, "").replace(GH_STAMP, "")))
+    .map((line) => lastDrawn(line.replace(STAMP, "").replace(GH_STAMP, "$1 ")))
     .join("\n");
 }
 

@@ -12,7 +12,6 @@ import { locationsIn } from "./locations.ts";
 import { type Marked, mark } from "./mark.ts";
 import { rank } from "./rank.ts";
 import { sift } from "./sift.ts";
-import { failedSteps } from "./steps.ts";
 
 /** All that code can tell from one log. */
 export interface Digest {
@@ -38,17 +37,16 @@ const ENDING_LINES = 20;
 
 /** Reads the log once. `green` is a passing log of the same job, whose lines count for less in the excerpt. */
 export async function digestLog(source: Source, { green }: { green?: Source } = {}): Promise<Digest> {
-  const kept = await sift(source);
-  const steps = failedSteps(kept);
-  const [step] = steps;
-  const lines = mark(kept, steps);
+  const { lines, steps } = mark(await sift(source));
   const compared = green ? await compareWithGreen(lines, green) : lines;
   const scores = rank(compared, steps);
 
-  const at = findCause(compared, steps);
+  // Later steps fail because of the first, unless that one was allowed to fail and says nothing.
+  const step = steps.find((failed) => lines[findCause(lines, failed)]?.sign) ?? steps[0];
+  const { name, start, end } = step;
+  const at = findCause(compared, step);
   const cause = linesAround(lines, at);
   const failedTests = failedTestsIn(lines);
-  const { name, start, end } = steps.find((failed) => failed.end >= at) ?? step;
   const failure = {
     cause: compared[at],
     quoted: compared.filter((line) => cause.some(({ number }) => number === line.number)),
@@ -57,19 +55,18 @@ export async function digestLog(source: Source, { green }: { green?: Source } = 
     step: name,
   };
   const infrastructure = infrastructureOf(failure);
-  const headline = headlineAt(lines, at);
   return {
     lineCount: lines.at(-1)?.number ?? 0,
     failedStep: name,
     excerpt: (maxChars) => selectLines(compared, scores, maxChars),
     cause,
-    headline,
+    headline: headlineAt(lines, at),
     failedTests,
-    locations: locationsIn(lines, at, headline),
+    locations: infrastructure ? [] : locationsIn(lines, at),
     category: infrastructure ? "infrastructure" : categoryOf(failure),
     infrastructure,
     // A green log is not always at hand, so a failure's identity must not depend on it.
-    fingerprint: identify(lines, green ? findCause(lines, steps) : at, failedTests),
+    fingerprint: identify(lines, green ? findCause(lines, step) : at, failedTests),
     environment: environmentOf(lines),
   };
 }
@@ -77,5 +74,5 @@ export async function digestLog(source: Source, { green }: { green?: Source } = 
 function identify(lines: Marked[], at: number, failedTests: string[]): string | undefined {
   if (failedTests.length > 0) return fingerprintOfTests(failedTests);
   const role = lines[at]?.sign?.role;
-  return role && role !== "echo" ? fingerprintOfText(headlineAt(lines, at)) : undefined;
+  return role && role !== "echo" && role !== "wrapper" ? fingerprintOfText(headlineAt(lines, at)) : undefined;
 }

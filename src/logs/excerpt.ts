@@ -8,6 +8,8 @@ const LINE_CHARS = 260;
 const CAUSE_SHARE = 0.08;
 /** Below this score a line is not worth its tokens, even when there is room. */
 const MIN_SCORE = 0.004;
+/** A copy that scores less than this share of the best is in another context. */
+const COPY_SHARE = 0.5;
 /** Blank and repeated lines this short are kept between their neighbours, so that a block reads whole. */
 const BRIDGE = { lines: 2, chars: 8 };
 
@@ -31,13 +33,13 @@ export function selectLines(lines: Marked[], scores: number[], maxChars: number)
     const between: number[] = [];
     for (let at = from + direction; lines[at] && between.length <= BRIDGE.lines; at += direction) {
       const { number, message } = lines[at] as Marked;
-      if (chosen.has(number)) return between.forEach(take);
-      if (message.length > BRIDGE.chars) return;
+      if (chosen.has(number)) for (const index of between) take(index);
+      if (chosen.has(number) || message.length > BRIDGE.chars) return;
       between.push(at);
     }
   }
 
-  for (const index of bestFirst(scores)) {
+  for (const index of bestFirst(favourFirstCopies(lines, scores))) {
     const { number, message } = lines[index] as Marked;
     if (message === "" || chosen.has(number) || texts.has(message) || !take(index)) continue;
     texts.add(message);
@@ -45,6 +47,18 @@ export function selectLines(lines: Marked[], scores: number[], maxChars: number)
     bridge(index, 1);
   }
   return [...chosen.values()].sort((a, b) => a.number - b.number);
+}
+
+/** Where a block is printed twice, the first copy is kept whole, rather than some lines of each. */
+function favourFirstCopies(lines: Marked[], scores: number[]): number[] {
+  const best = new Map<string, number>();
+  for (const [index, { message }] of lines.entries()) {
+    best.set(message, Math.max(best.get(message) ?? 0, scores[index] ?? 0));
+  }
+  return lines.map(({ message }, index) => {
+    const [own, top] = [scores[index] ?? 0, best.get(message) ?? 0];
+    return own >= top * COPY_SHARE ? top : own;
+  });
 }
 
 function bestFirst(scores: number[]): number[] {

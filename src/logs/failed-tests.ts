@@ -5,7 +5,7 @@ import type { Marked } from "./mark.ts";
 const NAMES: Record<string, RegExp> = {
   pytest: /^(?:\[gw\d+\] \[ *\d+%\] )?(?:FAILED|ERROR) (?:\[\S+\] )?(\S+\.py(?:::[^\s[]+(?:\[.*?\](?= |$))?)?)(?: |$)/,
   "pytest -v": /^(\S+\.py::.+?) (?:FAILED|ERROR)\b/,
-  unittest: /^(?:FAIL|ERROR): (\w+ \([\w.]+\))/,
+  unittest: /^(?:FAIL|ERROR): (\S+ \([\w.]+\))/,
   nose: /^(?:FAIL|ERROR): (\w+(?:\.\w+)+)$/,
   go: /^--- FAIL: (\S+)/,
   cargo: /^test (?:\[[\w-]+\] )?(.+?)(?: \(line \d+\))?(?: - should panic)? \.\.\. FAILED$/,
@@ -17,9 +17,11 @@ const NAMES: Record<string, RegExp> = {
   phpunit: /^\d+\) ([\w\\]+::\w+)/,
   exunit: /^\d+\) (?:doc)?test (.+ \([\w.]+\))$/,
   minitest: /^([\w:]+#test_.+?)(?: \[\S+:\d+\])?:$/,
-  surefire: /^(?:\[ERROR\] )?(?!Tests run)(\S.*?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!/,
+  surefire: /^(?:\[ERROR\] )?(?!.*Tests run:)(\S.*?)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!/,
   gradle: /^(?:Gradle .* > )?([\w.$]+(?: [^>]*)?) > (.+) FAILED$/,
   ant: /^Testcase: (\S+?):?\s+(?:FAILED|Caused an ERROR)/,
+  sbt: /\[error\] Test (\S+) failed/,
+  "junit console": /^MethodSource \[className = '(.+?)', methodName = '(.+?)'/,
   scalatest: /^(?:\[info\] )? *- (.+) \*\*\* FAILED \*\*\*/,
   dotnet: /^Failed (\S.*?) \[[<\d][^\]]*\]$/,
   googletest: /^\[ +FAILED +\] ([\w/]+\.[\w/]+)/,
@@ -31,13 +33,13 @@ const NAMES: Record<string, RegExp> = {
 const PATTERNS = Object.values(NAMES);
 
 /** Pytest's headings repeat its summary in a shorter form, so they count only when nothing else names a test. */
-const HEADING = /^_{2,} (?:ERROR at \w+ of )?((?:test|Test|\w+\.test)\S*) _{2,}$/;
+const HEADING = /^_{2,} (?:ERROR at \w+ of |ERROR collecting )?(\S*[Tt]est\S*) _{2,}$/;
 
 /** In the order of the log, each once. */
 export function failedTestsIn(lines: Marked[]): string[] {
   const failed = lines.filter((line) => line.zone === "failed");
   const signed = failed.filter((line) => line.sign || line.message.endsWith(":"));
-  const named = [...signed.flatMap((line) => nameIn(line, PATTERNS)), ...mochaNames(failed)];
+  const named = [...signed.flatMap((line) => nameIn(line, PATTERNS)), ...mochaNames(failed), ...antNames(failed)];
   const names = new Set(named.length > 0 ? named : signed.flatMap((line) => nameIn(line, [HEADING])));
   // Go also fails the parent of a failed subtest.
   const parents = new Set([...names].map((name) => name.slice(0, Math.max(0, name.lastIndexOf("/")))));
@@ -54,6 +56,14 @@ function classFirst(name: string): string {
   const [, method, owner] = /^(\w+(?:\[.*\])?) ?\((\w+(?:\.[\w$]+)+)\)$/.exec(name) ?? [];
   if (!owner) return name;
   return owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`;
+}
+
+/** Ant's plain format names a test, then gives its result on the next line. */
+function antNames(lines: Marked[]): string[] {
+  return lines.flatMap(({ message }, index) => {
+    if (message !== "FAILED" && message !== "Caused an ERROR") return [];
+    return /^Testcase: (\S+) took/.exec(lines[index - 1]?.message ?? "")?.[1] ?? [];
+  });
 }
 
 /** After "2 failing", Mocha numbers each failure and gives its suites a line each, with a colon after the title. */

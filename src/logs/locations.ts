@@ -1,6 +1,7 @@
 import type { Location } from "../report/report.ts";
 import { headlineAt } from "./cause.ts";
 import type { Marked } from "./mark.ts";
+import { fromRoot } from "./message.ts";
 
 const MAX_LOCATIONS = 20;
 const NEARBY_LINES = 30;
@@ -16,19 +17,18 @@ const FRAME = /^(?:at |File "|--> |❯ |# \.\/|┌─ |Error Trace:|\S+:\d+(?::\
 
 /** Dependencies and runtimes, which the repository cannot change. */
 const FOREIGN =
-  /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor|gems|\.cargo|\.rustup|rustc|hostedtoolcache|pkg\/mod|lib\/python[\d.]*|internal\/(?:modules|process))\/|^\/(?:usr|opt)\/|^\/\/|\.(?:com|org|net|io|dev|local)$/;
+  /(?:^|\/)(?:node_modules|site-packages|dist-packages|vendor|gems|\.cargo|\.rustup|rustc|hostedtoolcache|pkg\/mod|lib\/python[\d.]*|internal\/(?:modules|process))\/|^\/(?:usr|opt)\/(?!src\/app)|^\/\/|^(?:src\/)?lib(?:core|std)\/|\.(?:com?|org|net|io|dev|local|internal|cloud)$/;
 
-/** Where CI systems check a repository out. */
-const WORKSPACE =
-  /^(?:.*?\/(?:work|_work|__w)|[A-Z]:\/a|.*?\/travis\/build|\/builds)\/[^/]+\/[^/]+\/|^\/github\/workspace\/|^\.\//;
+/** A JVM frame gives only the file's name, and the package gives its folder. */
+const JVM_FRAME = /\bat (?:[\w.@]*\/+)?((?:[a-z_]\w*\.)+)[A-Z][^\s(]{0,200} ?\((\w+\.\w+:)/;
 
 /** Where the errors point, the cause's place first. */
-export function locationsIn(lines: Marked[], cause: number, headline: string): Location[] {
+export function locationsIn(lines: Marked[], cause: number): Location[] {
   const others = [...lines.keys()].filter((at) => lines[at]?.zone === "failed" && lines[at].sign?.role === "cause");
   const found = new Map<string, Location>();
   for (const index of [cause, ...others.slice(0, 10 * MAX_LOCATIONS)]) {
     const place = placeOfError(lines, index);
-    const message = index === cause ? headline : headlineAt(lines, index);
+    const message = headlineAt(lines, index);
     const key = `${place?.path}:${place?.line}`;
     if (place && !found.has(key)) found.set(key, { ...place, message });
   }
@@ -54,11 +54,14 @@ function placeOfError(lines: Marked[], index: number): Place | undefined {
 
 /** The places in a repository's own files that a line names, from its root where that can be told. */
 export function placesIn(text: string): Place[] {
-  return [...text.replaceAll("file://", "").matchAll(PLACE)]
-    .map(([, path = "", line]) => ({ path: fromRoot(path), line: Number(line) }))
+  return [...text.replaceAll("file://", "").replace(JVM_FRAME, withPackage).matchAll(PLACE)]
+    .map(([, path = "", line]) => ({
+      path: fromRoot(path.replaceAll("\\", "/")).replace(/^\.\//, ""),
+      line: Number(line),
+    }))
     .filter(({ path, line }) => line > 0 && !FOREIGN.test(path));
 }
 
-function fromRoot(path: string): string {
-  return path.replaceAll("\\", "/").replace(WORKSPACE, "");
+function withPackage(_frame: string, name: string, file: string): string {
+  return `at ${name.replaceAll(".", "/")}${file}`;
 }

@@ -1,13 +1,13 @@
 import type { Line } from "../evidence/source.ts";
-import { messageIn, shapeOf } from "./message.ts";
+import { bodyOf, messageIn } from "./message.ts";
 import { type Noise, noiseOf } from "./noise.ts";
-import { type Sign, signOf } from "./signs.ts";
-import { type FailedStep, isExit, preambles } from "./steps.ts";
+import { type Sign, signOf, signUnder } from "./signs.ts";
+import { type FailedSteps, failedSteps, isExit, preambles } from "./steps.ts";
 
 /** A line and what the tables say of it. */
 export interface Marked extends Line {
   message: string;
-  shape: string;
+  indent: number;
   sign?: Sign;
   noise?: Noise;
   /** Where it stands: in a step that failed, in one that passed, or in the clean-up after the last failure. */
@@ -16,30 +16,34 @@ export interface Marked extends Line {
   isUsual: boolean;
 }
 
-export function mark(lines: Line[], steps: FailedStep[]): Marked[] {
-  const preamble = preambles(lines);
-  const lastEnd = steps.at(-1)?.end ?? 0;
-  const zones = lines.map((_, index): Marked["zone"] => (index > lastEnd ? "after" : "passed"));
-  for (const { start, end } of steps) zones.fill("failed", start, end + 1);
-  return lines.map(({ number, text }, index) => {
-    const message = messageIn(text);
+/** Finds the steps that failed, and looks each line up in the tables. */
+export function mark(log: Line[]): { lines: Marked[]; steps: FailedSteps } {
+  const bodies = log.map(({ number, text }) => ({ number, text: bodyOf(text) }));
+  const steps = failedSteps(bodies);
+  const preamble = preambles(bodies);
+  const zones = zonesOf(log, steps);
+  let previous = "";
+  const lines = log.map(({ number, text }, index): Marked => {
+    const body = bodies[index]?.text ?? text;
+    const message = messageIn(body);
     const noise = preamble.has(index) ? "routine" : noiseOf(message);
-    const sign = noise || isExit(text) ? undefined : signIn(message);
-    return {
-      number,
-      text,
-      message,
-      shape: shapeOf(message),
-      sign,
-      noise,
-      zone: zones[index] ?? "after",
-      isUsual: false,
-    };
+    const sign = noise || message === "" || isExit(body) ? undefined : signIn(message, previous);
+    previous = message;
+    const indent = body.search(/\S/);
+    return { number, text, message, indent, sign, noise, zone: zones[index] ?? "after", isUsual: false };
   });
+  return { lines, steps };
 }
 
-/** A problem matcher puts its own mark before a tool's line, and the tool's words say more. */
-function signIn(message: string): Sign | undefined {
+function zonesOf(log: Line[], steps: FailedSteps): Marked["zone"][] {
+  const zones = log.map((): Marked["zone"] => "after").fill("passed", 0, steps.at(-1)?.end);
+  for (const { start, end } of steps) zones.fill("failed", start, end + 1);
+  return zones;
+}
+
+function signIn(message: string, previous: string): Sign | undefined {
+  // A problem matcher puts its own mark before a tool's line, and the tool's words say more.
   const inner = message.startsWith("##[error]") ? signOf(message.slice("##[error]".length).trimStart()) : undefined;
-  return inner && inner.role !== "hint" ? inner : signOf(message);
+  const sign = inner && inner.role !== "hint" ? inner : signOf(message);
+  return !sign || sign.role === "hint" ? (signUnder(previous) ?? sign) : sign;
 }

@@ -1,4 +1,5 @@
 import type { Marked } from "./mark.ts";
+import { shapeOf } from "./message.ts";
 import { weightOf } from "./signs.ts";
 import type { FailedStep } from "./steps.ts";
 
@@ -24,6 +25,11 @@ export const P = {
   later: 0.85,
   floor: 0.02,
   sum: 0.3,
+  lendPow: 0.1,
+  samePow: 0.05,
+  echoOwn: 0.5,
+  stepName: 0.7,
+  exit: 0.5,
 };
 
 /** How strongly each line points at the failure by itself. */
@@ -36,7 +42,7 @@ export function strengths(lines: Marked[], steps: FailedStep[]): number[] {
     while (step < ends.length - 1 && index > (ends[step] ?? 0)) step++;
     if (!line.sign) return 0;
     const repeats =
-      count(shapes, line.zone + line.shape) ** -P.shapePow *
+      count(shapes, line.zone + shapeOf(line.message)) ** -P.shapePow *
       (line.zone === "failed" ? count(signs, line.sign) ** -P.signPow : 1);
     const nearness = P.far + (1 - P.far) / (1 + Math.abs((ends[step] ?? 0) - index) / P.farLines);
     return weightOf(line.sign) * repeats * nearness * standing(line) * (step > 0 ? P.later : 1);
@@ -48,18 +54,32 @@ export function rank(lines: Marked[], steps: FailedStep[]): number[] {
   const own = strengths(lines, steps);
   const ends = lines.map(() => 0);
   for (const [i, { end }] of steps.entries()) ends[end] = P.end * (i > 0 ? P.later : 1);
-  const below = spread(lines, own, 1, (line) => (continuesBlock(line) ? P.downBlock : P.down));
-  const above = spread(lines, own, -1, () => P.up);
+  const signs = new Map<unknown, number>();
+  const shapes = new Map<unknown, number>();
+  const lent = lines.map((line, i) =>
+    line.sign ? (own[i] ?? 0) * count(signs, line.zone === "failed" ? line.sign : 0) ** -P.lendPow : 0,
+  );
+  const below = spread(lines, lent, 1, (line) => (continuesBlock(line) ? P.downBlock : P.down));
+  const above = spread(lines, lent, -1, () => P.up);
   const beforeEnd = spread(lines, ends, -1, () => P.endUp, 1);
   const scores = lines.map((line, index) => {
-    const bySign = Math.max(below[index] ?? 0, above[index] ?? 0);
+    const bySign = Math.max(
+      (own[index] ?? 0) * (line.sign?.role === "echo" ? 1 + P.echoOwn : 1),
+      below[index] ?? 0,
+      above[index] ?? 0,
+    );
     const byEnd = beforeEnd[index] ?? 0;
     const pull = Math.max(bySign, byEnd) + P.sum * Math.min(bySign, byEnd) + (line.zone === "failed" ? P.floor : 0);
     const worth =
       (line.noise ? P[line.noise] : 1) * (line.sign ? 1 : line.zone === "after" ? 0.5 : 1) * (line.isUsual ? 0.5 : 1);
-    return pull * worth * (60 / Math.min(300, Math.max(60, line.text.length))) ** P.lenPow;
+    return (
+      pull *
+      worth *
+      (line.sign || pull < 0.1 ? 1 : count(shapes, shapeOf(line.message)) ** -P.samePow) *
+      (60 / Math.min(300, Math.max(60, line.text.length))) ** P.lenPow
+    );
   });
-  for (const { start, name } of steps.slice(0, 1)) if (name) scores[start] = 0.7;
+  for (const { start, name } of steps.slice(0, 1)) if (name) scores[start] = P.stepName;
   return scores;
 }
 
@@ -81,8 +101,8 @@ function spread(
   return reached;
 }
 
-function continuesBlock({ text }: Marked): boolean {
-  return /^[\s+\-|>│]/.test(text);
+function continuesBlock({ indent, message }: Marked): boolean {
+  return indent > 0 || /^(?:[-+|>│]|E |\[(?:ERROR|error)\])/.test(message);
 }
 
 function standing({ zone, isUsual }: Marked): number {

@@ -14,7 +14,7 @@ const START = /^(?:##\[group\]Run |##\[section\]Starting: |\$ )(.+)|^Post job cl
 
 /** How GitHub Actions, Azure Pipelines, Travis CI, GitLab, Jenkins, CircleCI and Buildkite say that one failed. */
 const EXIT =
-  /^##\[error\](?:Process completed with exit code|\S+ exited with code|The process .* failed with exit code|The operation was canceled)|^The command "(.*)" (?:failed and )?exited with [1-9]|^ERROR: (?:Job failed|script returned exit code)|^Build step '.*' marked build as failure|^Exited with code|^🚨 Error: The command exited/;
+  /^##\[error\](?:Process completed with exit code|\S+ exited with code|The process .* failed with exit code|The operation was canceled)|^The command "(.*)" (?:failed and )?exited with [1-9]|^The command .* failed \d times|^Script failed with status|^ERROR: (?:Job failed|script returned exit code)|^Build step '.*' marked build as failure|^Exited with code|^🚨 Error: The command exited/;
 
 /** Other endings: an action's own error, a stall, or the last line of a command that spans several. */
 const STOP = /^##\[error\]|^No output has been received|^The job exceeded the maximum|" exited with [1-9]\d*\.$/;
@@ -33,7 +33,7 @@ export function failedSteps(lines: Line[]): FailedSteps {
     if (steps.at(-1)?.start === current.start) steps.pop();
     steps.push({ ...((exit?.[1] ? stepOfCommand(lines, index, exit[1]) : undefined) ?? current), end: index });
   }
-  return [steps[0] ?? { start: 0, end: lines.length - 1 }, ...steps.slice(1)];
+  return [steps[0] ?? { start: 0, end: lastBeforeCleanUp(lines) }, ...steps.slice(1)];
 }
 
 /** Whether the line says only that a step failed, and nothing of why. */
@@ -56,6 +56,11 @@ export function preambles(lines: Line[]): Set<number> {
     opened = undefined;
   }
   return indexes;
+}
+
+function lastBeforeCleanUp(lines: Line[]): number {
+  const cleanUp = lines.findIndex(({ text }) => text === "Post job cleanup.");
+  return (cleanUp > 0 ? cleanUp : lines.length) - 1;
 }
 
 function followsYarn(lines: Line[], index: number): boolean {
