@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { recipeForFailure } from "../../src/fix/recipe.ts";
+import { recipeForPlan } from "../../src/fix/recipe.ts";
 import { loadPlaybook } from "../../src/playbook/load.ts";
 import { starterPlaybook } from "../../src/setup/playbook.ts";
 import { survey } from "../../src/setup/survey.ts";
@@ -16,7 +16,10 @@ function playbookFor(files) {
 it.each([
   {
     name: "npm",
-    files: { "package.json": manifest({ test: "vitest", lint: "eslint .", typecheck: "tsc" }), "package-lock.json": "" },
+    files: {
+      "package.json": manifest({ test: "vitest", lint: "eslint .", typecheck: "tsc" }),
+      "package-lock.json": "",
+    },
     recipes: ["lint", "types", "test"],
     steps: ["npm ci", "npx --no -- eslint --fix .", "npm run lint", "npm run typecheck", "npm run test"],
   },
@@ -28,7 +31,10 @@ it.each([
   },
   {
     name: "pnpm",
-    files: { "package.json": manifest({ test: "x" }, { packageManager: "pnpm@9.1.0+sha512.ab" }), "pnpm-lock.yaml": "" },
+    files: {
+      "package.json": manifest({ test: "x" }, { packageManager: "pnpm@9.1.0+sha512.ab" }),
+      "pnpm-lock.yaml": "",
+    },
     recipes: ["test"],
     steps: ["npx --yes pnpm@9.1.0 install --frozen-lockfile", "npx --yes --offline pnpm@9.1.0 run test"],
   },
@@ -68,9 +74,20 @@ it.each([
 
 it("gives each job of a repository with two toolchains its own recipe", async () => {
   const web = manifest({ test: "x", lint: "x" });
-  const playbook = await playbookFor({ "go.mod": "", "tools/go.mod": "", "web/package.json": web, "docs/setup.py": "" });
-  const recipeOf = (job) => recipeForFailure([playbook], { workflow: "CI", jobs: [job] }).recipe.name;
-  expect(["build", "Lint", "web (20)", "web-lint"].map(recipeOf)).toEqual(["test", "lint", "node-web-test", "node-web-lint"]);
+  const playbook = await playbookFor({
+    "go.mod": "",
+    "tools/go.mod": "",
+    "web/package.json": web,
+    "docs/setup.py": "",
+  });
+  const recipeOf = (job) =>
+    recipeForPlan({ playbooks: [playbook], problems: [] }, { failure: { workflow: "CI", jobs: [job] } }).recipe.name;
+  expect(["build", "Lint", "web (20)", "web-lint"].map(recipeOf)).toEqual([
+    "test",
+    "lint",
+    "node-web-test",
+    "node-web-lint",
+  ]);
   expect(Object.keys(playbook.fix)).toHaveLength(4);
   expect(playbook.fix["node-web-test"]).toMatchObject({ cwd: "web", paths: [expect.stringMatching(/^web\//)] });
 });
