@@ -4,6 +4,7 @@ import type { Command } from "../playbook/playbook.ts";
 import { fillTemplate } from "../playbook/template.ts";
 import { absolutePath, homeOf, isInside, type Place, statePaths } from "./places.ts";
 import { searchPath } from "./programs.ts";
+import { repositoryPaths } from "./repository.ts";
 import { choicesOf } from "./values.ts";
 
 /** A command's whole environment: PATH, HOME, the locale, TZ, and what it names. */
@@ -32,8 +33,9 @@ export function readsOf(command: Command, named: string[], place: Place): string
   );
   const absolute = (path: string) => absolutePath(path, place);
   const implied = [...named, ...pathsWrittenIn(command, place).map(absolute)].filter(isFileOrFolder);
+  const repository = ["git", "gh"].includes(command.run[0] ?? "") ? repositoryPaths(absolute(".")) : [];
   const state = statePaths(place);
-  return [...[...roots, ...declared].filter(Boolean).map(absolute), ...implied].filter(
+  return [...[...roots, ...declared].filter(Boolean).map(absolute), ...implied, ...repository].filter(
     (path) => !state.some((ours) => isInside(path, ours)),
   );
 }

@@ -2,12 +2,9 @@ import { readlink } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Slot } from "../playbook/schema.ts";
 import { absolutePath, isInside, type Place, statePaths } from "./places.ts";
+import { isSecret } from "./secret-files.ts";
 import type { Judged } from "./values.ts";
 
-const SECRET_FOLDER = /^\.(git|ssh|gnupg|aws|azure|kube|docker)$/i;
-const SECRET_FILE =
-  /^(\.env([._-].*)?|.*\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)|id_(rsa|dsa|ecdsa|ed25519)(?!.*\.pub$).*|ssh_host_\w+_key|\.(envrc|netrc|npmrc|pypirc|pgpass|git-credentials|htpasswd)|credentials(\.json|\.toml)?|gha-creds-.*\.json|kubeconfig)$/i;
-const TEMPLATE_FILE = /^\.env\.(example|sample|template|dist)$/i;
 const SECRET_PLACE = /^\/(proc\/\d+(\/|$)|proc\/kcore|etc\/g?shadow|(var\/)?run\/(secrets|credentials)(\/|$))/;
 const MAX_LINKS = 40;
 
@@ -25,7 +22,7 @@ export async function judgePath(value: string, slot: Slot & { type: "path" }, pl
   const state = await Promise.all(statePaths(place).map(realPath));
   const isOurs = state.some((path) => path !== undefined && isInside(real, path));
   const holdsSecrets = SECRET_PLACE.test(real) || [relative(root, real), basename(value)].some(isSecret);
-  if (isOurs || (holdsSecrets && !slot.allow_secrets)) return { fault: "names a file that may hold secrets" };
+  if (isOurs || (holdsSecrets && !slot.allow_secrets)) return { fault: "may hold secrets, so it cannot be read" };
 
   const isDirect = resolve(cwd, value) === real && !value.split(sep).includes("..");
   return { text: isDirect ? asPlainPath(value) : real, path: real };
@@ -35,16 +32,9 @@ export function describeRoots(within: string[]): string {
   return within.map((folder) => (folder === "." ? "the working directory" : folder)).join(" or ");
 }
 
-function isSecret(path: string): boolean {
-  const name = basename(path);
-  return (
-    path.split(sep).some((part) => SECRET_FOLDER.test(part)) || (SECRET_FILE.test(name) && !TEMPLATE_FILE.test(name))
-  );
-}
-
 /** Some programs take `@x` for a list of arguments, `host:x` for an address, `+x` or `a=b` for an instruction. */
 function asPlainPath(value: string): string {
-  return /^([@+!|<>~]|[^/]*[:=])/.test(value) && !value.startsWith("-") ? `./${value}` : value;
+  return /^([@+!(|<>~]|[^/]*[:=])/.test(value) && !value.startsWith("-") ? `./${value}` : value;
 }
 
 /** Unlike `realpath`, this also follows a link whose target is missing, and goes on below it. */

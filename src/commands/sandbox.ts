@@ -1,3 +1,4 @@
+import { TOOLSET_FOLDER } from "../playbook/files.ts";
 import type { Command } from "../playbook/playbook.ts";
 import { mountArguments, type View } from "./mounts.ts";
 import { runProcess } from "./process.ts";
@@ -45,7 +46,8 @@ export function sandboxed(argv: string[], { env = process.env, network, ...view 
 export function seesHost({ host, network, reads, sockets, params, run }: Command): boolean {
   const roots = Object.values(params).flatMap((slot) => (slot.type === "path" ? slot.within : []));
   const leavesCwd = (path: string) => /^(-[\w-]+=)?(\/(?!dev\/null$)|~|\.\.(\/|$)|\$\{\{\s*env\.)/.test(path);
-  return host || network || sockets.length > 0 || [...reads, ...roots, ...run.slice(1)].some(leavesCwd);
+  const paths = [...reads, ...roots, ...run.slice(1)].filter((path) => !path.includes(TOOLSET_FOLDER));
+  return host || network || sockets.length > 0 || paths.some(leavesCwd);
 }
 
 async function tryOut(env: NodeJS.ProcessEnv): Promise<SandboxStatus> {

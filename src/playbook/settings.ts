@@ -27,9 +27,12 @@ export function checkSettings(toolset: string, settings: Settings, given: Given,
   return faults.size === 0;
 }
 
-/** Fills `${{ settings.NAME }}` and `${{ toolset.dir }}` throughout. In a list, a setting may be several items. */
+/** Fills `${{ settings.NAME }}` and `${{ toolset.… }}` throughout. In a list, a setting may be several items. */
 export function fillSettings(commands: unknown, settings: Settings, given: Given, folder: string): unknown {
-  const values = new Map<string, unknown>([["toolset.dir", folder]]);
+  const values = new Map<string, unknown>([
+    ["toolset.dir", folder],
+    ["toolset.node", process.execPath],
+  ]);
   for (const [name, setting] of Object.entries(settings)) {
     values.set(`settings.${name}`, given[name] ?? setting.default ?? []);
   }

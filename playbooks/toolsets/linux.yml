@@ -1,0 +1,101 @@
+description: Disk, memory, load, processes, ports and logs of this Linux host.
+settings:
+  logs: { description: The folders whose logs it may read. Default is /var/log., narrows: file }
+
+commands:
+  disk_used:
+    description: One number, the percentage of space used on the file system that holds a path
+    when: You need to know whether a disk is full
+    run: df --output=pcent -- ${{ path }}
+    params:
+      path: &anywhere { type: path, within: [/], default: / }
+    example: { path: / }
+  inodes_used:
+    description: One number, the percentage of inodes used on the file system that holds a path
+    when: Writes fail with "No space left" though space is free
+    # Some file systems have no fixed number of inodes, and df prints a dash for them.
+    run: [sh, -c, 'used=$(df --output=ipcent -- "$1") && echo "$used" | tr - 0', sh, "${{ path }}"]
+    params: { path: *anywhere }
+    example: { path: / }
+  disks:
+    description: Size, use and mount point of every disk
+    when: You need to find which disk is filling up
+    run: df -hP -x tmpfs -x devtmpfs -x squashfs
+    example: {}
+    host: true
+    # It exits with 1 when any one mount is closed to this user.
+    ok: [0, 1]
+  folder_sizes:
+    description: The size of each entry over 1 MB in one folder
+    when: A disk is full and you need to find what fills it
+    run: du -xah --max-depth=1 --threshold=1M -- ${{ path }}
+    params: { path: *anywhere }
+    example: { path: /var/log }
+    ok: [0, 1]
+    timeout: 60s
+    cache: 1m
+  memory_used:
+    description: One number, the percentage of memory that is not available to programs
+    when: You need to know whether memory is short
+    run:
+      - awk
+      - '/^MemTotal:/ { all = $2 } /^MemAvailable:/ { free = $2 } END { printf "%.0f\n", 100 - 100 * free / all }'
+      - /proc/meminfo
+    example: {}
+  memory:
+    description: Total, used and available memory and swap, in MB
+    when: Memory is short and you need the figures
+    run: free -m
+    example: {}
+  load:
+    description: One number, the five-minute load average for each processor; above 1, work is waiting
+    when: You need to know whether the host is overloaded
+    run: [awk, '/^cpu[0-9]/ { cpus++ } FILENAME ~ /loadavg/ { printf "%.2f\n", $2 / cpus }', /proc/stat, /proc/loadavg]
+    set_env: { LC_ALL: C }
+    example: {}
+  uptime:
+    description: Time since the last boot, and the load averages
+    when: You suspect a restart
+    run: uptime
+    example: {}
+  processes:
+    description: Processes by their use of processor or memory, busiest first
+    when: Load or memory is high and you need to know who uses it
+    # Names only: a command line often holds a password.
+    run: ps -eo pid,user,pcpu,pmem,rss,etime,stat,comm --sort=-p${{ by }}
+    params:
+      by: { type: enum, values: [cpu, mem], default: cpu }
+    example: { by: mem }
+    host: true
+  process_count:
+    description: One number, how many processes have exactly this name
+    when: You need to know whether a program is running
+    run: pgrep -c -x -- ${{ name }}
+    params:
+      name: { type: string, description: The first 15 characters of its name, pattern: '[\w.:-]+', max_length: 15 }
+    example: { name: nginx }
+    ok: [0, 1]
+    host: true
+  ports:
+    description: The TCP and UDP ports that are listening
+    when: A connection is refused
+    run: ss -ltun
+    example: {}
+    network: true
+  log_tail:
+    description: The last lines of one log file
+    when: You need a service's own account of what happened last
+    run: tail -n ${{ lines }} -- ${{ file }}
+    params:
+      file: &log { type: path, within: [/var/log] }
+      lines: { type: integer, min: 1, max: 2000, default: 100 }
+    example: { file: /var/log/syslog }
+  log_search:
+    description: Lines of one log file that contain a text, in any case
+    when: You are looking for a certain error
+    run: grep -niF -e ${{ text }} -- ${{ file }}
+    params:
+      text: { type: string, max_length: 200, allow_dash: true }
+      file: *log
+    example: { text: error, file: /var/log/syslog }
+    ok: [0, 1]

@@ -1,0 +1,54 @@
+description: Queries, alerts and targets of one Prometheus server. PROMETHEUS_TOKEN is sent as a bearer token.
+settings:
+  url: { description: The server's address. Default is PROMETHEUS_URL., default: "${{ env.PROMETHEUS_URL }}" }
+
+commands:
+  value:
+    description: The values of a PromQL query, one number a line and no labels
+    when: You need a single figure
+    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", value, "${{ query }}"]
+    params:
+      query: &query { type: string, description: PromQL, max_length: 2000, allow_dash: true }
+    example: { query: count(up) }
+    <<: &server
+      network: true
+      env: [PROMETHEUS_TOKEN, NODE_EXTRA_CA_CERTS]
+      set_env: { PROMETHEUS_URL: "${{ settings.url }}" }
+      reads: ["${{ env.NODE_EXTRA_CA_CERTS }}"]
+  query:
+    description: The series of a PromQL query now, one a line, with labels and value
+    when: You need to know which instance or service is affected
+    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", query, "${{ query }}"]
+    params: { query: *query }
+    example: { query: up }
+    <<: *server
+  history:
+    description: The series of a PromQL query at 20 times over the last minutes
+    when: You need to know when a change began
+    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", history, "${{ query }}", "${{ minutes }}"]
+    params:
+      query: *query
+      minutes: { type: integer, min: 1, max: 10080, default: 60 }
+    example: { query: up, minutes: 1 }
+    <<: *server
+  metrics:
+    description: The names of the metrics that contain a text
+    when: You do not know what a metric is called
+    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", metrics, "${{ text }}"]
+    params:
+      text: { type: string, pattern: '[\w:]*', max_length: 100, description: Part of a name }
+    example: { text: scrape }
+    cache: 5m
+    <<: *server
+  alerts:
+    description: The alerts that are pending or firing, one a line; nothing when there are none
+    when: You need to know what else is wrong
+    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", alerts]
+    example: {}
+    <<: *server
+  targets_down:
+    description: The targets that cannot be scraped, each with its error; nothing when there are none
+    when: Metrics are missing, or `up` is 0
+    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", down]
+    example: {}
+    <<: *server
