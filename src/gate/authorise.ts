@@ -1,7 +1,7 @@
-import picomatch from "picomatch";
 import { findLabelling, removeLabel } from "../github/access.ts";
 import type { GitHub } from "../github/client.ts";
 import type { Playbook } from "../playbook/playbook.ts";
+import { matchesName } from "../playbook/select.ts";
 import { codeSpan, inertMarkdown, markdownLink } from "../report/inert.ts";
 import { commandLine, shortSha } from "../report/phrases.ts";
 import type { Finding } from "../report/report.ts";
@@ -118,12 +118,7 @@ async function byStanding<Kind extends Plan["kind"]>(
   request: Request<Kind> & { via: "standing" },
 ) {
   const { github, thread, playbook, findings } = request;
-  const { rerun: workflows } = playbook.standing;
-  if (
-    plan?.kind !== "rerun" ||
-    workflows.length === 0 ||
-    !picomatch.isMatch(plan.workflow, workflows, { bash: true })
-  ) {
+  if (plan?.kind !== "rerun" || !matchesName(plan.workflow, playbook.standing.rerun)) {
     return ignored("The playbook gives no standing permission for this workflow.");
   }
   const isChance = findings.every(({ verdict }) => verdict === "flaky" || verdict === "infrastructure");

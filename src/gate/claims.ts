@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { GitHub } from "../github/client.ts";
 import { createComment, editComment, listOwnComments, type OwnComment } from "../github/comments.ts";
-import { type Draft, type PostKind, writePost } from "../github/marker.ts";
+import { type Draft, type PostKind, readPost, writePost } from "../github/marker.ts";
 import { Plan } from "./plan.ts";
 
 /** The record that a label or a standing permission has been used up. `claimed` has no result yet. */
@@ -16,6 +16,11 @@ const CLAIM: PostKind<ClaimState> = { name: "claim", state: ClaimState };
 
 export function listClaims(github: GitHub, thread: number): Promise<Claim[]> {
   return listOwnComments(github, { thread, kind: CLAIM });
+}
+
+/** Only a hint of where to look, since the author is not checked. */
+export function isOpenClaim(body: string): boolean {
+  return readPost(CLAIM, body)?.state.status === "claimed";
 }
 
 /** Undefined when another process got there first, or when we cannot tell whose comment it is. */

@@ -7,7 +7,7 @@ import { clip, codeBlock, codeSpan, inertMarkdown } from "../report/inert.ts";
 import { paragraphs } from "../report/markdown.ts";
 import { commandLine } from "../report/phrases.ts";
 import type { Proposal } from "../report/report.ts";
-import { LABELS, Plan, type PlanOf } from "./plan.ts";
+import { ACTION_EXECUTOR, LABELS, Plan, type PlanOf } from "./plan.ts";
 
 const LIFETIME_MS = 3_600_000;
 const PLAN_POST: PostKind<Plan> = { name: "plan", state: Plan };
@@ -21,8 +21,13 @@ export function postPlan(github: GitHub, thread: number, plan: PlanOf<"action">)
   return commentOnce(github, { thread, kind: PLAN_POST }, { key: plan.id, state: plan, text: describePlan(plan) });
 }
 
-export interface ShownPlan {
-  plan: Plan;
+/** Shows the first proposal as a plan for the Action. A thread has one pending plan, so the rest are only reported. */
+export async function offerProposal(github: GitHub, thread: number, [proposal]: Proposal[]): Promise<void> {
+  if (proposal) await postPlan(github, thread, planAction(proposal, ACTION_EXECUTOR));
+}
+
+interface ShownPlan {
+  plan: PlanOf<"action">;
   shownAt: number;
   /** Someone has changed the comment since we posted it. */
   isEdited: boolean;

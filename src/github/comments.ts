@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { type GitHub, listAll, parseReply, unlessMissing } from "./client.ts";
 import { type Draft, type PostKind, writePost } from "./marker.ts";
 import { createOnce, type Marked, ownPosts, Post } from "./posts.ts";
@@ -15,6 +16,20 @@ export function listComments(github: GitHub, thread: number): Promise<Post[]> {
     item: Post,
     issue_number: thread,
   });
+}
+
+/** The newest 300 of all threads. */
+export function listRecentComments(github: GitHub, since: Date): Promise<{ body: string; thread: number }[]> {
+  const item = Post.extend({ issue_url: z.string() }).transform(({ body, issue_url }) => ({
+    body,
+    thread: Number(issue_url.split("/").at(-1)),
+  }));
+  const query = { since: since.toISOString(), sort: "updated", direction: "desc", maxPages: 3 };
+  return listAll(github, "GET /repos/{owner}/{repo}/issues/comments", { item, ...query });
+}
+
+export async function acknowledge(github: GitHub, { id }: Post): Promise<void> {
+  await github.octokit.reactions.createForIssueComment({ ...github.repo, comment_id: id, content: "eyes" });
 }
 
 export async function listOwnComments<State>(github: GitHub, { thread, kind }: Place<State>, key?: string) {

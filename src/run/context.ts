@@ -1,3 +1,4 @@
+import { messageOf } from "../errors.ts";
 import { createRedactor, type Redact } from "../evidence/redact.ts";
 import { type Models, modelsFrom } from "../model/settings.ts";
 import type { CommandCall, Proposal, Report, Usage } from "../report/report.ts";
@@ -86,4 +87,15 @@ const NO_COMMAND_WORKED = "No command succeeded, so nothing here shows that all 
 /** A copy of plain data with every string redacted. */
 export function redactDeep<T>(redact: Redact, data: T): T {
   return JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? redact(value) : value));
+}
+
+/** For evidence that a report can do without: when getting it fails, the report says so and goes out all the same. */
+export async function orWarn<T>(context: RunContext, what: string, work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    context.signal.throwIfAborted();
+    context.warnings.add(`${what}: ${messageOf(error)}`);
+    return undefined;
+  }
 }

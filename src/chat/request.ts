@@ -1,0 +1,17 @@
+export type AgentRequest =
+  | { kind: "help" | "triage" | "fix" }
+  | { kind: "run"; playbook: string; question: string }
+  | { kind: "question"; question: string };
+
+/** `/agent` must open the comment, so one that is quoted, fenced, indented as code or merely mentioned asks nothing. */
+export function parseRequest(body: string): AgentRequest | undefined {
+  const start = body.replace(/^\ufeff?(?:[ \t]*\r?\n)*/, "").match(/^ {0,3}\/agent(?=\s|$)(.*)/is);
+  if (!start) return undefined;
+  const text = (start[1] ?? "").replaceAll("\r\n", "\n").trim();
+  const word = text.toLowerCase().replace(/[.!]$/, "");
+  if (word === "" || word === "help" || word === "run") return { kind: "help" };
+  if (word === "triage") return { kind: "triage" };
+  if (/^fix( (it|this|that))?( please)?$/.test(word)) return { kind: "fix" };
+  const [, playbook, question = ""] = text.match(/^run\s+`?([^\s`]+)`?\s*(.*)/is) ?? [];
+  return playbook ? { kind: "run", playbook, question } : { kind: "question", question: text };
+}

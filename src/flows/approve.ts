@@ -1,0 +1,41 @@
+import { type CommandResult, createExecutor } from "../commands/executor.ts";
+import { headAndTail } from "../evidence/exhibit.ts";
+import { linesOf } from "../evidence/source.ts";
+import type { Grant } from "../gate/authorise.ts";
+import { renderLines } from "../logs/render.ts";
+import type { Playbook } from "../playbook/playbook.ts";
+import { codeBlock, inertMarkdown } from "../report/inert.ts";
+import { paragraphs } from "../report/markdown.ts";
+import { resultOf } from "../report/phrases.ts";
+import type { RunContext } from "../run/context.ts";
+
+const MAX_OUTPUT_CHARS = 6000;
+
+/** Runs an approved action once, after checking it against the playbook as it is now. */
+export async function perform(
+  context: RunContext,
+  grant: Grant<"action">,
+  playbooks: Playbook[],
+): Promise<CommandResult> {
+  const playbook = playbooks.find(({ name }) => name === grant.plan.playbook);
+  if (playbook) return createExecutor(context, playbook).perform(grant);
+  const reason = `There is no playbook ${grant.plan.playbook} any more.`;
+  return {
+    name: grant.plan.action,
+    status: "refused",
+    reason,
+    durationMs: 0,
+    stdout: "",
+    stderr: "",
+    truncated: false,
+  };
+}
+
+/** For the claim's comment. An action runs outside the sandbox, so its output is shown only where that is allowed. */
+export function describeResult(result: CommandResult, { mayShowOutput }: { mayShowOutput: boolean }): string {
+  const output = [result.stdout.trimEnd(), result.stderr.trimEnd()].filter(Boolean).join("\n");
+  const shown = mayShowOutput
+    ? codeBlock(renderLines(headAndTail(linesOf(output), MAX_OUTPUT_CHARS)))
+    : "Its output is withheld, because this repository is public. Set `public_output: true` in the playbook to show it.";
+  return paragraphs([`**Result:** ${inertMarkdown(resultOf(result))}`, output !== "" && shown]);
+}

@@ -1,0 +1,32 @@
+import { conclude } from "../agent/explain.ts";
+import type { Source } from "../evidence/source.ts";
+import { judgeByRule } from "../history/verdict.ts";
+import { digestLog } from "../logs/digest.ts";
+import type { TestFailure } from "../logs/junit.ts";
+import type { Playbook } from "../playbook/playbook.ts";
+import type { Report } from "../report/report.ts";
+import { announce, buildReport, type RunContext } from "../run/context.ts";
+import { explainCause } from "../triage/explain-cause.ts";
+import { causeOf } from "../triage/failure.ts";
+import { describeCause } from "../triage/finding.ts";
+import { playbookTools } from "../triage/tools.ts";
+
+interface LogTriage {
+  source: Source;
+  /** A passing log of the same job. */
+  green?: Source;
+  tests: TestFailure[];
+  playbook: Playbook;
+}
+
+/** Diagnoses one log, with no history to judge it by. */
+export async function triageLog(context: RunContext, { source, green, tests, playbook }: LogTriage): Promise<Report> {
+  announce(context, `Reading ${source.name}`);
+  const digest = await digestLog(source, { green });
+  const failure = { name: source.name, step: digest.failedStep, source, digest, tests };
+  const cause = causeOf(failure);
+  const finding = describeCause(cause, { judgement: judgeByRule(cause) });
+  const tools = await playbookTools(context, [playbook]);
+  const explained = await explainCause(context, failure, finding, { playbooks: [playbook], tools });
+  return buildReport(context, { title: `${source.name} failed`, ...conclude([explained]) });
+}

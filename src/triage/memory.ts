@@ -1,0 +1,43 @@
+import type { GitHub } from "../github/client.ts";
+import { type CauseIssue, listCauseIssues } from "../incidents/cause-issue.ts";
+import { listPullComments, type PullComment } from "../incidents/pull-comment.ts";
+import { wordingOf } from "../incidents/remembered.ts";
+import type { Fact, Finding } from "../report/report.ts";
+import { orWarn, type RunContext } from "../run/context.ts";
+import type { Cause } from "./failure.ts";
+import type { Place } from "./place.ts";
+
+/** What we have posted before. */
+export interface Memory {
+  /** Undefined when they could not be listed. */
+  issues?: CauseIssue[];
+  comments: PullComment[];
+}
+
+export async function loadMemory(context: RunContext, github: GitHub, { pull }: Place): Promise<Memory> {
+  const [issues, comments = []] = await Promise.all([
+    orWarn(context, "Earlier reports on the default branch", listCauseIssues(github)),
+    pull && orWarn(context, "Earlier reports on the pull request", listPullComments(github, pull.number)),
+  ]);
+  return { issues, comments };
+}
+
+interface Recollection {
+  earlier?: Pick<Finding, "summary" | "category" | "nextSteps">;
+  /** Points at the cause's open issue. */
+  tracked?: Fact;
+  flake?: Fact;
+}
+
+export function recall({ issues = [], comments }: Memory, { fingerprint, first }: Cause): Recollection {
+  const issue = issues.find(({ key, state }) => key === fingerprint && state.incident.status === "open");
+  const same = [...(issue ? [issue.state.cause] : []), ...comments.flatMap(({ state }) => state.causes)].find(
+    (cause) => cause.isExplained && cause.fingerprint === fingerprint && cause.wording === wordingOf(first),
+  );
+  const links = issue ? [{ text: `issue ${issue.post.number}`, url: issue.post.html_url }] : [];
+  return {
+    earlier: same && { summary: same.summary, category: same.category, nextSteps: same.nextSteps },
+    tracked: issue && { text: "It is already tracked", links },
+    flake: issue?.state.flake,
+  };
+}
