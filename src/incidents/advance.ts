@@ -96,7 +96,8 @@ function fail(state: Incident, seen: Observation & { kind: "failing" }, now: num
 function pass(state: Incident, order: number, now: number, policy: Policy): Incident {
   if (order < state.order) return state;
   if (state.status === "closed") return { ...state, order, streak: 0 };
-  const streak = state.streak + 1;
+  // The same pass, delivered again, is not another in a row.
+  const streak = order === state.order ? Math.max(1, state.streak) : state.streak + 1;
   const isOver = streak >= (policy.closeAfter ?? 1) && now - state.lastFailedAt >= (policy.holdOpenMs ?? 0);
   return isOver ? { ...state, order, status: "closed", streak: 0 } : { ...state, order, streak };
 }

@@ -1,8 +1,8 @@
 import type OpenAI from "openai";
 import { APIError } from "openai";
 import * as z from "zod";
-import { wordsOf } from "./failures.ts";
-import { type Message, type Model, ModelError, type ModelRequest, type Reply } from "./model.ts";
+import { rejectFailure, wordsOf } from "./failures.ts";
+import { type Message, type Model, ModelError, type ModelRequest, NOTHING, type Reply } from "./model.ts";
 
 type Body = OpenAI.ChatCompletionCreateParamsNonStreaming & { enable_thinking?: false };
 
@@ -34,7 +34,7 @@ const Completion = z.object({
           tool_calls: z
             .array(
               z.looseObject({
-                id: z.string().default(""),
+                id: z.string().catch(""),
                 function: z.looseObject({ name: z.string(), arguments: z.unknown().optional() }),
               }),
             )
@@ -81,6 +81,7 @@ function toMessage(message: Message): OpenAI.ChatCompletionMessageParam {
 }
 
 function toReply(data: unknown): Reply {
+  rejectFailure(data);
   const { choices, usage } = Completion.parse(data);
   const { message, finish_reason } = choices[0];
   if (message.refusal || finish_reason === "content_filter") throw new ModelError("the model declined to answer");
@@ -88,15 +89,18 @@ function toReply(data: unknown): Reply {
   const text = Array.isArray(message.content)
     ? message.content.map((part) => part.text ?? "").join("")
     : message.content;
+  const calls = cutShort ? [] : (message.tool_calls ?? []);
+  // A history is refused if it holds a call with no result, or a turn with nothing in it.
+  const echo = calls.length > 0 ? message : { ...message, content: text || NOTHING, tool_calls: undefined };
   return {
     text: text ?? "",
-    calls: (cutShort ? [] : (message.tool_calls ?? [])).map(({ id, function: { name, arguments: given } }) => ({
+    calls: calls.map(({ id, function: { name, arguments: given } }) => ({
       id,
       name,
       arguments: typeof given === "string" ? given : JSON.stringify(given ?? {}),
     })),
     cutShort,
     usage: usage && { inputTokens: usage.prompt_tokens, outputTokens: usage.completion_tokens },
-    echo: { role: "assistant", ...message },
+    echo: { role: "assistant", ...echo },
   };
 }

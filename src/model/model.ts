@@ -22,6 +22,9 @@ export interface Reply {
   echo: unknown;
 }
 
+/** Stands in the history for a reply that was empty. */
+export const NOTHING = "(no answer)";
+
 export type Message =
   { role: "user"; text: string } | { role: "assistant"; reply: Reply } | { role: "tool"; callId: string; text: string };
 

@@ -1,7 +1,8 @@
 import type OpenAI from "openai";
 import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
 import * as z from "zod";
-import { type Message, type Model, ModelError, type Reply } from "./model.ts";
+import { rejectFailure } from "./failures.ts";
+import { type Message, type Model, ModelError, NOTHING, type Reply } from "./model.ts";
 
 const Item = z.looseObject({
   type: z.string(),
@@ -10,7 +11,6 @@ const Item = z.looseObject({
 const FunctionCall = z.object({ call_id: z.string(), name: z.string(), arguments: z.string() });
 const Response = z.object({
   output: z.array(Item),
-  error: z.object({ message: z.string() }).nullish(),
   incomplete_details: z.object({ reason: z.string().optional() }).nullish(),
   usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional().catch(undefined),
 });
@@ -38,12 +38,15 @@ export function responses(client: OpenAI, model: string): Model["complete"] {
 function toItems(message: Message): OpenAI.Responses.ResponseInputItem[] {
   if (message.role === "user") return [{ role: "user", content: message.text }];
   if (message.role === "tool") return [{ type: "function_call_output", call_id: message.callId, output: message.text }];
+  // A history is refused if it holds a call with no result, or reasoning that nothing follows.
+  const { cutShort, text, calls } = message.reply;
+  if (cutShort || (text === "" && calls.length === 0)) return [{ role: "assistant", content: text || NOTHING }];
   return toResponseInputItems(message.reply.echo as OpenAI.Responses.ResponseOutputItem[]);
 }
 
 function toReply(data: unknown): Reply {
-  const { output, error, incomplete_details: incomplete, usage } = Response.parse(data);
-  if (error) throw new ModelError(`the model's server answered with an error (${error.message})`);
+  rejectFailure(data);
+  const { output, incomplete_details: incomplete, usage } = Response.parse(data);
   const parts = output.filter((item) => item.type === "message").flatMap((item) => item.content ?? []);
   if (incomplete?.reason === "content_filter" || parts.some((part) => part.type === "refusal")) {
     throw new ModelError("the model declined to answer");

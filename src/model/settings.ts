@@ -17,11 +17,18 @@ export function modelsFrom(env: NodeJS.ProcessEnv): Models {
   if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) {
     return { absent: "OPENAI_BASE_URL is not a web address (write it like http://127.0.0.1:11434/v1)" };
   }
+  if (new URL(baseUrl).username || new URL(baseUrl).password) {
+    return { absent: "OPENAI_BASE_URL holds a user name or password (remove it, and set OPENAI_API_KEY)" };
+  }
+  if (apiKey && /[^ -~]/.test(apiKey)) {
+    return { absent: "OPENAI_API_KEY holds a line break or another character that no key has (copy it again)" };
+  }
   const api = chooseApi(env.AGENT_REACH_API, baseUrl);
   const named = (name: string) => lazyModel({ name, api, baseUrl, apiKey });
+  const light = env.AGENT_REACH_LIGHT_MODEL?.trim();
   return {
-    main: named(env.AGENT_REACH_MODEL || DEFAULT_MODEL),
-    light: env.AGENT_REACH_LIGHT_MODEL ? named(env.AGENT_REACH_LIGHT_MODEL) : undefined,
+    main: named(env.AGENT_REACH_MODEL?.trim() || DEFAULT_MODEL),
+    light: light ? named(light) : undefined,
   };
 }
 
