@@ -39,7 +39,8 @@ const CATEGORIES: Record<string, Category[]> = {
   type_error: ["compile", "lint"],
 };
 
-const FILE_OR_TEST = /[\w-]+\.(?:[jt]sx?|py|rs|go|java|[ch]pp)\b|\b(?:Test[A-Z]|test_)\w+|(?<=`)[\w-]*test[\w-]*\d(?=`)/g;
+const FILE_OR_TEST =
+  /[\w-]+\.(?:[jt]sx?|py|rs|go|java|[ch]pp)\b|\b(?:Test[A-Z]|test_)\w+|(?<=`)[\w-]*test[\w-]*\d(?=`)/g;
 
 /** The cases of `folder`/cases.jsonl that have both labelled lines and a category. */
 export function readCases(folder: string): Case[] {
