@@ -113,12 +113,13 @@ describe("fixers", () => {
     const recipe = {
       setup: shell("echo built > src/built.txt"),
       fixers: shell("chmod +x src/run; rm src/old; sed -i s/bad/good/ src/*.bat src/dos; echo x > README.md; exit 1"),
-      verify: shell("src/run && ! test -e src/old && grep -q good src/a.bat src/dos"),
+      verify: shell("test -x src/run && ! test -e src/old && grep -q good src/a.bat src/dos"),
     };
     const files = { ".gitattributes": "*.bat eol=crlf\n", "src/run": "#!/bin/sh\n", "src/old": "x" };
     const cwd = project(recipe, { ...files, "src/a.bat": "bad\r\n", "src/dos": "one\r\nbad\r\n" });
     const model = await startModel(DONE);
-    git(cwd, ["apply", "--cached"], (await fix(cwd, { model })).fix.diff);
+    const report = await fix(cwd, { model });
+    git(cwd, ["apply", "--cached"], report.fix.diff);
 
     expect(git(cwd, ["diff", "--cached", "--name-status"])).toBe("M\tsrc/a.bat\nM\tsrc/dos\nD\tsrc/old\nM\tsrc/run\n");
     expect(git(cwd, ["ls-files", "--stage", "src/run"])).toMatch(/^100755/);
