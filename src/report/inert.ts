@@ -1,4 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
+import { webAddress } from "./web-address.ts";
+
+const MAX_URL_CHARS = 2000;
 
 /** Zero-width space: stops GitHub, and bots that watch it, from recognising what a reader still sees whole. */
 const BREAK = "\u200b";
@@ -8,6 +11,9 @@ const INVISIBLE = /(?![\t\n\u200c\u200d])[\p{Cc}\p{Cf}\u2028\u2029\u{e0000}-\u{e
 
 /** A code span, or an address that GitHub would turn into a link. */
 const LITERAL = /(`[^`\n]+`|(?:\b(?:https?|ftp):\/\/|\bwww\.)[^\s`]*[^\s`.,;:)\]])/i;
+
+/** Where a line would open a list or draw a rule. */
+const BLOCK_START = /^(\d+(?=[.)](?: |$))|(?=[-+](?: |$)|[-=]{2}|=$))/;
 
 export function visible(text: string): string {
   return stripVTControlCharacters(text).replace(INVISIBLE, "");
@@ -32,9 +38,8 @@ export function inertTerminal(text: string): string {
 
 /** The same data as JSON.stringify gives, spelled so that neither a terminal nor the Actions runner acts on it. */
 export function inertJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(
-    /#(?=#\[)|[\u007f-\u009f]/g,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  return JSON.stringify(value, null, indent).replace(/#(?=#\[)|[\u007f-\u009f\p{Cf}\u2028\u2029]/gu, (char) =>
+    char.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`),
   );
 }
 
@@ -43,7 +48,8 @@ export function inertMarkdown(text: string): string {
   return oneLine(text)
     .split(LITERAL)
     .map((part, index) => (index % 2 === 0 ? escapeProse(part) : codeSpan(part.replaceAll("`", ""))))
-    .reduce((line, part) => (line.endsWith("`") && part.startsWith("`") ? `${line} ${part}` : line + part), "");
+    .reduce((line, part) => (line.endsWith("`") && part.startsWith("`") ? `${line} ${part}` : line + part), "")
+    .replace(BLOCK_START, "$1\\");
 }
 
 function escapeProse(text: string): string {
@@ -75,9 +81,9 @@ function fenceFor(content: string, shortest: number): string {
 
 /** A link when `url` is a web address, and the text alone otherwise. */
 export function markdownLink(text: string, url: string | undefined): string {
-  const address = url && URL.canParse(url) ? new URL(url) : undefined;
-  if (!address || !/^https?:$/.test(address.protocol)) return inertMarkdown(text);
-  const target = address.href.replace(/[()\\`|]/g, (char) => `%${char.charCodeAt(0).toString(16)}`);
+  const address = webAddress(url);
+  if (!address || address.length > MAX_URL_CHARS) return inertMarkdown(text);
+  const target = address.replace(/[()\\`|]/g, (char) => `%${char.charCodeAt(0).toString(16)}`);
   return `[${inertMarkdown(text)}](${target})`;
 }
 

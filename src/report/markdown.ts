@@ -7,6 +7,8 @@ import { markdownTable } from "./table.ts";
 const MAX_CHARS = 45_000;
 const MAX_QUOTE_CHARS = 3000;
 const MAX_LISTED = 25;
+const MAX_LINKS = 10;
+const RULE = "\n\n---\n\n";
 
 /** The report as a GitHub comment, issue or job summary. `notes` are Markdown paragraphs of the caller's. */
 export function renderMarkdown(report: Report, notes: string[] = []): string {
@@ -17,10 +19,10 @@ export function renderMarkdown(report: Report, notes: string[] = []): string {
     proposals(report),
     list("Not checked", report.warnings.map(short)),
     commands(report),
-    `<sub>${inertMarkdown(footerOf(report))}</sub>`,
+    `<sub>${short(footerOf(report))}</sub>`,
   ];
   const room = MAX_CHARS - paragraphs(ending).length;
-  return paragraphs([findings(report, room) || `**${markdownLink(report.title, report.url)}**`, ...ending]);
+  return paragraphs([findings(report, room) || `**${markdownLink(clip(report.title, 300), report.url)}**`, ...ending]);
 }
 
 export function paragraphs(parts: (string | undefined | false)[]): string {
@@ -30,14 +32,15 @@ export function paragraphs(parts: (string | undefined | false)[]): string {
 function findings(report: Report, room: number): string {
   const blocks: string[] = [];
   let left = room;
-  for (const block of report.findings.map(renderFinding)) {
-    left -= block.length;
-    if (left < 0) break;
+  for (const finding of report.findings) {
+    const block = [renderFinding, inBrief].map((render) => render(finding)).find(({ length }) => length <= left);
+    if (block === undefined) break;
+    left -= block.length + RULE.length;
     blocks.push(block);
   }
   const omitted = report.findings.length - blocks.length;
   if (omitted > 0) blocks.push(`${count(omitted, "more finding")} did not fit here. The JSON report has them all.`);
-  return blocks.join("\n\n---\n\n");
+  return blocks.join(RULE);
 }
 
 function renderFinding(finding: Finding): string {
@@ -49,6 +52,14 @@ function renderFinding(finding: Finding): string {
     others.length > 0 && folded("More evidence", paragraphs(others.map(quote))),
     details(finding),
   ]);
+}
+
+function inBrief(finding: Finding): string {
+  const basis = finding.basis && { text: finding.basis.text };
+  const nextSteps = finding.nextSteps.slice(0, 1).map((step) => clip(step, 300));
+  const opening = { ...finding, basis, nextSteps, summary: clip(finding.summary, 600) };
+  const lines = finding.subject === undefined ? answer(opening) : threeLines(opening, finding.subject);
+  return paragraphs([lines, "The rest did not fit here. The JSON report has it."]);
 }
 
 function threeLines(finding: Finding, subject: string): string {
@@ -83,14 +94,17 @@ function details({ nextSteps, facts = [], failedTests = [], jobs = [] }: Finding
 }
 
 function fact({ text, links = [] }: Fact): string {
-  const sources = links.map((link) => markdownLink(link.text, link.url)).join(", ");
+  const sources = links
+    .slice(0, MAX_LINKS)
+    .map((link) => markdownLink(clip(link.text, 100), link.url))
+    .join(", ");
   return sources ? `${short(text)} (${sources}).` : `${short(text)}.`;
 }
 
 function checks(report: Report): string | false {
   const line = ({ name, state, reason }: Report["checks"][number]) =>
-    `${codeSpan(name)} is **${state}**${reason ? `: ${short(reason)}` : ""}`;
-  const healthy = report.checks.filter((check) => check.state === "healthy").map((check) => codeSpan(check.name));
+    `${shortCode(name)} is **${state}**${reason ? `: ${short(reason)}` : ""}`;
+  const healthy = report.checks.filter((check) => check.state === "healthy").map((check) => shortCode(check.name));
   const others = report.checks.filter((check) => check.state !== "healthy").map(line);
   return list("Checks", healthy.length > 0 ? [...others, `Healthy: ${someOf(healthy, MAX_LISTED)}`] : others);
 }
@@ -110,7 +124,7 @@ function commands(report: Report): string | false {
 }
 
 function list(heading: string, items: string[]): string | false {
-  return items.length > 0 && `**${heading}**\n${bullets(items)}`;
+  return items.length > 0 && `**${heading}**\n\n${bullets(items)}`;
 }
 
 /** Escaping can make text five times longer, so a list is bounded by size as well as by count. */
