@@ -1,0 +1,186 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { execa } from "execa";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { advance } from "../../src/incidents/advance.ts";
+import { openJobs } from "../../src/jobs/open.ts";
+import { openStore } from "../../src/store/store.ts";
+import { ROOT } from "./cli.ts";
+
+const DAY = 86_400_000;
+const soon = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
+const run = (id, fields) => ({
+  ...{ id, kind: "patrol", playbook: "web", status: "done", title: id, machine: "m", tokens: 0 },
+  ...{ createdAt: Date.now(), ...fields },
+});
+const message = (id, fields) => ({
+  ...{ sink: "slack", dueAt: 0, ...fields },
+  notice: { id, playbook: "web", incident: "disk", report: { title: "Evidence" } },
+});
+
+function fail(current, id) {
+  const { state, effect } = advance(current?.incident, { kind: "failing", id, cause: "full", order: 1 }, 1);
+  return { dossier: { key: "disk", incident: state }, messages: effect === "opened" ? [message(id)] : [] };
+}
+
+/** What the store and the job queue must do on every database. `emptyDatabase` gives the variables that name one. */
+export function describeStore(emptyDatabase) {
+  async function open(env) {
+    const store = await openStore(env ?? (await emptyDatabase()));
+    onTestFinished(() => store.close());
+    return store;
+  }
+
+  async function queue(env, errors = []) {
+    const jobs = await openJobs((await open(env)).connection, { leaseMs: 600, onError: (error) => errors.push(error) });
+    onTestFinished(() => jobs.close());
+    return jobs;
+  }
+
+  describe("store", () => {
+    it("keeps runs and their events whole, and lists the newest first", async () => {
+      const { runs } = await open();
+      const full = run("b", { createdAt: 1_800_000_000_002, report: { title: "磁盘 '; --\u0000" } });
+      await runs.save(run("a", { createdAt: 1_800_000_000_001, playbook: "db" }));
+      await runs.save(full);
+      await runs.append("b", [{ text: "one" }, { text: "two" }]);
+      expect(await runs.get("b")).toEqual(full);
+      expect(await runs.get("\u0000")).toBeUndefined();
+      expect((await runs.list()).map(({ id }) => id)).toEqual(["b", "a"]);
+      expect(await runs.list({ playbook: "db" })).toMatchObject([{ id: "a" }]);
+      expect(await runs.list({ before: full.createdAt })).toMatchObject([{ id: "a" }]);
+      expect(await runs.events("b", 1)).toEqual([{ text: "two" }]);
+    });
+
+    it("neither restarts nor cancels a run that is done", async () => {
+      const { runs } = await open();
+      await runs.save(run("a"));
+      await runs.save(run("a", { status: "running" }));
+      await runs.save(run("b", { status: "queued" }));
+      expect(await runs.get("a")).toMatchObject({ status: "done" });
+      expect([await runs.cancel("a"), await runs.cancel("b"), await runs.isCancelled("b")]).toEqual([
+        false,
+        true,
+        true,
+      ]);
+    });
+
+    it("knows a patrol's recent states, and a success that lies before them", async () => {
+      const { runs } = await open();
+      for (const [at, health] of ["healthy", "unknown", "failing"].entries()) {
+        await runs.save(run(health, { health, createdAt: at + 1 }));
+      }
+      const recent = [{ health: "unknown" }, { health: "failing" }];
+      expect(await runs.patrols(2)).toMatchObject([{ playbook: "web", recent, lastHealthyAt: 1 }]);
+    });
+
+    it("loses none of twenty changes to one incident, and opens it once", async () => {
+      const { incidents, outbox } = await open();
+      await Promise.all([...Array(20).keys()].map((id) => incidents.revise("disk", (now) => fail(now, `${id}`))));
+      expect(await incidents.unsettled()).toMatchObject([{ incident: { count: 20 } }]);
+      expect(await outbox.count()).toBe(1);
+    });
+
+    it("keeps no change whose message could not be kept", async () => {
+      const { incidents } = await open();
+      await expect(incidents.revise("disk", (now) => ({ ...fail(now, "a"), messages: [{}] }))).rejects.toThrow();
+      expect(await incidents.get("disk")).toBeUndefined();
+    });
+
+    it("hands out a thread's messages in order, each to one sender, whatever another sink does", async () => {
+      const { outbox } = await open();
+      await outbox.add([message("opened"), message("recovered"), message("opened", { sink: "github" })]);
+      expect(await outbox.due(["web"])).toEqual(["slack/opened", "github/opened"]);
+      const taken = await Promise.all([outbox.take("slack/opened", DAY), outbox.take("slack/opened", DAY)]);
+      expect(taken.filter(Boolean)).toHaveLength(1);
+      await outbox.postpone(taken.find(Boolean), Date.now() + DAY);
+      expect(await outbox.due(["web"])).toEqual(["github/opened"]);
+      expect(await outbox.due(["web"], { early: true })).toContain("slack/opened");
+      await outbox.remove("slack/opened");
+      expect(await outbox.due(["web"])).toContain("slack/recovered");
+    });
+
+    it("adds up tokens across connections", async () => {
+      const env = await emptyDatabase();
+      const [first, second] = [await open(env), await open(env)];
+      await first.tokens.add("web", 700);
+      await second.tokens.add("web", 50);
+      expect(await first.tokens.byDay(1)).toMatchObject([{ playbook: "web", tokens: 750 }]);
+      expect(await second.identity()).toBe(await first.identity());
+    });
+
+    it("prunes old runs, and never an open incident", async () => {
+      const store = await open();
+      await store.runs.save(run("old", { createdAt: Date.now() - 31 * DAY }));
+      await store.runs.append("old", [{ text: "one" }]);
+      await store.runs.save(run("new"));
+      await store.incidents.revise("disk", (now) => fail(now, "a"));
+      await store.prune(30);
+      expect(await store.runs.list()).toMatchObject([{ id: "new" }]);
+      expect(await store.runs.events("old")).toEqual([]);
+      await store.prune(-1);
+      expect(await store.incidents.unsettled()).toHaveLength(1);
+    });
+
+    it("refuses state that a newer release wrote", async () => {
+      const env = await emptyDatabase();
+      const { db } = (await open(env)).connection;
+      await db.updateTable("settings").set({ value: "99" }).where("name", "=", "version").execute();
+      await expect(openStore(env)).rejects.toThrow(/format 99.*Upgrade/);
+    });
+  });
+
+  describe("jobs", () => {
+    it("runs one of twenty jobs with one key, and only those of its pools", async () => {
+      const jobs = await queue();
+      await Promise.all(Array.from({ length: 20 }, () => jobs.enqueue([{ pool: "any", key: "a:1", task: "first" }])));
+      await jobs.enqueue([{ pool: "dmz", key: "b", task: "pinned" }]);
+      expect(await jobs.depth(["any", "dmz"])).toBe(2);
+      const seen = [];
+      jobs.work(["any"], 4, async (task) => seen.push(task));
+      await soon(async () => expect(await jobs.depth(["any", "dmz"])).toBe(1));
+      await jobs.enqueue([{ pool: "any", key: "a:1", task: "again" }]);
+      await soon(() => expect(seen).toEqual(["first", "again"]));
+    });
+
+    it("tries a job that threw again, under the same id", async () => {
+      const [errors, ids] = [[], []];
+      const jobs = await queue(undefined, errors);
+      jobs.work(["any"], 1, async (_, id) => {
+        if (ids.push(id) === 1) throw new Error("Not yet");
+      });
+      await jobs.enqueue([{ pool: "any", key: "a", task: 1 }]);
+      await soon(() => expect(ids).toEqual([ids[0], ids[0]]));
+      expect(errors).toMatchObject([{ message: "Not yet" }]);
+    });
+
+    it("leaves a job with a process that lives, and takes it from one that was killed", async () => {
+      const env = await emptyDatabase();
+      const jobs = await queue(env);
+      await jobs.enqueue([{ pool: "any", key: "a", task: 1 }]);
+      const script = ["--import", "tsx", "test/fixtures/stuck-worker.ts"];
+      const other = execa(process.execPath, script, { cwd: ROOT, env, reject: false });
+      onTestFinished(() => other.kill("SIGKILL"));
+      const [printed] = await once(other.stdout, "data");
+      const ids = [];
+      jobs.work(["any"], 1, async (_, id) => ids.push(id));
+      await sleep(900);
+      expect(ids).toEqual([]);
+      other.kill("SIGKILL");
+      await soon(() => expect(ids).toEqual([printed.toString().trim()]));
+    });
+
+    it("lets no tick overlap the last", async () => {
+      const jobs = await queue();
+      const [ids, gate] = [[], new AbortController()];
+      await jobs.schedule({ pool: "any", key: "patrol web", cron: "* * * * * *", timezone: "Asia/Shanghai", task: 1 });
+      jobs.work(["any"], 4, async (_, id) => ids.push(id) === 1 && once(gate.signal, "abort"));
+      await soon(() => expect(ids).toHaveLength(1));
+      await sleep(1400);
+      const whileRunning = ids.length;
+      gate.abort();
+      expect(whileRunning).toBe(1);
+      await soon(() => expect(new Set(ids).size).toBeGreaterThan(1));
+    });
+  });
+}
