@@ -68,7 +68,7 @@ function observe(state: Incident | undefined, observation: Observation, now: num
   return isStale ? { ...state, status: "stale" as const } : state;
 }
 
-function unseen(now: number): Incident {
+export function unseen(now: number): Incident {
   return {
     status: "closed",
     cause: "",

@@ -46,8 +46,10 @@ export async function bullJobs<Task>(connectionString: string, options: JobsOpti
       await queueOf(pool).removeJobScheduler(key);
     },
     work(pools, concurrency, handler) {
-      const handle = ({ data }: { data: Payload<Task> }) =>
-        "tick" in data ? enqueue([data.tick]) : handler(data.task, data.id);
+      const handle = ({ data, attemptsMade }: { data: Payload<Task>; attemptsMade: number }) =>
+        "tick" in data
+          ? enqueue([data.tick])
+          : handler(data.task, { id: data.id, isLast: attemptsMade + 1 >= MAX_ATTEMPTS });
       const settings = {
         connection,
         concurrency,

@@ -10,8 +10,14 @@ export interface Schedule<Task> extends Job<Task> {
   timezone?: string;
 }
 
-/** `id` is the same each time that one job is tried, and differs between the ticks of a schedule. */
-export type Handler<Task> = (task: Task, id: string) => Promise<void>;
+export interface Attempt {
+  /** The same each time that one job is tried. It differs between the ticks of a schedule. */
+  id: string;
+  /** If this one throws, the job is dropped. */
+  isLast: boolean;
+}
+
+export type Handler<Task> = (task: Task, attempt: Attempt) => Promise<void>;
 
 /** A durable queue. Each job runs at least once: again if its handler throws or its process dies. */
 export interface Jobs<Task> {

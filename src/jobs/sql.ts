@@ -13,6 +13,7 @@ export function sqlJobs<Task>(db: Database, { onError, leaseMs = LEASE_MS }: Job
   const running = new Map<number, Promise<void>>();
   const timers: NodeJS.Timeout[] = [];
   let worker: { pools: string[]; concurrency: number; handler: Handler<Task> } | undefined;
+  let isWaking = false;
   let filling = Promise.resolve();
   let commit: { jobs: Job<Task>[]; done: Promise<void> } | undefined;
 
@@ -42,7 +43,6 @@ export function sqlJobs<Task>(db: Database, { onError, leaseMs = LEASE_MS }: Job
       .then(takeOne)
       .catch(onError);
   }
-  let isWaking = false;
 
   async function takeOne(): Promise<void> {
     isWaking = false;
@@ -65,7 +65,7 @@ export function sqlJobs<Task>(db: Database, { onError, leaseMs = LEASE_MS }: Job
   async function run({ seq, id, attempts, data }: Row, handler: Handler<Task>): Promise<void> {
     let retryAt: number | undefined;
     try {
-      await Promise.resolve().then(() => handler(JSON.parse(data), id));
+      await Promise.resolve().then(() => handler(JSON.parse(data), { id, isLast: attempts >= MAX_ATTEMPTS }));
     } catch (error) {
       onError(error);
       if (attempts < MAX_ATTEMPTS) retryAt = Date.now() + FIRST_RETRY_MS * 2 ** (attempts - 1);

@@ -16,6 +16,12 @@ export interface RunnerOptions {
   maxQueued?: number;
   /** The address of a run's page, for messages. */
   runUrl?: (id: string) => string;
+  /** How long people wait for the model before they get the evidence alone. 15 s unless given. */
+  patienceMs?: number;
+  /** How often unsent messages are looked at; labels and stale alerts half as often. 2 s unless given. */
+  sweepMs?: number;
+  /** How long a dead process keeps its jobs. 10 s unless given. */
+  leaseMs?: number;
   onEvent?: (event: RunnerEvent) => void;
 }
 
@@ -24,7 +30,14 @@ export type RunnerEvent =
   | { type: "started"; run: RunSummary }
   | { type: "progress"; runId: string; event: RunEvent }
   | { type: "finished"; run: Run }
-  | { type: "delivery"; playbook: string; sink: string; status: "delivered" | "retry" | "rejected"; reason?: string }
+  | {
+      type: "delivery";
+      runId?: string;
+      playbook: string;
+      sink: string;
+      status: "delivered" | "retry" | "rejected";
+      reason?: string;
+    }
   /** Something failed outside any run, such as the database. The runner carries on. */
   | { type: "problem"; message: string };
 

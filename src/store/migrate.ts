@@ -80,8 +80,7 @@ async function createTables(db: Database, dialect: Dialect): Promise<void> {
   await create(keyed("patrols", "key"), ["data"]);
   const messageTexts = ["id", "playbook", "sink", "notice", "thread", "data"];
   await create(numbered("messages"), messageTexts, ["attempts", "due_at", "leased_until", "created_at"]);
-  await create(keyed("plans", "incident"), ["playbook", "data"], ["expires_at"]);
-  await create(keyed("claims", "id"), ["data"], ["created_at"]);
+  await create(keyed("claims", "id"), [], ["created_at"]);
   await create(db.schema.createTable("tokens"), ["day", "playbook"], ["tokens"]);
   await create(numbered("jobs"), ["id", "key", "pool", "data"], ["attempts", "due_at"]);
   await create(keyed("schedules", "key"), ["pool", "cron", "timezone", "data"], ["due_at"]);

@@ -1,10 +1,10 @@
-import type { Notice } from "../notify/notice.ts";
+import type { Letter } from "../incidents/desk.ts";
 import type { Database } from "./tables.ts";
 
-/** One notice for one sink. `sink` is a digest of the playbook's entry, so that no address is stored. */
+/** One notice for one sink. `sink` names an entry of the playbook's, so that no address is stored. */
 export interface Message {
   sink: string;
-  notice: Notice;
+  notice: Letter;
   dueAt: number;
 }
 
@@ -42,15 +42,14 @@ export function outboxIn(db: Database) {
     add: (messages: Message[]) => addMessages(db, messages),
 
     /** Puts the finished notice in the place of one that was held. False if that has gone out already. */
-    async release(notice: Notice): Promise<boolean> {
+    async release(notice: Letter): Promise<boolean> {
       const change = { data: JSON.stringify(notice), due_at: 0 };
       const result = await db.updateTable("messages").set(change).where("notice", "=", notice.id).executeTakeFirst();
       return result.numUpdatedRows > 0;
     },
 
     /** The first message of each thread, if it is due. With `early`, one that has failed need not wait for its turn. */
-    async due(playbooks: string[], { early = false } = {}): Promise<string[]> {
-      if (playbooks.length === 0) return [];
+    async due(playbook: string, sink: string, { early = false } = {}): Promise<string[]> {
       const now = Date.now();
       const firsts = db
         .selectFrom("messages")
@@ -60,7 +59,8 @@ export function outboxIn(db: Database) {
         .selectFrom("messages")
         .select("id")
         .where("seq", "in", firsts)
-        .where("playbook", "in", playbooks)
+        .where("playbook", "=", playbook)
+        .where("sink", "=", sink)
         .where("leased_until", "<=", now)
         .where((row) => row.or([row("due_at", "<=", now), ...(early ? [row("attempts", ">", 0)] : [])]))
         .orderBy("seq")

@@ -1,3 +1,4 @@
+import type { PatrolMemory } from "../incidents/desk.ts";
 import { connect } from "./connect.ts";
 import { incidentsIn } from "./incidents.ts";
 import { outboxIn } from "./outbox.ts";
@@ -25,16 +26,21 @@ export async function openStore(env: NodeJS.ProcessEnv) {
       const query = db.selectFrom("settings").select("value").where("name", "=", "identity");
       return (await query.executeTakeFirstOrThrow()).value;
     },
+    /** True for the first caller with this key, and for nobody after. */
+    async claim(id: string): Promise<boolean> {
+      const insert = db.insertInto("claims").values({ id, created_at: Date.now() });
+      return (
+        (
+          await insert
+            .onConflict((conflict) => conflict.doNothing())
+            .returning("id")
+            .execute()
+        ).length > 0
+      );
+    },
     prune: (keepDays: number) => prune(db, Date.now() - keepDays * DAY_MS),
     close: () => db.destroy(),
   };
-}
-
-/** What one patrol carries from run to run. */
-export interface PatrolMemory {
-  ranAt: number;
-  /** Each check's output when it was last healthy. */
-  healthy: Record<string, string>;
 }
 
 function patrolsIn(db: Database) {
@@ -65,6 +71,10 @@ function tokensIn(db: Database) {
         )
         .execute();
     },
+    async today(playbook: string): Promise<number> {
+      const query = db.selectFrom("tokens").select("tokens").where("day", "=", dayOf(Date.now()));
+      return (await query.where("playbook", "=", playbook).executeTakeFirst())?.tokens ?? 0;
+    },
     /** Oldest first. One day is today. */
     byDay(days: number): Promise<DailyTokens[]> {
       const first = dayOf(Date.now() - (days - 1) * DAY_MS);
@@ -80,7 +90,6 @@ async function prune(db: Database, before: number): Promise<void> {
   await db.deleteFrom("runs").where("created_at", "<", before).execute();
   await db.deleteFrom("incidents").where("status", "=", "settled").where("updated_at", "<", before).execute();
   await db.deleteFrom("messages").where("created_at", "<", before).execute();
-  await db.deleteFrom("plans").where("expires_at", "<", before).execute();
   await db.deleteFrom("tokens").where("day", "<", dayOf(before)).execute();
 }
 

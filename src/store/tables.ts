@@ -32,8 +32,7 @@ export interface Tables {
     created_at: number;
     data: string;
   };
-  plans: { incident: string; playbook: string; expires_at: number; data: string };
-  claims: { id: string; created_at: number; data: string | null };
+  claims: { id: string; created_at: number };
   tokens: { day: string; playbook: string; tokens: number };
   settings: { name: string; value: string };
   /** This table and the next are used with SQLite only. On PostgreSQL, BullMQ keeps its own. */

@@ -90,14 +90,15 @@ export function describeStore(emptyDatabase) {
     it("hands out a thread's messages in order, each to one sender, whatever another sink does", async () => {
       const { outbox } = await open();
       await outbox.add([message("opened"), message("recovered"), message("opened", { sink: "github" })]);
-      expect(await outbox.due(["web"])).toEqual(["slack/opened", "github/opened"]);
+      expect(await outbox.due("web", "slack")).toEqual(["slack/opened"]);
       const taken = await Promise.all([outbox.take("slack/opened", DAY), outbox.take("slack/opened", DAY)]);
       expect(taken.filter(Boolean)).toHaveLength(1);
       await outbox.postpone(taken.find(Boolean), Date.now() + DAY);
-      expect(await outbox.due(["web"])).toEqual(["github/opened"]);
-      expect(await outbox.due(["web"], { early: true })).toContain("slack/opened");
+      expect(await outbox.due("web", "slack")).toEqual([]);
+      expect(await outbox.due("web", "github")).toEqual(["github/opened"]);
+      expect(await outbox.due("web", "slack", { early: true })).toContain("slack/opened");
       await outbox.remove("slack/opened");
-      expect(await outbox.due(["web"])).toContain("slack/recovered");
+      expect(await outbox.due("web", "slack")).toContain("slack/recovered");
     });
 
     it("adds up tokens across connections", async () => {
@@ -146,7 +147,7 @@ export function describeStore(emptyDatabase) {
     it("tries a job that threw again, under the same id", async () => {
       const [errors, ids] = [[], []];
       const jobs = await queue(undefined, errors);
-      jobs.work(["any"], 1, async (_, id) => {
+      jobs.work(["any"], 1, async (_, { id }) => {
         if (ids.push(id) === 1) throw new Error("Not yet");
       });
       await jobs.enqueue([{ pool: "any", key: "a", task: 1 }]);
@@ -163,7 +164,7 @@ export function describeStore(emptyDatabase) {
       onTestFinished(() => other.kill("SIGKILL"));
       const [printed] = await once(other.stdout, "data");
       const ids = [];
-      jobs.work(["any"], 1, async (_, id) => ids.push(id));
+      jobs.work(["any"], 1, async (_, { id }) => ids.push(id));
       await sleep(900);
       expect(ids).toEqual([]);
       other.kill("SIGKILL");
@@ -174,7 +175,7 @@ export function describeStore(emptyDatabase) {
       const jobs = await queue();
       const [ids, gate] = [[], new AbortController()];
       await jobs.schedule({ pool: "any", key: "patrol web", cron: "* * * * * *", timezone: "Asia/Shanghai", task: 1 });
-      jobs.work(["any"], 4, async (_, id) => ids.push(id) === 1 && once(gate.signal, "abort"));
+      jobs.work(["any"], 4, async (_, { id }) => ids.push(id) === 1 && once(gate.signal, "abort"));
       await soon(() => expect(ids).toHaveLength(1));
       await sleep(1400);
       const whileRunning = ids.length;

@@ -1,0 +1,81 @@
+import { randomUUID } from "node:crypto";
+import type { AlertBatch } from "../alerts/alert.ts";
+import { route } from "../alerts/route.ts";
+import { UsageError } from "../errors.ts";
+import { requirePatrol } from "../flows/patrol.ts";
+import { suggest } from "../playbook/problem.ts";
+import type { Admission, RunRequest } from "./contract.ts";
+import { playbookNamed, poolOf, type Station, siteOf } from "./station.ts";
+import type { Task } from "./tasks.ts";
+import { contextOf, runOf } from "./work.ts";
+
+const MAX_QUEUED = 10_000;
+const RECOUNT_MS = 500;
+
+/** The way in for alerts and requests. What it accepts is on disk. */
+export function createAdmission(station: Station) {
+  const { jobs, store, options } = station;
+  const { maxQueued = MAX_QUEUED } = options;
+  const queued = { count: 0, countedAt: 0 };
+  let lastReceivedAt = 0;
+  let isClosed = false;
+
+  function depth(): Promise<number> {
+    return jobs.depth([...new Set([...station.pools, ...station.playbooks.map((one) => poolOf(station, one))])]);
+  }
+
+  async function admit(tasks: Task[], prepare?: (task: Task, id: string) => Promise<void>): Promise<Admission> {
+    if (isClosed) return { kind: "unavailable", reason: "The runner is shutting down." };
+    try {
+      if (Date.now() - queued.countedAt > RECOUNT_MS) {
+        queued.countedAt = Date.now();
+        queued.count = await depth();
+      }
+      if (queued.count >= maxQueued) return { kind: "unavailable", reason: `${queued.count} jobs are waiting.` };
+      queued.count += tasks.length;
+      const entries = tasks.map((task) => {
+        const key = randomUUID();
+        return { key, pool: poolOf(station, playbookNamed(station, task.playbook)), task: { ...task, runId: key } };
+      });
+      if (prepare) for (const { task, key } of entries) await prepare(task, key);
+      await jobs.enqueue(entries);
+      return { kind: "accepted", runIds: entries.map(({ key }) => key) };
+    } catch (error) {
+      station.complain(error);
+      return { kind: "unavailable", reason: "The database did not take it." };
+    }
+  }
+
+  return {
+    depth,
+    close() {
+      isClosed = true;
+    },
+    accept(batch: AlertBatch): Promise<Admission> {
+      // An alert and its resolution can arrive within one millisecond, and their order matters.
+      const receivedAt = Math.max(Date.now(), lastReceivedAt + 0.001);
+      lastReceivedAt = receivedAt;
+      const groups = route(batch, station.playbooks, (playbook) => siteOf(station, playbook));
+      return admit(
+        groups.map((group) => ({ kind: "alert", playbook: group.playbook, arrival: { ...group, receivedAt } })),
+      );
+    },
+    async submit(request: RunRequest): Promise<Admission> {
+      return admit([taskOf(station, request)], (task, id) =>
+        store.runs.save({ ...runOf(station, task, id), status: "queued" }),
+      );
+    },
+  };
+}
+
+function taskOf(station: Station, { request, playbook: name }: RunRequest): Task {
+  const playbook = playbookNamed(station, name);
+  if (name !== undefined && !playbook) {
+    const names = station.playbooks.map((known) => known.name);
+    throw new UsageError(`There is no playbook named ${JSON.stringify(name.slice(0, 80))}. ${suggest(name, names)}`);
+  }
+  if (request?.trim()) return { kind: "ask", playbook: name, request: contextOf(station, "").redact(request) };
+  if (!playbook) throw new UsageError('Give a "request" to answer, or a "playbook" to patrol.');
+  requirePatrol(playbook);
+  return { kind: "patrol", playbook: name };
+}

@@ -1,0 +1,29 @@
+import type { Approval } from "../flows/act.ts";
+import { LABELS } from "../gate/plan.ts";
+import { watchLabel } from "../github/labelled.ts";
+import type { Dossier } from "../incidents/dossier.ts";
+import type { Courier } from "./courier.ts";
+
+/** Gives a function that picks the incidents with a label to answer. It asks GitHub only about those with a plan. */
+export function approvedAmong(courier: Courier): (dossiers: Dossier[]) => Promise<Approval["dossier"][]> {
+  const watches = new Map<string, () => Promise<number[]>>();
+
+  async function labelledIn(repository: string): Promise<number[]> {
+    const watch = watches.get(repository) ?? watchLabel(await courier.github(repository), LABELS.action);
+    watches.set(repository, watch);
+    return watch();
+  }
+
+  return async (dossiers) => {
+    const waiting = dossiers.flatMap(({ issue, ...rest }) =>
+      issue && (rest.pending || rest.acting) ? [{ ...rest, issue }] : [],
+    );
+    const labelled = new Map<string, number[]>();
+    for (const { repository } of waiting.map(({ issue }) => issue)) {
+      labelled.set(repository, labelled.get(repository) ?? (await labelledIn(repository)));
+    }
+    return waiting.filter(({ issue, acting }) =>
+      acting ? Date.now() > acting.until : labelled.get(issue.repository)?.includes(issue.number),
+    );
+  };
+}

@@ -1,0 +1,33 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { RunEvent } from "../run/events.ts";
+import type { Store } from "../store/store.ts";
+import type { History } from "./contract.ts";
+
+const POLL_MS = 150;
+
+export function historyOf({ runs, incidents, tokens, outbox }: Store): History {
+  return {
+    runs: runs.list,
+    run: runs.get,
+    events: (id) => runs.events(id),
+    incidents: async () => (await incidents.unsettled()).filter(({ incident }) => incident.status !== "closed"),
+    patrols: runs.patrols,
+    tokensByDay: tokens.byDay,
+    unsent: outbox.count,
+  };
+}
+
+/** Follows a run through the store, so it does not matter which machine has it. */
+export async function* follow({ runs }: Store, id: string, signal?: AbortSignal): AsyncIterable<RunEvent> {
+  let seen = 0;
+  while (!signal?.aborted) {
+    // Read first: once a run is done, all its events are stored.
+    const run = await runs.get(id);
+    if (!run) return;
+    const events = await runs.events(id, seen);
+    seen += events.length;
+    yield* events;
+    if (run.report) return yield { type: "report", report: run.report };
+    await sleep(POLL_MS, undefined, { signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,65 @@
+import { messageOf } from "../errors.ts";
+import type { CheckResult, Report } from "../report/report.ts";
+import { buildReport, type RunContext } from "../run/context.ts";
+import type { RunEvent } from "../run/events.ts";
+import type { Run } from "../store/run.ts";
+import type { Store } from "../store/store.ts";
+
+/** Events that come close together share one write. */
+const FLUSH_MS = 100;
+
+/** Runs a flow as an entry of the history. If the flow throws, the entry stays `running` for another try. */
+export async function recorded(
+  store: Store,
+  outer: RunContext,
+  run: Run,
+  flow: (context: RunContext) => Promise<Report>,
+): Promise<Run & { report: Report }> {
+  const unwritten: RunEvent[] = [];
+  let timer: NodeJS.Timeout | undefined;
+  let payer = run.playbook;
+  let writing = Promise.resolve();
+  const write = (step: () => Promise<void>) => {
+    writing = writing.then(step).catch((error) => void outer.warnings.add(`The record has a gap: ${messageOf(error)}`));
+  };
+  const flush = () => {
+    clearTimeout(timer);
+    timer = undefined;
+    write(() => store.runs.append(run.id, unwritten.splice(0)));
+  };
+  const emit = (event: RunEvent) => {
+    outer.emit(event);
+    unwritten.push(event);
+    timer ??= setTimeout(flush, FLUSH_MS);
+    // A request that names no playbook is charged to the one that was chosen for it.
+    if (event.type === "brief") payer ??= event.playbook;
+    // Counted as they are spent, so that a crash cannot forget them.
+    if (event.type === "reply") write(() => store.tokens.add(payer ?? "", event.inputTokens + event.outputTokens));
+  };
+
+  await store.runs.save({ ...run, status: "running" });
+  const report = await flow({ ...outer, emit }).finally(() => {
+    flush();
+    return writing;
+  });
+  const done = finished(run, report);
+  await store.runs.save(done);
+  return done;
+}
+
+export function finished(run: Run, report: Report): Run & { report: Report } {
+  const { title, outcome, reason, usage, checks } = report;
+  const health = run.kind === "patrol" ? healthOf(checks, outcome) : undefined;
+  const tokens = usage.inputTokens + usage.outputTokens;
+  return { ...run, status: "done", title, outcome, reason, health, tokens, finishedAt: Date.now(), report };
+}
+
+export function failure(context: RunContext, { title }: Run, error: unknown): Report {
+  return buildReport(context, { outcome: "failed", title, reason: messageOf(error) });
+}
+
+function healthOf(checks: CheckResult[], outcome: Report["outcome"]): Run["health"] {
+  if (checks.some(({ state }) => state === "failing")) return "failing";
+  const isCutShort = checks.length === 0 && (outcome === "failed" || outcome === "skipped");
+  return isCutShort || checks.some(({ state }) => state === "unknown") ? "unknown" : "healthy";
+}

@@ -1,0 +1,39 @@
+import { ask } from "../flows/ask.ts";
+import type { Desk } from "../incidents/desk.ts";
+import { withinDailyLimit } from "../incidents/examine.ts";
+import type { Playbook } from "../playbook/playbook.ts";
+import type { Report } from "../report/report.ts";
+import { buildReport, type RunContext } from "../run/context.ts";
+import { poolOf, type Station } from "./station.ts";
+
+/** Answers a question. Only a playbook that was asked by name posts the answer to its sinks. */
+export async function answerRequest(
+  context: RunContext,
+  station: Station,
+  request: string,
+  named?: { playbook: Playbook; desk: Desk },
+): Promise<Report> {
+  const { playbooks, store } = station;
+  const candidates = named ? [named.playbook] : playbooks.filter((playbook) => isOpenToAnyone(station, playbook));
+  const limited = await Promise.all(candidates.map((playbook) => withinDailyLimit(playbook, store.tokens.today)));
+  const affordable = limited.filter((playbook) => typeof playbook !== "string");
+  const [objection] = limited.filter((playbook) => typeof playbook === "string");
+  if (objection && affordable.length === 0) {
+    return buildReport(context, {
+      outcome: "skipped",
+      title: request.slice(0, 120),
+      reason: `No answer: ${objection}.`,
+    });
+  }
+  const report = await ask(
+    context,
+    named ? { request, playbook: affordable[0], playbooks } : { request, playbooks: affordable },
+  );
+  await named?.desk.post({ id: named.desk.runId, event: "report", playbook: named.playbook.name, report });
+  return report;
+}
+
+/** A request that names no playbook may land on any machine, so it cannot use one that is pinned to others. */
+function isOpenToAnyone(station: Station, playbook: Playbook): boolean {
+  return Object.keys(playbook.commands).length > 0 && station.pools.includes(poolOf(station, playbook));
+}
