@@ -2,26 +2,24 @@ import { dirname, isAbsolute, join } from "node:path";
 import { buildAction, buildCommand } from "./command.ts";
 import { readYaml, type YamlFile } from "./document.ts";
 import { isYaml, nameOfFile, type PlaybookFiles } from "./files.ts";
+import type { Examiner, Origin } from "./origin.ts";
 import type { Command, Playbook, Recipe } from "./playbook.ts";
-import { type Complain, InvalidPlaybook, type Problem, under } from "./problem.ts";
+import { type Complain, InvalidPlaybook, under } from "./problem.ts";
+import { checkReferences } from "./references.ts";
 import { PlaybookFile, type RecipeEntry } from "./schema.ts";
 import { parseLeniently } from "./shape.ts";
 import { useToolsets } from "./toolset.ts";
+import { type Trial, trialsOfCalls, trialsOfCommand } from "./trials.ts";
 import { splitRun } from "./words.ts";
 
 /** Turns a file's text into a checked playbook, or throws every problem that it and its toolsets have. */
-export async function buildPlaybook(file: string, text: string, files: PlaybookFiles): Promise<Playbook> {
-  const problems: Problem[] = [];
-  const yaml = readYaml(file, text, problems);
-  const playbook = yaml && (await assemble(yaml, { file, files, problems }));
-  if (playbook && problems.length === 0) return playbook;
-  throw new InvalidPlaybook(problems.sort((a, b) => a.file.localeCompare(b.file) || a.line - b.line));
-}
-
-interface Origin {
-  file: string;
-  files: PlaybookFiles;
-  problems: Problem[];
+export async function buildPlaybook(file: string, text: string, files: PlaybookFiles, examiner?: Examiner) {
+  const origin: Origin = { file, files, problems: [], trials: [] };
+  const yaml = readYaml(file, text, origin.problems);
+  const playbook = yaml && (await assemble(yaml, origin));
+  if (playbook && examiner) await examine(playbook, origin.trials, examiner, yaml.complain);
+  if (playbook && origin.problems.length === 0) return playbook;
+  throw new InvalidPlaybook(origin.problems);
 }
 
 async function assemble({ data, complain }: YamlFile, origin: Origin): Promise<Playbook | undefined> {
@@ -39,11 +37,31 @@ async function assemble({ data, complain }: YamlFile, origin: Origin): Promise<P
     actions: buildEach(written.actions, buildAction, under(complain, "actions")),
     fix: buildEach(written.fix, buildRecipe, under(complain, "fix")),
   };
+  for (const section of ["commands", "actions"] as const) {
+    for (const command of Object.values(playbook[section])) {
+      origin.trials.push(...trialsOfCommand(command, under(complain, section, command.name)));
+    }
+  }
+
+  const before = origin.problems.length;
   for (const [index, entry] of use.entries()) {
     const aboutEntry = under(complain, "use", index);
-    addCommands(playbook, (await useToolsets(entry, { ...origin, complain: aboutEntry })) ?? [], aboutEntry);
+    addCommands(playbook, await useToolsets(entry, origin, aboutEntry), aboutEntry);
   }
+  const lacksToolset = origin.problems.length > before || (Boolean(data.use) && use.length === 0);
+  await checkReferences(playbook, complain, (section, name) => {
+    if (Object.hasOwn(playbook[section], name)) return false;
+    return Object.hasOwn(data[section] ?? {}, name) || (section === "commands" && lacksToolset);
+  });
   return playbook;
+}
+
+async function examine(playbook: Playbook, examples: Trial[], examiner: Examiner, complain: Complain): Promise<void> {
+  for (const trial of [...examples, ...trialsOfCalls(playbook, complain)]) await examiner.trial(trial);
+  for (const [index, name] of playbook.experts.entries()) {
+    const fault = await examiner.expertFault(name);
+    if (fault) complain(["experts", index], `The expert ${name} cannot be used. ${fault}`);
+  }
 }
 
 /** As in a workflow, a section may be left empty, and a bare trigger means "any". */

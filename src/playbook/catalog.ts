@@ -1,7 +1,7 @@
-import { UsageError } from "../errors.ts";
 import { buildPlaybook } from "./build.ts";
 import { BUILT_IN_FOLDER, type PlaybookFiles, REPOSITORY_FOLDER, shippedFiles, yamlFilesIn } from "./files.ts";
 import type { Playbook, Trigger } from "./playbook.ts";
+import { describeProblem, type Problem, problemsOf } from "./problem.ts";
 
 export { localFiles, type PlaybookFiles } from "./files.ts";
 
@@ -31,29 +31,31 @@ export async function loadCatalog(
 }
 
 /** Why `playbook` cannot join `others`, if it cannot. Incidents and `/agent run` know a playbook by its name. */
-export function nameClash(playbook: Playbook, others: Playbook[]): string | undefined {
-  const twin = others.find(({ name }) => name === playbook.name);
-  return twin && `${playbook.file}:1:1: ${twin.file} is also named "${twin.name}". Give one of them another name.`;
+export function nameClash({ name, file }: Playbook, others: Playbook[]): Problem | undefined {
+  const twin = others.find((other) => other.name === name);
+  return twin && { file, message: `${twin.file} is also named "${name}". Give one of them another name.` };
+}
+
+/** Loads files side by side, and keeps those that are valid and have a name of their own. */
+export async function loadEach(
+  paths: string[],
+  load: (path: string) => Promise<Playbook | undefined>,
+): Promise<Catalog> {
+  const results = await Promise.all(paths.map((path) => load(path).catch((error) => problemsOf(error, path))));
+  const playbooks: Playbook[] = [];
+  const problems: Problem[] = [];
+  for (const result of results.filter((loaded) => loaded !== undefined)) {
+    const clash = Array.isArray(result) ? undefined : nameClash(result, playbooks);
+    if (Array.isArray(result)) problems.push(...result);
+    else if (clash) problems.push(clash);
+    else playbooks.push(result);
+  }
+  return { playbooks, problems: problems.map(describeProblem) };
 }
 
 async function loadFolder(files: PlaybookFiles, folder: string, mentioning = ""): Promise<Catalog> {
-  const paths = await yamlFilesIn(files, folder);
-  const results = await Promise.allSettled(
-    paths.map(async (path) => {
-      const text = await files.read(path);
-      return text?.includes(mentioning) ? buildPlaybook(path, text, files) : undefined;
-    }),
-  );
-  const catalog: Catalog = { playbooks: [], problems: [] };
-  for (const result of results) {
-    if (result.status === "rejected") {
-      if (!(result.reason instanceof UsageError)) throw result.reason;
-      catalog.problems.push(...result.reason.message.split("\n"));
-    } else if (result.value) {
-      const clash = nameClash(result.value, catalog.playbooks);
-      if (clash) catalog.problems.push(clash);
-      else catalog.playbooks.push(result.value);
-    }
-  }
-  return catalog;
+  return loadEach(await yamlFilesIn(files, folder), async (path) => {
+    const text = await files.read(path);
+    return text?.includes(mentioning) ? buildPlaybook(path, text, files) : undefined;
+  });
 }

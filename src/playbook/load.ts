@@ -1,13 +1,17 @@
 import { UsageError } from "../errors.ts";
 import { buildPlaybook } from "./build.ts";
-import { loadCatalog, nameClash } from "./catalog.ts";
+import { loadCatalog, loadEach } from "./catalog.ts";
 import { BUILT_IN_FOLDER, isYaml, localFiles, nameOfFile, REPOSITORY_FOLDER, yamlFilesIn } from "./files.ts";
+import type { Examiner } from "./origin.ts";
 import type { Playbook } from "./playbook.ts";
 import { suggest } from "./problem.ts";
 import { builtInToolsets } from "./toolset.ts";
 
 /** A playbook by its path, or by name: the repository's, a built-in one, or a built-in toolset by itself. */
-export async function loadPlaybook(nameOrPath: string, { cwd }: { cwd: string }): Promise<Playbook> {
+export async function loadPlaybook(
+  nameOrPath: string,
+  { cwd, examiner }: { cwd: string; examiner?: Examiner },
+): Promise<Playbook> {
   const files = localFiles(cwd);
   const isPath = /[\\/]/.test(nameOrPath) || isYaml(nameOrPath);
   const own = isPath ? [] : await yamlFilesIn(files, REPOSITORY_FOLDER);
@@ -18,24 +22,13 @@ export async function loadPlaybook(nameOrPath: string, { cwd }: { cwd: string })
 
   const text = await files.read(file);
   if (text === undefined) throw new UsageError(`There is no playbook at ${file}. Give the path of a YAML file.`);
-  return buildPlaybook(file, text, files);
+  return buildPlaybook(file, text, files, examiner);
 }
 
 /** Playbooks by path, name or folder. It throws the problems of all of them at once. */
 export async function loadPlaybooks(pathsOrFolders: string[], { cwd }: { cwd: string }): Promise<Playbook[]> {
-  const playbooks: Playbook[] = [];
-  const problems: string[] = [];
-  for (const path of await expandFolders(pathsOrFolders, cwd)) {
-    try {
-      const playbook = await loadPlaybook(path, { cwd });
-      const clash = nameClash(playbook, playbooks);
-      if (clash) problems.push(clash);
-      playbooks.push(playbook);
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      problems.push(error.message);
-    }
-  }
+  const paths = await expandFolders(pathsOrFolders, cwd);
+  const { playbooks, problems } = await loadEach(paths, (path) => loadPlaybook(path, { cwd }));
   if (problems.length > 0) throw new UsageError(problems.join("\n"));
   return playbooks;
 }

@@ -18,6 +18,7 @@ export function patternFault(pattern: string): string | undefined {
 
 /** Whether all of `text` matches. Like every search here, it gives `undefined` when it takes too long. */
 export function matchesWhole(pattern: string, text: string): boolean | undefined {
+  if (patternFault(pattern)) return false;
   const { source, flags } = compile(pattern);
   return inTime(() => new RegExp(`^(?:${source})$`, flags).test(text));
 }

@@ -4,8 +4,9 @@ import { someOf } from "../report/phrases.ts";
 
 export interface Problem {
   file: string;
-  line: number;
-  column: number;
+  /** Absent when the problem is with the file as a whole. */
+  line?: number;
+  column?: number;
   /** The cause, then the fix. */
   message: string;
 }
@@ -20,14 +21,23 @@ export class InvalidPlaybook extends UsageError {
   readonly problems: Problem[];
 
   constructor(problems: Problem[]) {
-    super(problems.map(describeProblem).join("\n"));
-    this.problems = problems;
+    const distinct = [...new Map(problems.map((problem) => [describeProblem(problem), problem])).values()];
+    const sorted = distinct.sort(inReadingOrder);
+    super(sorted.map(describeProblem).join("\n"));
+    this.problems = sorted;
   }
+}
+
+/** What loading `file` threw, as problems. Anything that is not the author's to mend is thrown on. */
+export function problemsOf(error: unknown, file: string): Problem[] {
+  if (error instanceof InvalidPlaybook) return error.problems;
+  if (error instanceof UsageError) return [{ file, message: error.message }];
+  throw error;
 }
 
 export function describeProblem({ file, line, column, message }: Problem): string {
   // The message quotes the file, which must not be able to steer a terminal.
-  return `${file}:${line}:${column}: ${message}`.replace(/\p{Cc}/gu, " ");
+  return `${line ? `${file}:${line}:${column}` : file}: ${message}`.replace(/\p{Cc}/gu, " ");
 }
 
 export function under(complain: Complain, ...prefix: Path): Complain {
@@ -38,7 +48,14 @@ export function under(complain: Complain, ...prefix: Path): Complain {
 export function suggest(given: string, choices: string[]): string {
   if (choices.length === 0) return "There are none.";
   const wanted = given.toLowerCase().slice(0, 100);
-  const nearest = closest(wanted, choices);
-  const isNear = distance(wanted, nearest) <= Math.max(2, wanted.length / 3);
+  const lowered = choices.map((choice) => choice.toLowerCase());
+  const best = closest(wanted, lowered);
+  const nearest = choices[lowered.indexOf(best)];
+  const isNear = distance(wanted, best) <= Math.max(2, wanted.length / 3);
   return isNear ? `Did you mean "${nearest}"?` : `Choose from ${someOf(choices, 30)}.`;
+}
+
+function inReadingOrder(a: Problem, b: Problem): number {
+  if (a.file !== b.file) return a.file < b.file ? -1 : 1;
+  return (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0);
 }

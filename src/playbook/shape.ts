@@ -16,15 +16,27 @@ export function parseLeniently<T extends z.ZodType>(
   const result = schema.safeParse(data, { reportInput: true });
   if (result.success) return result.data;
 
-  const rest = structuredClone(data);
-  for (const issue of result.error.issues) {
-    for (const inner of unfold(issue)) explain(inner, schema, data, complain);
-    const [section = "", entry] = issue.path;
-    if (issue.code === "unrecognized_keys" && issue.path.length === 0) remove(rest, issue.keys);
-    else if (typeof entry === "string") remove(valueAt(rest, [section]), [entry]);
-    else remove(rest, [section]);
-  }
-  return schema.safeParse(rest).data;
+  for (const issue of result.error.issues.flatMap(unfold)) explain(issue, schema, data, complain);
+  return salvage(schema, structuredClone(data));
+}
+
+/** Removes what does not fit, then what cannot stand without it, until the rest parses. */
+function salvage<T extends z.ZodType>(schema: T, data: object): z.infer<T> | undefined {
+  const result = schema.safeParse(data);
+  if (result.success) return result.data;
+  const doomed = result.error.issues.flatMap((issue) =>
+    issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [removable(issue.path, data)],
+  );
+  if (doomed.some((path) => path.length === 0)) return undefined;
+  for (const path of doomed) Reflect.deleteProperty(Object(valueAt(data, path.slice(0, -1))), path.at(-1) ?? "");
+  return salvage(schema, data);
+}
+
+/** A list goes whole, or its items would change places; so does a command with a bad slot, which its `run` needs. */
+function removable(path: Path, data: object): Path {
+  const end = path.findIndex((step, depth) => typeof step === "number" || (depth === 2 && step === "params"));
+  const part = end < 0 ? path : path.slice(0, end);
+  return valueAt(data, part) === undefined ? part.slice(0, -1) : part;
 }
 
 /** Of a union's complaints, keeps those of the form that the author seems to have meant. */
@@ -41,7 +53,7 @@ function explain(issue: Issue, schema: Schema, data: object, complain: Complain)
   const { path } = issue;
   const given = valueAt(data, path);
   const expected = schemasAt([schema], path);
-  const keys = expected.flatMap((form) => (form instanceof z.ZodObject ? Object.keys(form.shape) : []));
+  const keys = expected.flatMap((form) => keysOf(form, given));
   const strays = issue.code === "unrecognized_keys" ? issue.keys : strayKeys(issue, given, keys);
   for (const key of strays) {
     const choices = [...new Set(keys)].filter((choice) => choice !== key);
@@ -51,6 +63,13 @@ function explain(issue: Issue, schema: Schema, data: object, complain: Complain)
     );
   }
   if (strays.length === 0) complain(path, `${nameOf(path)} ${faultOf(issue, given, expected)}`);
+}
+
+/** The keys of a form, unless it is that of another `type` of slot. */
+function keysOf(form: Schema, given: unknown): string[] {
+  if (!(form instanceof z.ZodObject)) return [];
+  const isOtherType = form.shape.type && !form.shape.type.safeParse(valueAt(given, ["type"])).success;
+  return isOtherType ? [] : Object.keys(form.shape);
 }
 
 function strayKeys(issue: Issue, given: unknown, keys: string[]): string[] {
@@ -120,9 +139,8 @@ function nameOf(path: Path): string {
 }
 
 function valueAt(data: unknown, path: Path): unknown {
-  return path.reduce((part, step) => (part as Record<PropertyKey, unknown> | undefined)?.[step], data);
-}
-
-function remove(part: unknown, keys: Path): void {
-  if (typeof part === "object" && part) for (const key of keys) Reflect.deleteProperty(part, key);
+  return path.reduce<unknown>(
+    (part, step) => (Object.hasOwn(Object(part), step) ? Reflect.get(Object(part), step) : undefined),
+    data,
+  );
 }

@@ -1,7 +1,15 @@
 import type { Command } from "commander";
+import { withExamples } from "../options.ts";
 
 export function defineValidate(program: Command): void {
-  program.command("validate").action(() => {
-    throw new Error("validate is not built yet.");
-  });
+  const command = program
+    .command("validate")
+    .description("check playbooks, and run their examples through the guard; nothing is executed")
+    .argument("[playbook...]", "paths, folders or names (default: .github/agent-reach)")
+    .option("--json", "print one JSON document")
+    .action(async (playbooks, flags) => {
+      const { printValidation } = await import("../print-validation.ts");
+      await printValidation(playbooks, flags);
+    });
+  withExamples(command, "validate", "validate ./web-host.yml playbooks/");
 }

@@ -1,0 +1,17 @@
+import type { PlaybookFiles } from "./files.ts";
+import type { Problem } from "./problem.ts";
+import type { Trial } from "./trials.ts";
+
+/** The checks that depend on the machine, and that only `validate` makes. */
+export interface Examiner {
+  trial(trial: Trial): Promise<void>;
+  expertFault(nameOrPath: string): Promise<string | undefined>;
+}
+
+/** A playbook that is being read, and what has turned up so far. */
+export interface Origin {
+  file: string;
+  files: PlaybookFiles;
+  problems: Problem[];
+  trials: Trial[];
+}

@@ -1,0 +1,113 @@
+import { messageOf } from "../errors.ts";
+import type { Playbook } from "./playbook.ts";
+import { type Complain, type Path, suggest, under } from "./problem.ts";
+import type { Check } from "./schema.ts";
+import { checkPattern, checkPlaceholders } from "./slots.ts";
+
+/** Whether a name is missing only because of a problem that has been reported already. */
+export type IsExcused = (section: "commands" | "checks" | "gather", name: string) => boolean;
+
+/** The model's own tools, which a command must not shadow. */
+const RESERVED = /^(read_source|search_source|ask_expert|propose_.*)$/;
+
+/** Checks what no schema can: that the parts of a playbook fit each other, and that its patterns and times parse. */
+export async function checkReferences(playbook: Playbook, complain: Complain, isExcused: IsExcused): Promise<void> {
+  for (const name of Object.keys(playbook.commands)) {
+    if (RESERVED.test(name))
+      complain(["commands", name], `${name} is a name that the model's own tools use. Rename it.`);
+    if (Object.hasOwn(playbook.actions, name))
+      complain(["actions", name], `A command is also named ${name}. Rename one.`);
+  }
+  for (const section of ["checks", "gather"] as const) {
+    const steps: Record<string, Check> = playbook[section];
+    for (const [name, step] of Object.entries(steps)) {
+      if (!isExcused("commands", step.call)) checkCall(step, playbook, under(complain, section, name));
+      checkExpect(step, under(complain, section, name, "expect"));
+    }
+    checkNeeds(steps, under(complain, section), (name) => isExcused(section, name));
+  }
+  for (const [index, { matches }] of playbook.known.entries()) {
+    checkPattern(matches, under(complain, "known", index, "matches"));
+    if (matches === "") complain(["known", index, "matches"], "An empty pattern matches every failure. Fill it in.");
+  }
+  for (const [path, text] of textsIn({ notify: playbook.notify, heartbeat: playbook.heartbeat })) {
+    checkPlaceholders(text, under(complain, ...path));
+  }
+  if (playbook.on.schedule) await checkCron(playbook.on.schedule, under(complain, "on", "schedule"));
+  for (const [index, window] of playbook.incidents.maintenance.entries()) {
+    await checkCron(window, under(complain, "incidents", "maintenance", index));
+  }
+}
+
+function checkCall({ call, with: values }: Check, { commands, actions }: Playbook, complain: Complain): void {
+  const command = Object.hasOwn(commands, call) ? commands[call] : undefined;
+  if (!command) {
+    const advice = Object.hasOwn(actions, call)
+      ? "It is an action, and those run only once approved."
+      : suggest(call, Object.keys(commands));
+    complain(["call"], `There is no command "${call}". ${advice}`);
+    return;
+  }
+  const open = Object.entries(command.params).filter(([, slot]) => slot.value === undefined);
+  const names = open.map(([name]) => name);
+  for (const [name, value] of Object.entries(values)) {
+    if (!names.includes(name)) complain(["with", name], `${call} has no open slot "${name}". ${suggest(name, names)}`);
+    checkPlaceholders(value, under(complain, "with", name), { labels: true });
+  }
+  const missing = open.filter(([name, slot]) => slot.default === undefined && !Object.hasOwn(values, name));
+  for (const [name] of missing) complain(["call"], `${call} needs a value for ${name}. Add with: { ${name}: … }.`);
+}
+
+function checkExpect({ expect = {} }: Check, complain: Complain): void {
+  for (const key of ["extract", "matches", "not_matches"] as const) checkPattern(expect[key], under(complain, key));
+  if ((expect.above ?? -Infinity) >= (expect.below ?? Infinity)) {
+    complain(["above"], `No number is above ${expect.above} and below ${expect.below}. Give the healthy range.`);
+  }
+}
+
+function checkNeeds(steps: Record<string, Check>, complain: Complain, isExcused: (name: string) => boolean): void {
+  const visited = new Set<string>();
+  function visit(name: string, trail: string[]): void {
+    if (visited.has(name)) return;
+    visited.add(name);
+    const way = [...trail, name];
+    for (const [index, need] of (steps[name]?.needs ?? []).entries()) {
+      const here = under(complain, name, "needs", index);
+      if (way.includes(need)) {
+        here(
+          [],
+          `These wait for each other in a cycle: ${[...way.slice(way.indexOf(need)), need].join(" → ")}. Remove one.`,
+        );
+      } else if (Object.hasOwn(steps, need)) {
+        visit(need, way);
+      } else if (!isExcused(need)) {
+        here([], `${name} needs "${need}", which is not in this section. ${suggest(need, Object.keys(steps))}`);
+      }
+    }
+  }
+  for (const name of Object.keys(steps)) visit(name, []);
+}
+
+async function checkCron({ cron, timezone }: { cron: string; timezone?: string }, complain: Complain): Promise<void> {
+  const { Cron } = await import("croner");
+  try {
+    // Croner would read a text with a colon as one date.
+    if (cron.includes(":") || !new Cron(cron).nextRun()) throw new Error("it names no time that recurs");
+  } catch (error) {
+    const cause = messageOf(error).replace(/^CronPattern: |\.$/g, "");
+    complain(["cron"], `cron is not valid: ${cause}. Write minute, hour, day, month and weekday, like "*/5 * * * *".`);
+  }
+  try {
+    if (timezone !== undefined) new Intl.DateTimeFormat("en", { timeZone: timezone });
+  } catch {
+    complain(
+      ["timezone"],
+      `There is no time zone "${timezone}". ${suggest(timezone ?? "", Intl.supportedValuesOf("timeZone"))}`,
+    );
+  }
+}
+
+function textsIn(part: unknown, path: Path = []): [Path, string][] {
+  if (typeof part === "string") return [[path, part]];
+  return Object.entries(part ?? {}).flatMap(([key, inner]) => textsIn(inner, [...path, key]));
+}
