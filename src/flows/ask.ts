@@ -18,8 +18,9 @@ export interface Question {
   request: string;
   /** Left out, one of `playbooks` is chosen by its description. */
   playbook?: Playbook;
-  /** Those to choose from, and where experts are looked up. */
   playbooks: Playbook[];
+  /** Where experts are looked up, if not among `playbooks`. */
+  experts?: Playbook[];
   /** What the asker is looking at, such as a thread. */
   exhibits?: Exhibit[];
   tools?: Tool[];
@@ -52,7 +53,7 @@ export async function ask(context: RunContext, question: Question): Promise<Repo
   const playbook = await choosePlaybook(context, request, [first, ...others]);
   announce(context, `Using the playbook ${playbook.name}`);
   const budget = new Budget(playbook.limits, context.signal);
-  const experts = expertTools(context, expertsOf(context, playbook, playbooks), { budget, isPublic });
+  const experts = expertTools(context, expertsOf(context, playbook, question.experts ?? playbooks), { budget, isPublic });
   const investigation = await investigate(context, {
     role: "question",
     playbook,
@@ -75,7 +76,7 @@ function checked(request: string): string {
 
 function expertsOf(context: RunContext, { experts, name: own }: Playbook, playbooks: Playbook[]): Playbook[] {
   return experts.flatMap((name) => {
-    const expert = playbooks.find((playbook) => playbook.name === name);
+    const expert = playbooks.find((playbook) => playbook.name === name || playbook.file === name);
     if (!expert) context.warnings.add(`${own} names the expert ${name}, and no playbook here has that name.`);
     return expert ?? [];
   });

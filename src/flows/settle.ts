@@ -1,7 +1,10 @@
 import { type Claim, listClaims, settleClaim } from "../gate/claims.ts";
 import { ACTION_EXECUTOR, type PlanOf } from "../gate/plan.ts";
 import { type GitHub, unlessMissing } from "../github/client.ts";
-import { getRun } from "../github/runs.ts";
+import type { Repository } from "../github/repository.ts";
+import { getRun, type WorkflowRun } from "../github/runs.ts";
+import { listCauseIssues } from "../incidents/cause-issue.ts";
+import { placeOf } from "../triage/place.ts";
 import { linkTo } from "../history/verdict.ts";
 import { inertMarkdown, markdownLink } from "../report/inert.ts";
 
@@ -18,6 +21,14 @@ export async function settleClaims(github: GitHub, thread: number): Promise<stri
     if (result) urls.push(await settleClaim(github, claim, result));
   }
   return urls;
+}
+
+/** Settles the threads that reported an earlier attempt of this run. */
+export async function settleRerun({ github, repository, run }: { github: GitHub; repository: Repository; run: WorkflowRun }) {
+  const { kind, pull } = await placeOf(github, repository, run);
+  const issues = kind === "default-branch" ? await listCauseIssues(github) : [];
+  const threads = issues.filter(({ state }) => state.run.runId === run.id).map(({ post }) => post.number);
+  for (const thread of pull ? [pull.number] : threads) await settleClaims(github, thread);
 }
 
 async function resultOf(github: GitHub, { state, post }: Claim): Promise<string | undefined> {

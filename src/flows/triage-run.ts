@@ -14,13 +14,13 @@ import { type Case, type Diagnosis, diagnose } from "../triage/diagnose.ts";
 import { collectFailures, hasFailed } from "../triage/failed-jobs.ts";
 import { describeStartupFailure } from "../triage/finding.ts";
 import { jobLogs } from "../triage/job-logs.ts";
-import { loadMemory, type Memory } from "../triage/memory.ts";
+import { loadMemory } from "../triage/memory.ts";
 import { placeOf } from "../triage/place.ts";
 import { publish } from "../triage/publish.ts";
 import { closeWhatPassed } from "./green.ts";
 import { rerunIfStanding } from "./rerun.ts";
 
-export interface RunTriage {
+interface RunTriage {
   github: GitHub;
   repository: Repository;
   run: WorkflowRun;
@@ -28,11 +28,11 @@ export interface RunTriage {
   playbooks: Playbook[];
   /** Publish the report, and follow it up. */
   post: boolean;
-  /** In place of what our posts on GitHub say. An empty one makes it look afresh. */
-  memory?: Memory;
+  /** Ask the model even about a failure that a post of ours has explained. */
+  afresh?: boolean;
 }
 
-export interface Answered {
+interface Answered {
   report: Report;
   /** Of the post that holds it. */
   url?: string;
@@ -40,7 +40,7 @@ export interface Answered {
 
 /** Diagnoses a workflow run that did not pass. */
 export function triageRun(context: RunContext, request: RunTriage): Promise<Answered> {
-  const { github, repository, run, post } = request;
+  const { github, repository, run, post, afresh } = request;
   const about = { title: `${run.name} at ${shortSha(run.head_sha)}`, url: run.html_url };
   const skip = (reason: string) => ({ report: buildReport(context, { ...about, outcome: "skipped", reason }) });
   const requestsBefore = github.requests;
@@ -61,8 +61,8 @@ export function triageRun(context: RunContext, request: RunTriage): Promise<Answ
 
     const base = place.pull?.base.ref ?? repository.default_branch;
     const history = new History({ github, run, base, logs, maxRequests: requestsBefore + requestsFor(jobs) });
-    const memory = request.memory ?? (await loadMemory(context, github, place));
-    const given: Case = { github, repository, run, place, playbooks: [playbook, ...others], history, memory };
+    const memory = await loadMemory(context, github, place);
+    const given: Case = { github, repository, run, place, playbooks: [playbook, ...others], history, memory, afresh };
     const diagnoses: Diagnosis[] =
       jobs.length > 0
         ? await diagnose(context, failures, given)

@@ -64,7 +64,7 @@ export function recordFailure(github: GitHub, failed: Failed): Promise<Issue | u
     const { state: incident } = advance(before?.incident, isOver ? { ...seen, order: -1 } : seen, Date.now());
     if (!incident || (!before && isOver)) return undefined;
     const isRepeat = incident.count === before?.incident.count;
-    if (isRepeat && !(cause.isExplained && !before.cause.isExplained)) return undefined;
+    if (isRepeat && finding.explainedBy !== "model") return undefined;
 
     const watched = isOver
       ? []

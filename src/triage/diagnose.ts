@@ -27,6 +27,7 @@ export interface Case {
   playbooks: Means["playbooks"];
   history: History;
   memory: Memory;
+  afresh?: boolean;
 }
 
 export type Diagnosis = Explained & { failure?: Failure };
@@ -68,7 +69,7 @@ export async function diagnose(context: RunContext, failures: Failure[], given: 
       const withheld = isAmongFirst
         ? undefined
         : `only the first ${MAX_INVESTIGATIONS} causes of a run go to the model`;
-      const means = { playbooks, tools, changed, earlier, withheld };
+      const means = { playbooks, tools, changed, earlier: given.afresh ? undefined : earlier, withheld };
       const explained = await explainCause(
         context,
         green?.failure ?? cause.first,
