@@ -15,6 +15,13 @@ export async function onComment(invocation: Invocation): Promise<Result> {
   const request = action === "created" ? parseRequest(comment.body) : undefined;
   if (!request) return ended(invocation, "skipped", "That is not a new comment that starts with /agent.");
   const workplace = () => workplaceOf(invocation);
-  const { fix, ...result } = await answerComment(context, { github, issue, comment, request, workplace, post: !dryRun });
+  const { fix, ...result } = await answerComment(context, {
+    github,
+    issue,
+    comment,
+    request,
+    workplace,
+    post: !dryRun,
+  });
   return { ...result, outputs: nextJob(fix) };
 }

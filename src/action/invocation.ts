@@ -58,7 +58,9 @@ export function invoke(context: RunContext): Invocation {
       const parsed = schema.safeParse(workflow.payload);
       if (parsed.success) return parsed.data;
       const place = z.core.toDotPath(parsed.error.issues[0]?.path ?? []);
-      throw new UsageError(`The ${workflow.eventName} event has no valid ${place}. Check the file in GITHUB_EVENT_PATH.`);
+      throw new UsageError(
+        `The ${workflow.eventName} event has no valid ${place}. Check the file in GITHUB_EVENT_PATH.`,
+      );
     },
     repository: async () => Repository.safeParse(workflow.payload.repository).data ?? getRepository(github),
     playbooks: (trigger) => {
@@ -83,7 +85,12 @@ async function namedPlaybook(context: RunContext, github: GitHub, name: string):
   const all = await repositoryPlaybooks(context, github);
   const found = all.filter((playbook) => playbook.name === name);
   if (found.length > 0) return found;
-  throw new UsageError(`There is no playbook named "${name}". ${suggest(name, all.map((playbook) => playbook.name))}`);
+  throw new UsageError(
+    `There is no playbook named "${name}". ${suggest(
+      name,
+      all.map((playbook) => playbook.name),
+    )}`,
+  );
 }
 
 function readSwitch(name: string): boolean {

@@ -21,7 +21,11 @@ export async function onLabel(invocation: Invocation): Promise<Result> {
   if (!kind || !issue) return ended(invocation, "skipped", "No label of ours was added.");
   if (dryRun) return ended(invocation, "skipped", "A dry run leaves labels alone.");
   if (pull && pull.head.repo?.full_name.toLowerCase() !== github.fullName.toLowerCase()) {
-    return ended(invocation, "skipped", "A fork's event cannot write. The next /agent comment or scheduled run honours the label.");
+    return ended(
+      invocation,
+      "skipped",
+      "A fork's event cannot write. The next /agent comment or scheduled run honours the label.",
+    );
   }
   const event = { sha: pull?.head.sha };
   return resultOf(invocation, await honourLabel(context, kind, { ...(await workplaceOf(invocation)), issue, event }));

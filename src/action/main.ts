@@ -20,7 +20,9 @@ const VARIABLES = {
 await run().catch((error) => setFailed(inertTerminal(oneLine(messageOf(error)))));
 
 async function run(): Promise<void> {
-  const given = Object.entries(VARIABLES).flatMap(([input, name]) => (getInput(input) ? [[name, getInput(input)]] : []));
+  const given = Object.entries(VARIABLES).flatMap(([input, name]) =>
+    getInput(input) ? [[name, getInput(input)]] : [],
+  );
   const recordPath = join(process.env.RUNNER_TEMP || tmpdir(), `agent-reach-${randomUUID()}.jsonl`);
   const record = startRecord(recordPath);
   const context = createRunContext({
@@ -36,7 +38,9 @@ async function run(): Promise<void> {
   try {
     result = await handle(invoke(context));
   } catch (error) {
-    result = { report: buildReport(context, { outcome: "failed", title: "Could not finish", reason: messageOf(error) }) };
+    result = {
+      report: buildReport(context, { outcome: "failed", title: "Could not finish", reason: messageOf(error) }),
+    };
   }
   context.emit({ type: "report", report: result.report });
   await finish(result, recordPath);

@@ -18,7 +18,8 @@ export async function onWorkflowRun(invocation: Invocation): Promise<Result> {
   const request = { github, repository: await invocation.repository(), run, post: !dryRun };
   if (run.run_attempt > 1 && !dryRun) await orWarn(context, "The rerun's result", settleRerun(request));
   if (run.conclusion === "success") return noteGreenRun(context, request);
-  if (!WORTH_A_LOOK.includes(run.conclusion)) return ended(invocation, "skipped", `The run ended as ${run.conclusion}.`);
+  if (!WORTH_A_LOOK.includes(run.conclusion))
+    return ended(invocation, "skipped", `The run ended as ${run.conclusion}.`);
 
   const all = await invocation.playbooks("workflow_failure");
   const named = invocation.input("playbook") ? all.filter(({ on }) => !on.workflow_failure) : [];

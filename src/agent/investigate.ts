@@ -1,5 +1,5 @@
 import { Evidence } from "../evidence/evidence.ts";
-import { ContextOverflow, type Model, ModelError } from "../model/model.ts";
+import { ContextOverflow, type Model, ModelError, type ModelRequest } from "../model/model.ts";
 import type { Category, Quote } from "../report/report.ts";
 import { announce, type RunContext } from "../run/context.ts";
 import { readAnswer } from "./answer.ts";
@@ -31,13 +31,38 @@ export async function investigate(context: RunContext, given: Brief): Promise<In
   const { role, playbook, subject, task } = brief;
   const exhibits = brief.exhibits.map(({ source, pick, maxChars }) => toShown({ source, lines: pick(maxChars) }));
   const tools = toolbox.specs;
-  context.emit({ type: "brief", investigation: id, role, playbook: playbook.name, subject, task, exhibits, tools });
+  const conversation = new Conversation(brief, evidence);
+  const instructions = instructionsFor(role, playbook);
+  const nextRequest = () => ({
+    instructions,
+    messages: conversation.messages,
+    tools,
+    maxOutputTokens: MAX_OUTPUT_TOKENS,
+  });
+  const opening = {
+    role,
+    playbook: playbook.name,
+    subject,
+    task,
+    exhibits,
+    tools,
+    estimatedTokens: sizeOf(nextRequest()),
+  };
+  context.emit({ type: "brief", investigation: id, ...opening });
   if ("absent" in context.models) return { kind: "unanswered", reason: context.models.absent };
 
   const budget = brief.budget ?? new Budget(playbook.limits, context.signal);
   announce(context, `Asking ${context.models.main.name}`);
   try {
-    return await converse(context, brief, { id, model: context.models.main, evidence, toolbox, budget });
+    return await converse(context, brief, {
+      id,
+      model: context.models.main,
+      evidence,
+      toolbox,
+      budget,
+      conversation,
+      nextRequest,
+    });
   } catch (error) {
     context.signal.throwIfAborted();
     const reason = error instanceof ModelError ? error.message : budget.signal.aborted && budget.objection(0);
@@ -52,24 +77,23 @@ interface Parts {
   evidence: Evidence;
   toolbox: Toolbox;
   budget: Budget;
+  conversation: Conversation;
+  nextRequest(): ModelRequest;
 }
 
 async function converse(context: RunContext, brief: Brief, parts: Parts): Promise<Investigation> {
-  const { id, model, evidence, toolbox, budget } = parts;
-  const conversation = new Conversation(brief, evidence);
-  const instructions = instructionsFor(brief.role, brief.playbook);
+  const { id, model, evidence, toolbox, budget, conversation, nextRequest } = parts;
   // An expert leaves a turn for the one who asked it.
   const reserve = brief.role === "expert" ? 1 : 0;
   let mayAskAgain = true;
 
   for (;;) {
-    const { messages } = conversation;
-    const request = { instructions, messages, tools: toolbox.specs, maxOutputTokens: MAX_OUTPUT_TOKENS };
+    const request = nextRequest();
     const objection = budget.objection(sizeOf(request), reserve);
     if (objection && !budget.objection(0, reserve) && conversation.shrink()) continue;
     if (objection) return { kind: "unanswered", reason: objection };
     const isLast = budget.isLast(sizeOf(request), reserve);
-    if (isLast) messages.push({ role: "user", text: ANSWER_NOW });
+    if (isLast) request.messages.push({ role: "user", text: ANSWER_NOW });
 
     const reply = await consult(context, { model, request, budget, investigation: id }).catch((error) => {
       if (!(error instanceof ContextOverflow && conversation.shrink())) throw error;

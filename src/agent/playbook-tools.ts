@@ -1,4 +1,4 @@
-import { type CommandResult, createExecutor } from "../commands/executor.ts";
+import { type CommandResult, createExecutor, outputOf } from "../commands/executor.ts";
 import { guard } from "../commands/guard.ts";
 import { parametersOf } from "../commands/parameters.ts";
 import { seesHost } from "../commands/sandbox.ts";
@@ -60,10 +60,10 @@ export function specOf(command: Command, { env }: RunContext) {
 }
 
 function toToolResult(result: CommandResult): ToolResult {
-  const { name, argv, status, stdout, stderr, truncated } = result;
+  const { name, argv, status, truncated } = result;
   if (!argv) return { note: `Refused: ${result.reason}` };
   // That a command printed nothing is evidence too, and only a line can be cited.
-  const text = [stdout.trimEnd(), stderr.trimEnd()].filter(Boolean).join("\n") || `(no output; ${resultOf(result)})`;
+  const text = outputOf(result) || `(no output; ${resultOf(result)})`;
   const all = linesOf(text);
   const lines = headAndTail(all, OUTPUT_CHARS);
   const notes = [

@@ -2,9 +2,9 @@
 import { CommanderError } from "commander";
 import { messageOf, UsageError } from "../errors.ts";
 import { inertTerminal } from "../report/inert.ts";
+import { Interrupted } from "../run/interruption.ts";
 import { EXIT } from "./exit.ts";
 import { createProgram } from "./program.ts";
-import { Interrupted } from "./terminal.ts";
 
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {

@@ -6,8 +6,9 @@ import type { Command, Playbook, Values } from "../playbook/playbook.ts";
 import { inertJson, inertTerminal, oneLine } from "../report/inert.ts";
 import { commandLine, resultOf } from "../report/phrases.ts";
 import { createRunContext, type RunContext, redactDeep } from "../run/context.ts";
+import { interruption } from "../run/interruption.ts";
 import { EXIT } from "./exit.ts";
-import { interruption, tell } from "./terminal.ts";
+import { tell } from "./terminal.ts";
 
 interface CallRequest {
   playbook: string;

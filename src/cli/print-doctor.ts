@@ -2,10 +2,11 @@ import { styleText } from "node:util";
 import { inertJson, inertTerminal, oneLine } from "../report/inert.ts";
 import { count } from "../report/phrases.ts";
 import { createRunContext } from "../run/context.ts";
+import { interruption } from "../run/interruption.ts";
 import type { Checkup } from "../setup/checkup.ts";
 import { type DoctorOptions, doctor } from "../setup/doctor.ts";
 import { EXIT } from "./exit.ts";
-import { hasColour, interruption, tell } from "./terminal.ts";
+import { hasColour, tell } from "./terminal.ts";
 
 const COLOURS = { healthy: "green", skipped: "dim", warning: "yellow", failing: "red" } as const;
 

@@ -5,21 +5,25 @@ import type { Report } from "../report/report.ts";
 import { renderTerminal } from "../report/terminal.ts";
 import { buildReport, createRunContext, type RunContext } from "../run/context.ts";
 import type { RunEvent } from "../run/events.ts";
+import { interruption } from "../run/interruption.ts";
 import { EXIT } from "./exit.ts";
 import type { RunFlags } from "./options.ts";
-import { hasColour, interruption, tell } from "./terminal.ts";
+import { hasColour, tell } from "./terminal.ts";
 
-interface SessionOptions extends RunFlags {
+export interface SessionOptions<Result = Report> extends RunFlags {
   /** Values to hide besides those that the environment shows to be secret. */
   secrets?: string[];
   /** Show steps even when stderr is no terminal. */
   showSteps?: boolean;
   /** In place of the usual text for a terminal. */
-  render?: (report: Report) => string;
+  render?: (report: Result) => string;
 }
 
 /** Runs a flow, prints its report and sets the exit status. Wrong usage and Ctrl-C are thrown on to `main`. */
-export async function runCommand(options: SessionOptions, flow: (context: RunContext) => Promise<Report>) {
+export async function runCommand<Result extends Report>(
+  options: SessionOptions<Result>,
+  flow: (context: RunContext) => Promise<Result>,
+): Promise<Report> {
   const record = options.record ? (await import("../run/record.ts")).startRecord(options.record) : undefined;
   const context = createRunContext({
     env: process.env,
@@ -32,15 +36,21 @@ export async function runCommand(options: SessionOptions, flow: (context: RunCon
       if (options.showSteps || process.stderr.isTTY) showStep(event);
     },
   });
-  const report = await flow(context).catch((error) => {
+  const result = await flow(context).catch((error) => {
     context.signal.throwIfAborted();
     if (error instanceof UsageError) throw error;
-    return buildReport(context, { outcome: "failed", title: "Could not finish", reason: messageOf(error) });
+    return messageOf(error);
   });
+  const report =
+    typeof result === "string"
+      ? buildReport(context, { outcome: "failed", title: "Could not finish", reason: result })
+      : result;
   context.signal.throwIfAborted();
   context.emit({ type: "report", report });
-  const render = options.render ?? (() => renderTerminal(report, { colour: hasColour(process.stdout) }));
-  process.stdout.write(options.json ? `${inertJson(report, 2)}\n` : render(report));
+  const text = () =>
+    (typeof result === "string" ? undefined : options.render?.(result)) ??
+    renderTerminal(report, { colour: hasColour(process.stdout) });
+  process.stdout.write(options.json ? `${inertJson(report, 2)}\n` : text());
   process.exitCode = exitOf(report);
   return report;
 }

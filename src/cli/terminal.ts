@@ -8,4 +8,3 @@ export function hasColour(stream: NodeJS.WriteStream): boolean {
 export function tell(text: string): void {
   process.stderr.write(`${inertTerminal(oneLine(text, 500))}\n`);
 }
-

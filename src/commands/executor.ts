@@ -74,6 +74,11 @@ export function createExecutor(
   };
 }
 
+/** Both streams as one text. */
+export function outputOf({ stdout, stderr }: CommandResult): string {
+  return [stdout.trimEnd(), stderr.trimEnd()].filter(Boolean).join("\n");
+}
+
 async function withRetries(once: () => Promise<Launched>, retries: number, signal: AbortSignal): Promise<Launched> {
   let result = await once();
   for (let retry = 0; retry < retries && ["failed", "timed_out"].includes(result.status); retry++) {

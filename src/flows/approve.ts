@@ -1,4 +1,4 @@
-import { type CommandResult, createExecutor } from "../commands/executor.ts";
+import { type CommandResult, createExecutor, outputOf } from "../commands/executor.ts";
 import { headAndTail } from "../evidence/exhibit.ts";
 import { linesOf } from "../evidence/source.ts";
 import type { Grant } from "../gate/authorise.ts";
@@ -33,9 +33,13 @@ export async function perform(
 
 /** For the claim's comment. An action runs outside the sandbox, so its output is shown only where that is allowed. */
 export function describeResult(result: CommandResult, { mayShowOutput }: { mayShowOutput: boolean }): string {
-  const output = [result.stdout.trimEnd(), result.stderr.trimEnd()].filter(Boolean).join("\n");
+  const output = describeOutput(result);
   const shown = mayShowOutput
-    ? codeBlock(renderLines(headAndTail(linesOf(output), MAX_OUTPUT_CHARS)))
+    ? codeBlock(output)
     : "Its output is withheld, because this repository is public. Set `public_output: true` in the playbook to show it.";
   return paragraphs([`**Result:** ${inertMarkdown(resultOf(result))}`, output !== "" && shown]);
+}
+
+export function describeOutput(result: CommandResult): string {
+  return renderLines(headAndTail(linesOf(outputOf(result)), MAX_OUTPUT_CHARS));
 }

@@ -53,7 +53,10 @@ export async function ask(context: RunContext, question: Question): Promise<Repo
   const playbook = await choosePlaybook(context, request, [first, ...others]);
   announce(context, `Using the playbook ${playbook.name}`);
   const budget = new Budget(playbook.limits, context.signal);
-  const experts = expertTools(context, expertsOf(context, playbook, question.experts ?? playbooks), { budget, isPublic });
+  const experts = expertTools(context, expertsOf(context, playbook, question.experts ?? playbooks), {
+    budget,
+    isPublic,
+  });
   const investigation = await investigate(context, {
     role: "question",
     playbook,

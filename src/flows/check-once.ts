@@ -6,6 +6,12 @@ import { buildReport, type RunContext } from "../run/context.ts";
 /** A playbook's checks, for someone who asked. No incident is opened or closed. */
 export async function checkOnce(context: RunContext, playbook: Playbook, { isPublic }: { isPublic: boolean }) {
   const readings = await runChecks(createExecutor(context, playbook), playbook.checks, { env: context.env });
-  const checks = resultsOf(readings).map((check) => (isPublic && !playbook.public_output ? { ...check, reason: undefined } : check));
-  return buildReport(context, { outcome: checks.some(isBad) ? "evidence-only" : "healthy", title: playbook.name, checks });
+  const checks = resultsOf(readings).map((check) =>
+    isPublic && !playbook.public_output ? { ...check, reason: undefined } : check,
+  );
+  return buildReport(context, {
+    outcome: checks.some(isBad) ? "evidence-only" : "healthy",
+    title: playbook.name,
+    checks,
+  });
 }

@@ -48,7 +48,8 @@ export async function answerComment(context: RunContext, asked: Asked): Promise<
   if (post) await orWarn(context, "Open claims", settleClaims(github, issue.number));
   const labels = post ? summarise(await honourWaiting(context, workplace, [issue])) : undefined;
   const hasFixLabel = issue.labels.some((label) => kindOfLabel(label) === "fix");
-  if (labels && request.kind === "fix" && hasFixLabel) return { ...labels, report: ended(labels.outcome, labels.reason) };
+  if (labels && request.kind === "fix" && hasFixLabel)
+    return { ...labels, report: ended(labels.outcome, labels.reason) };
   if (labels?.outcome === "failed") context.warnings.add(`A waiting label: ${labels.reason}`);
 
   const { report, text = renderMarkdown(report) } = await respond(context, asked, workplace).catch((error): Said => {
@@ -67,7 +68,11 @@ interface Said {
   text?: string;
 }
 
-async function respond(context: RunContext, { issue, comment, request, post }: Asked, workplace: Workplace): Promise<Said> {
+async function respond(
+  context: RunContext,
+  { issue, comment, request, post }: Asked,
+  workplace: Workplace,
+): Promise<Said> {
   const reachable = select({ kind: "comment" }, workplace.playbooks);
   const thread = { ...workplace, issue, comment, reachable };
   const said = (outcome: Outcome, reason: string, text: string) => ({

@@ -7,7 +7,11 @@ import { orWarn, type RunContext } from "../run/context.ts";
 const NO_FILES: PlaybookFiles = { list: async () => [], read: async () => undefined };
 
 /** A repository's playbooks and the built-in ones. One that cannot be used is a warning, and the rest still work. */
-export async function repositoryPlaybooks(context: RunContext, github: GitHub, trigger?: Trigger["kind"]): Promise<Playbook[]> {
+export async function repositoryPlaybooks(
+  context: RunContext,
+  github: GitHub,
+  trigger?: Trigger["kind"],
+): Promise<Playbook[]> {
   const { playbooks, problems } =
     (await orWarn(context, "The repository's playbooks", loadCatalog(defaultBranchFiles(github), { trigger }))) ??
     (await loadCatalog(NO_FILES, { trigger }));

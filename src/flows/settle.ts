@@ -3,10 +3,10 @@ import { ACTION_EXECUTOR, type PlanOf } from "../gate/plan.ts";
 import { type GitHub, unlessMissing } from "../github/client.ts";
 import type { Repository } from "../github/repository.ts";
 import { getRun, type WorkflowRun } from "../github/runs.ts";
-import { listCauseIssues } from "../incidents/cause-issue.ts";
-import { placeOf } from "../triage/place.ts";
 import { linkTo } from "../history/verdict.ts";
+import { listCauseIssues } from "../incidents/cause-issue.ts";
 import { inertMarkdown, markdownLink } from "../report/inert.ts";
+import { placeOf } from "../triage/place.ts";
 
 const MINUTE_MS = 60_000;
 /** How long a claim may stand with no sign of a result. A job on GitHub's runners ends after six hours. */
@@ -24,7 +24,15 @@ export async function settleClaims(github: GitHub, thread: number): Promise<stri
 }
 
 /** Settles the threads that reported an earlier attempt of this run. */
-export async function settleRerun({ github, repository, run }: { github: GitHub; repository: Repository; run: WorkflowRun }) {
+export async function settleRerun({
+  github,
+  repository,
+  run,
+}: {
+  github: GitHub;
+  repository: Repository;
+  run: WorkflowRun;
+}) {
   const { kind, pull } = await placeOf(github, repository, run);
   const issues = kind === "default-branch" ? await listCauseIssues(github) : [];
   const threads = issues.filter(({ state }) => state.run.runId === run.id).map(({ post }) => post.number);

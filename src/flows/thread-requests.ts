@@ -27,7 +27,12 @@ interface Thread extends Workplace {
 }
 
 /** With the repository's own playbooks if it has any for comments: the built-in ones know nothing of it. */
-export async function answerQuestion(context: RunContext, thread: Thread, request: string, chosen?: Playbook): Promise<Report> {
+export async function answerQuestion(
+  context: RunContext,
+  thread: Thread,
+  request: string,
+  chosen?: Playbook,
+): Promise<Report> {
   const { repository, reachable } = thread;
   const own = reachable.filter(({ file }) => file.startsWith(".github/"));
   const candidates = chosen ? [chosen] : own.length > 0 ? own : reachable;
@@ -45,7 +50,11 @@ export async function answerQuestion(context: RunContext, thread: Thread, reques
   });
 }
 
-export async function runPlaybook(context: RunContext, thread: Thread, { playbook: name, question }: { playbook: string; question: string }) {
+export async function runPlaybook(
+  context: RunContext,
+  thread: Thread,
+  { playbook: name, question }: { playbook: string; question: string },
+) {
   const playbook = thread.reachable.find((found) => found.name.toLowerCase() === name.toLowerCase());
   const refused = (reason: string) => buildReport(context, { outcome: "refused", title: `/agent run ${name}`, reason });
   if (!playbook) {
@@ -61,7 +70,11 @@ export async function runPlaybook(context: RunContext, thread: Thread, { playboo
 }
 
 /** Looks afresh at the thread's failed runs. Their reports go where they always do, and the reply points there. */
-export async function triageThread(context: RunContext, thread: Thread, post: boolean): Promise<{ report: Report; text?: string }> {
+export async function triageThread(
+  context: RunContext,
+  thread: Thread,
+  post: boolean,
+): Promise<{ report: Report; text?: string }> {
   const { github, repository } = thread;
   const answers = [];
   for (const run of (await failedRunsOf(thread)).slice(0, MAX_RUNS)) {
@@ -70,12 +83,24 @@ export async function triageThread(context: RunContext, thread: Thread, post: bo
   }
   const last = answers.at(-1);
   if (!last) {
-    return { report: buildReport(context, { outcome: "skipped", title: "Nothing to triage", reason: "No run of this thread's commit has failed." }) };
+    return {
+      report: buildReport(context, {
+        outcome: "skipped",
+        title: "Nothing to triage",
+        reason: "No run of this thread's commit has failed.",
+      }),
+    };
   }
   const findings = answers.flatMap(({ report }) => report.findings);
-  const report = { ...(answers.find(({ report }) => report.findings.length > 0) ?? last).report, findings, usage: last.report.usage };
+  const report = {
+    ...(answers.find(({ report }) => report.findings.length > 0) ?? last).report,
+    findings,
+    usage: last.report.usage,
+  };
   if (answers.some(({ url }) => !url)) return { report };
-  const lines = answers.map(({ report, url }) => `**${markdownLink(report.title, url)}:** ${inertMarkdown(report.findings[0]?.summary ?? "")}`);
+  const lines = answers.map(
+    ({ report, url }) => `**${markdownLink(report.title, url)}:** ${inertMarkdown(report.findings[0]?.summary ?? "")}`,
+  );
   return { report, text: paragraphs(lines) };
 }
 

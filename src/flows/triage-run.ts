@@ -5,6 +5,7 @@ import type { GitHub } from "../github/client.ts";
 import type { Repository } from "../github/repository.ts";
 import { type Job, listJobs, type WorkflowRun } from "../github/runs.ts";
 import { History } from "../history/history.ts";
+import { type Remembered, remember } from "../incidents/remembered.ts";
 import { withSpool } from "../logs/spool.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import { shortSha } from "../report/phrases.ts";
@@ -14,7 +15,7 @@ import { type Case, type Diagnosis, diagnose } from "../triage/diagnose.ts";
 import { collectFailures, hasFailed } from "../triage/failed-jobs.ts";
 import { describeStartupFailure } from "../triage/finding.ts";
 import { jobLogs } from "../triage/job-logs.ts";
-import { loadMemory } from "../triage/memory.ts";
+import { loadMemory, type Memory } from "../triage/memory.ts";
 import { placeOf } from "../triage/place.ts";
 import { publish } from "../triage/publish.ts";
 import { closeWhatPassed } from "./green.ts";
@@ -30,12 +31,15 @@ interface RunTriage {
   post: boolean;
   /** Ask the model even about a failure that a post of ours has explained. */
   afresh?: boolean;
+  /** In place of what our posts on GitHub say. */
+  memory?: Memory;
 }
 
 interface Answered {
   report: Report;
   /** Of the post that holds it. */
   url?: string;
+  remembered?: Remembered[];
 }
 
 /** Diagnoses a workflow run that did not pass. */
@@ -61,7 +65,7 @@ export function triageRun(context: RunContext, request: RunTriage): Promise<Answ
 
     const base = place.pull?.base.ref ?? repository.default_branch;
     const history = new History({ github, run, base, logs, maxRequests: requestsBefore + requestsFor(jobs) });
-    const memory = await loadMemory(context, github, place);
+    const memory = request.memory ?? (await loadMemory(context, github, place));
     const given: Case = { github, repository, run, place, playbooks: [playbook, ...others], history, memory, afresh };
     const diagnoses: Diagnosis[] =
       jobs.length > 0
@@ -73,7 +77,11 @@ export function triageRun(context: RunContext, request: RunTriage): Promise<Answ
       const url = post
         ? await followUp(context, buildReport(context, conclusion), diagnoses, { ...given, jobs })
         : undefined;
-      return { report: buildReport(context, conclusion), url };
+      return {
+        report: buildReport(context, conclusion),
+        url,
+        remembered: diagnoses.map(({ finding, failure }) => remember(finding, failure)),
+      };
     } catch (error) {
       const reason = `The report could not be posted. ${messageOf(error)}`;
       return { report: buildReport(context, { ...conclusion, outcome: "failed", reason }) };

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { GitHub } from "../github/client.ts";
 import { commentOnce, listComments } from "../github/comments.ts";
 import { type PostKind, readPost } from "../github/marker.ts";
@@ -7,14 +6,9 @@ import { clip, codeBlock, codeSpan, inertMarkdown } from "../report/inert.ts";
 import { paragraphs } from "../report/markdown.ts";
 import { commandLine } from "../report/phrases.ts";
 import type { Proposal } from "../report/report.ts";
-import { ACTION_EXECUTOR, LABELS, Plan, type PlanOf } from "./plan.ts";
+import { ACTION_EXECUTOR, LABELS, Plan, type PlanOf, planAction } from "./plan.ts";
 
-const LIFETIME_MS = 3_600_000;
 const PLAN_POST: PostKind<Plan> = { name: "plan", state: Plan };
-
-export function planAction(proposal: Proposal, executor: string, now = Date.now()): PlanOf<"action"> {
-  return { kind: "action", executor, id: randomUUID(), ...proposal, expiresAt: now + LIFETIME_MS };
-}
 
 /** Shows the plan in a comment that is never edited. It replaces any earlier plan of that thread. */
 export function postPlan(github: GitHub, thread: number, plan: PlanOf<"action">): Promise<Post> {

@@ -1,4 +1,8 @@
+import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import type { Proposal } from "../report/report.ts";
+
+const LIFETIME_MS = 3_600_000;
 
 export const LABELS = { rerun: "agent:rerun", fix: "agent:fix", action: "agent:approve" } as const;
 
@@ -59,3 +63,7 @@ const ActionPlan = z.object({
 export const Plan = z.discriminatedUnion("kind", [RerunPlan, FixPlan, ActionPlan]);
 export type Plan = z.infer<typeof Plan>;
 export type PlanOf<Kind extends Plan["kind"]> = Extract<Plan, { kind: Kind }>;
+
+export function planAction(proposal: Proposal, executor: string, now = Date.now()): PlanOf<"action"> {
+  return { kind: "action", executor, id: randomUUID(), ...proposal, expiresAt: now + LIFETIME_MS };
+}

@@ -7,7 +7,9 @@ export function defaultBranchFiles(github: GitHub): PlaybookFiles {
   return {
     async list(folder) {
       const content = await getContent(github, folder);
-      return content?.kind === "folder" ? content.entries.filter(({ type }) => type !== "dir").map(({ name }) => name) : [];
+      return content?.kind === "folder"
+        ? content.entries.filter(({ type }) => type !== "dir").map(({ name }) => name)
+        : [];
     },
     async read(path) {
       const content = await getContent(github, path);

@@ -28,6 +28,8 @@ type InvestigationEvent =
       task: string;
       exhibits: Shown[];
       tools: ToolSpec[];
+      /** Of the first request. */
+      estimatedTokens: number;
     }
   /** `messages` holds what is new since its last request. */
   | { type: "request"; model: string; instructions?: string; messages: string[]; tools: string[] }

@@ -1,7 +1,7 @@
 import type { GitHub } from "../github/client.ts";
 import { type CauseIssue, listCauseIssues } from "../incidents/cause-issue.ts";
-import { listPullComments, type PullComment } from "../incidents/pull-comment.ts";
-import { wordingOf } from "../incidents/remembered.ts";
+import { listPullComments } from "../incidents/pull-comment.ts";
+import { type Remembered, wordingOf } from "../incidents/remembered.ts";
 import type { Fact, Finding } from "../report/report.ts";
 import { orWarn, type RunContext } from "../run/context.ts";
 import type { Cause } from "./failure.ts";
@@ -11,7 +11,8 @@ import type { Place } from "./place.ts";
 export interface Memory {
   /** Undefined when they could not be listed. */
   issues?: CauseIssue[];
-  comments: PullComment[];
+  /** Those that the pull request's comments explain. */
+  causes: Remembered[];
 }
 
 export async function loadMemory(context: RunContext, github: GitHub, { pull }: Place): Promise<Memory> {
@@ -19,7 +20,7 @@ export async function loadMemory(context: RunContext, github: GitHub, { pull }: 
     orWarn(context, "Earlier reports on the default branch", listCauseIssues(github)),
     pull && orWarn(context, "Earlier reports on the pull request", listPullComments(github, pull.number)),
   ]);
-  return { issues, comments };
+  return { issues, causes: comments.flatMap(({ state }) => state.causes) };
 }
 
 interface Recollection {
@@ -29,9 +30,9 @@ interface Recollection {
   flake?: Fact;
 }
 
-export function recall({ issues = [], comments }: Memory, { fingerprint, first }: Cause): Recollection {
+export function recall({ issues = [], causes }: Memory, { fingerprint, first }: Cause): Recollection {
   const issue = issues.find(({ key, state }) => key === fingerprint && state.incident.status === "open");
-  const same = [...(issue ? [issue.state.cause] : []), ...comments.flatMap(({ state }) => state.causes)].find(
+  const same = [...(issue ? [issue.state.cause] : []), ...causes].find(
     (cause) => cause.isExplained && cause.fingerprint === fingerprint && cause.wording === wordingOf(first),
   );
   const links = issue ? [{ text: `issue ${issue.post.number}`, url: issue.post.html_url }] : [];

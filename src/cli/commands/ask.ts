@@ -1,7 +1,22 @@
 import type { Command } from "commander";
+import { type RunFlags, withExamples, withRunFlags } from "../options.ts";
+
+export interface AskFlags extends RunFlags {
+  playbook?: string;
+  replay?: string;
+}
 
 export function defineAsk(program: Command): void {
-  program.command("ask").action(() => {
-    throw new Error("ask is not built yet.");
-  });
+  const command = program
+    .command("ask")
+    .description("Answer a request in plain language with a playbook's commands")
+    .argument("[request...]", "what you want to know, in any language")
+    .option("--playbook <playbook>", "a path or a name (default: the one whose description fits)")
+    .option("--replay <file>", "answer from a record's evidence, and run nothing")
+    .action(async (words: string[], flags: AskFlags) => (await import("../ask.ts")).runAsk(words.join(" "), flags));
+  withExamples(
+    withRunFlags(command),
+    'ask "which disk is fullest?"',
+    'ask "who changed the parser last?" --playbook repository',
+  );
 }

@@ -1,7 +1,33 @@
 import type { Command } from "commander";
+import { type RunFlags, repeated, withExamples, withRunFlags } from "../options.ts";
+
+export interface TriageFlags extends RunFlags {
+  playbook?: string;
+  post?: boolean;
+  green?: string;
+  junit?: string[];
+  replay?: string;
+  markdown?: boolean;
+}
 
 export function defineTriage(program: Command): void {
-  program.command("triage").action(() => {
-    throw new Error("triage is not built yet.");
-  });
+  const command = program
+    .command("triage")
+    .description("Diagnose a failed build")
+    .argument("[log]", "a log file, - for standard input, or the URL of a GitHub Actions run")
+    .option("--playbook <playbook>", "a path or a name (default: ci-failure, or all that match the run)")
+    .option("--post", "publish the report of a run on its pull request or in an issue")
+    .option("--green <file>", "a passing log of the same job")
+    .option("--junit <file>", "a JUnit XML report of the same job; may be repeated", repeated)
+    .option("--markdown", "print the report as it would be posted")
+    .option("--replay <file>", "use a record's evidence in place of a log, and run nothing")
+    .action(async (log: string | undefined, flags: TriageFlags) =>
+      (await import("../triage.ts")).runTriage(log, flags),
+    );
+  withExamples(
+    withRunFlags(command),
+    "triage build.log",
+    "triage build.log --junit report.xml --json",
+    "triage https://github.com/acme/app/actions/runs/123 --post",
+  );
 }

@@ -1,0 +1,53 @@
+import { readFile, stat } from "node:fs/promises";
+import { messageOf, UsageError } from "../errors.ts";
+import { triageLog } from "../flows/triage-log.ts";
+import { openLogArgument } from "../logs/open.ts";
+import { withSpool } from "../logs/spool.ts";
+import { loadPlaybook } from "../playbook/load.ts";
+import { inertTerminal } from "../report/inert.ts";
+import { renderMarkdown } from "../report/markdown.ts";
+import type { Report } from "../report/report.ts";
+import type { RunContext } from "../run/context.ts";
+import type { TriageFlags } from "./commands/triage.ts";
+import { runCommand } from "./session.ts";
+
+const MAX_JUNIT_BYTES = 50 * 1024 * 1024;
+
+export async function runTriage(log: string | undefined, flags: TriageFlags): Promise<void> {
+  const render = flags.markdown ? (report: Report) => `${inertTerminal(renderMarkdown(report))}\n` : undefined;
+  if (flags.replay) return (await import("./replay.ts")).runReplay(flags.replay, { ...flags, render });
+  if (log === undefined) throw new UsageError("Name a log file, - for standard input, or the URL of a run.");
+  const isUrl = /^https?:\/\//i.test(log);
+  if (flags.post && !isUrl)
+    throw new UsageError("--post needs the URL of a run, since a log does not say where it belongs.");
+  if (isUrl && (flags.green || flags.junit)) {
+    throw new UsageError("--green and --junit go with a log file. A run's own history and artifacts are read for you.");
+  }
+  await runCommand({ ...flags, render }, async (context) =>
+    isUrl ? (await import("./triage-url.ts")).triageUrl(context, log, flags) : triageFile(context, log, flags),
+  );
+}
+
+function triageFile(context: RunContext, log: string, flags: TriageFlags): Promise<Report> {
+  const { redact, cwd } = context;
+  return withSpool(async (spool) =>
+    triageLog(context, {
+      playbook: await loadPlaybook(flags.playbook ?? "ci-failure", { cwd }),
+      source: await openLogArgument(log, spool, redact),
+      green: flags.green === undefined ? undefined : await openLogArgument(flags.green, spool, redact),
+      tests: (await Promise.all((flags.junit ?? []).map((path) => readFailedTests(context, path)))).flat(),
+    }),
+  );
+}
+
+async function readFailedTests({ redact }: RunContext, path: string) {
+  const { readJunit } = await import("../logs/junit.ts");
+  try {
+    if ((await stat(path)).size > MAX_JUNIT_BYTES) throw new Error("It is larger than 50 MB");
+    return readJunit(await readFile(path, "utf8"), redact).failures;
+  } catch (error) {
+    throw new UsageError(
+      `${path}: ${messageOf(error).replace(/\.$/, "")}. Give --junit a test runner's JUnit XML file.`,
+    );
+  }
+}
