@@ -1,6 +1,6 @@
 import { conclude, type Explained } from "../agent/explain.ts";
 import { messageOf } from "../errors.ts";
-import { planAction } from "../gate/plan-post.ts";
+import { planAction } from "../gate/plan.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import type { Report } from "../report/report.ts";
 import { buildReport, type Conclusion, type RunContext } from "../run/context.ts";
