@@ -18,7 +18,8 @@ RUN ln -s /opt/agent-reach/dist/cli.js /usr/local/bin/agent-reach \
 
 USER node
 WORKDIR /etc/agent-reach
-ENV AGENT_REACH_STATE_DIR=/var/lib/agent-reach
+# A host name is part of an incident's identity, and each new container has another.
+ENV AGENT_REACH_STATE_DIR=/var/lib/agent-reach AGENT_REACH_MACHINE=container
 VOLUME /var/lib/agent-reach
 EXPOSE 8080
 HEALTHCHECK CMD ["curl", "--fail", "--silent", "--noproxy", "*", "http://127.0.0.1:8080/healthz"]

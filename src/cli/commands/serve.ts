@@ -1,7 +1,48 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ServeOptions } from "../../server/serve.ts";
+import { positiveInteger, withExamples } from "../options.ts";
+
+type Flags = Omit<ServeOptions, "env" | "cwd" | "withoutModel"> & { model: boolean };
 
 export function defineServe(program: Command): void {
-  program.command("serve").action(() => {
-    throw new Error("serve is not built yet.");
-  });
+  const levels = ["debug", "info", "warn", "error"];
+  const command = program
+    .command("serve")
+    .description("Run playbooks' schedules, take alert webhooks, and serve the API, run pages and metrics")
+    .argument("[playbooks...]", "files, folders or built-in names (default: .github/agent-reach)")
+    .option("--host <address>", "where to listen; beyond loopback it needs AGENT_REACH_TOKEN", "127.0.0.1")
+    .option("--port <number>", "0 takes any free port", portNumber, 8080)
+    .option("--public-url <url>", "where people reach this server, for links in messages", origin)
+    .option("--concurrency <number>", "runs at once in this process", positiveInteger, 8)
+    .option("--max-queued <number>", "waiting jobs at which new work gets 503", positiveInteger, 10_000)
+    .addOption(new Option("--log-level <level>", "of the JSON lines on stderr").choices(levels).default("info"))
+    .option("--no-model", "ask no model; report the evidence alone")
+    .action(serveUntilStopped);
+  withExamples(command, "serve linux-host", "serve /etc/agent-reach/playbooks --host 0.0.0.0 --port 8080");
+}
+
+async function serveUntilStopped(playbooks: string[], { model, ...flags }: Flags): Promise<void> {
+  const { serve } = await import("../../server/serve.ts");
+  const withoutModel = model ? undefined : "the model was switched off with --no-model";
+  const stopped = stopSignal();
+  const server = await serve(playbooks, { ...flags, withoutModel, env: process.env, cwd: process.cwd() });
+  process.stdout.write(`Listening on ${server.url}\n`);
+  await stopped;
+  await server.stop();
+}
+
+/** The same signal a second time ends the process at once. What it was running is then taken up after a restart. */
+function stopSignal(): Promise<unknown> {
+  return new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
+}
+
+function portNumber(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}
+
+function origin(text: string): URL {
+  if (/^https?:\/\/[^/?#@]+\/?$/i.test(text) && URL.canParse(text)) return new URL(text);
+  throw new InvalidArgumentError("Give an address with no path, such as https://reach.example.com.");
 }

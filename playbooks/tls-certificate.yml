@@ -1,0 +1,21 @@
+description: Expiry of, and trust in, the certificate of the https address in PATROL_URL
+on:
+  schedule: { cron: "17 */6 * * *" }
+use:
+  - http: { hosts: ["${{ env.PATROL_URL }}"] }
+
+checks:
+  days left:
+    call: http_certificate_days
+    with: &address { url: "${{ env.PATROL_URL }}" }
+    expect: { above: 14 }
+  trust: { call: http_certificate, with: *address, expect: { extract: "trusted: (.*)", equals: "yes" } }
+
+gather:
+  certificate: { call: http_certificate, with: *address }
+
+known:
+  - matches: "trusted: no \\(CERT_HAS_EXPIRED\\)"
+    category: configuration
+    summary: The certificate has expired.
+    next_steps: ["Renew it, and reload the server that presents it."]
