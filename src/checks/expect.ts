@@ -3,7 +3,8 @@ import type { Expect } from "../playbook/schema.ts";
 import { oneLine } from "../report/inert.ts";
 import { count } from "../report/phrases.ts";
 
-const NUMBER = /(?:(?<![\w.])-)?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?/gi;
+/** Digits at the end of a word, as in sda1, are part of a name. */
+const NUMBER = /(?<![\w.])-?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?/gi;
 
 /** `offset` is the place in the output of what is wrong. */
 export interface Judgement {

@@ -10,6 +10,7 @@ import { defineInit } from "./commands/init.ts";
 import { definePatrol } from "./commands/patrol.ts";
 import { defineRuns } from "./commands/runs.ts";
 import { defineServe } from "./commands/serve.ts";
+import { defineSnooze } from "./commands/snooze.ts";
 import { defineTriage } from "./commands/triage.ts";
 import { defineValidate } from "./commands/validate.ts";
 
@@ -29,6 +30,7 @@ export function createProgram(): Command {
   defineFix(program);
   defineServe(program);
   defineRuns(program);
+  defineSnooze(program);
   defineBacktest(program);
   defineInit(program);
   defineDoctor(program);

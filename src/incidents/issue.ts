@@ -2,7 +2,7 @@ import * as z from "zod";
 import { postPlan } from "../gate/plan-post.ts";
 import type { GitHub } from "../github/client.ts";
 import { commentOnce } from "../github/comments.ts";
-import { type Issue, type IssueDraft, type OwnIssue, upsertIssue } from "../github/issues.ts";
+import { type Issue, type OwnIssue, upsertIssue } from "../github/issues.ts";
 import type { PostKind } from "../github/marker.ts";
 import { getRepository } from "../github/repository.ts";
 import type { Playbook } from "../playbook/playbook.ts";
@@ -19,6 +19,9 @@ const IssueState = z.object({ dossier: DossierState.optional() });
 export type IssueState = z.infer<typeof IssueState>;
 export const INCIDENT_ISSUE: PostKind<IssueState> = { name: "incident", state: IssueState };
 const UPDATE: PostKind<object> = { name: "update", state: z.object({}) };
+
+/** Follows the report in an issue, so that the list of alerts can change while the report stays. */
+const LIST_START = "\n\n<!-- alerts -->\n";
 
 /** The events that make a comment. The others only change the issue's body. */
 const HEADINGS: Partial<Record<Letter["event"], string>> = {
@@ -48,19 +51,18 @@ export async function showInIssue(github: GitHub, letter: Letter, view: View): P
   const { playbook, dossier, state = {}, known } = view;
   const { event, isRefresh } = letter;
   const isPublic = !playbook.public_output && !(await getRepository(github)).private;
-  const full = (isRefresh && dossier?.report) || letter.report;
-  const report = isPublic ? forPublic(full, playbook) : full;
-  const text = renderMarkdown(report, notesOn(letter, dossier));
+  const report = isPublic ? forPublic(letter.report, playbook) : letter.report;
+  const text = renderMarkdown(report, letter.runUrl ? [markdownLink("The whole run", letter.runUrl)] : []);
   const key = letter.incident ?? incidentKey(playbook.name, "reports");
   const isEnding = event === "recovered" || event === "stale";
 
   let before: OwnIssue<IssueState> | undefined;
   const issue = await upsertIssue(github, { kind: INCIDENT_ISSUE, key, known }, (current) => {
     before = current;
-    const draft: IssueDraft<IssueState> = { title: letter.incident ? report.title : playbook.name, state, text };
-    if (isEnding) return current && { ...draft, text: current.text, open: event === "stale" ? undefined : false };
-    if (isRefresh) return current && draft;
-    return { ...draft, open: event === "follow-up" ? undefined : true };
+    const title = letter.incident ? report.title : playbook.name;
+    const draft = (account: string) => ({ title, state, text: account + LIST_START + listOf(dossier) });
+    if (!isEnding && !isRefresh) return { ...draft(text), open: event === "follow-up" ? undefined : true };
+    return current && { ...draft(reportIn(current.text)), open: event === "recovered" ? false : undefined };
   });
   const heading = HEADINGS[event];
   if (issue && before && heading) {
@@ -72,12 +74,14 @@ export async function showInIssue(github: GitHub, letter: Letter, view: View): P
   return { issue, wasBeaten: event === "opened" && before?.state.dossier?.incident.status === "open" };
 }
 
-function notesOn({ runUrl }: Letter, dossier: Dossier | undefined): string[] {
+function reportIn(body: string): string {
+  const end = body.lastIndexOf(LIST_START.trim());
+  return end < 0 ? body : body.slice(0, end).trimEnd();
+}
+
+function listOf(dossier: Dossier | undefined): string {
   const firing = firingIn(dossier);
   const named = firing.flatMap(({ name }) => (name ? [`- ${codeSpan(name)}`] : []));
   const more = firing.length > named.length ? [`- and ${firing.length - named.length} more`] : [];
-  return [
-    firing.length > 1 ? [`**${count(firing.length, "alert")} firing**`, ...named, ...more].join("\n") : "",
-    runUrl ? markdownLink("The whole run", runUrl) : "",
-  ];
+  return firing.length > 0 ? [`\n**${count(firing.length, "alert")} firing**`, ...named, ...more].join("\n") : "";
 }

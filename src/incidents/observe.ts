@@ -42,8 +42,8 @@ export function observe(desk: Desk, playbook: Playbook, sighting: Sighting): Pro
       : moved;
     if (!incident) return {};
     const dossier: Dossier = { ...current, ...details, key, kind, title, playbook: playbook.name, incident };
-    const letterOf = (event: Letter["event"], id: string = randomUUID()): Letter => ({
-      ...{ id, event, playbook: playbook.name, incident: key },
+    const letterOf = (event: Letter["event"]): Letter => ({
+      ...{ id: randomUUID(), event, playbook: playbook.name, incident: key },
       report: sighting.report(effect ?? "repeated"),
     });
 
@@ -63,7 +63,7 @@ export function observe(desk: Desk, playbook: Playbook, sighting: Sighting): Pro
       return { effect, dossier: { ...dossier, explaining: owed }, owed };
     }
     const isListStale = incident.told?.status === "open" && firingIn(dossier).length !== firingIn(current).length;
-    const refresh = isListStale && { ...letterOf("follow-up", `refresh-${key}`), isRefresh: true as const };
+    const refresh = isListStale && { ...letterOf("follow-up"), isRefresh: true as const };
     return { effect, dossier, letter: refresh || undefined };
   });
 }

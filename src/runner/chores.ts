@@ -8,13 +8,11 @@ import { approvedAmong } from "./approvals.ts";
 import { retentionDays } from "./settings.ts";
 import { playbookNamed, poolOf, type Station, siteOf } from "./station.ts";
 
-const SWEEP_MS = 2000;
 const PRUNE_MS = 3_600_000;
 
 /** What a runner does between jobs. Every process does all of it, which is safe because each step is claimed or keyed. */
-export function startChores(station: Station): { stop(): Promise<unknown> } {
+export function startChores(station: Station, sweepMs: number): { stop(): Promise<unknown> } {
   const { store, courier, jobs, options, complain } = station;
-  const { sweepMs = SWEEP_MS } = options;
   const keepDays = retentionDays(options.env);
   const approved = approvedAmong(courier);
   const stopping = new AbortController();

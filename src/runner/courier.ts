@@ -4,11 +4,13 @@ import type { Letter } from "../incidents/desk.ts";
 import { type Destination, destinationsOf } from "../notify/destinations.ts";
 import type { Delivery } from "../notify/notice.ts";
 import type { Playbook } from "../playbook/playbook.ts";
+import { endsWithin } from "../run/within.ts";
 import type { Waiting } from "../store/outbox.ts";
 import type { Store } from "../store/store.ts";
 import type { RunnerEvent } from "./contract.ts";
 
 const LEASE_MS = 10_000;
+const ISSUE_WAIT_MS = 2000;
 const FIRST_RETRY_MS = 2000;
 const MAX_RETRY_MS = 900_000;
 /** A sink that says no may be mended, but not by asking it for ever. */
@@ -76,8 +78,9 @@ export function createCourier(store: Store, { env, redact, onEvent }: CourierOpt
 
   async function sendTo(playbook: Playbook, sink: Destination, letter: Letter): Promise<Delivery> {
     const { incident: key } = letter;
-    const dossier = key ? await store.incidents.get(key) : undefined;
+    const known = key ? await store.incidents.get(key) : undefined;
     if (sink.kind !== "github") {
+      const dossier = letter.event === "opened" ? await onceIssued(playbook, key) : known;
       const { send } = await import("../notify/send.ts");
       const { plan: _, ...notice } = letter;
       return send(sink, { ...notice, issueUrl: dossier?.issue?.url }, { env });
@@ -85,12 +88,18 @@ export function createCourier(store: Store, { env, redact, onEvent }: CourierOpt
     const repository = sink.repo ?? env.GITHUB_REPOSITORY;
     if (!repository) throw new Error("It names no repository. Write it as github: { repo: owner/name }.");
     const { showInIssue } = await import("../incidents/issue.ts");
-    const { issue } = await showInIssue(await github(repository), letter, { playbook, dossier });
-    if (key && issue && sink.id === "github-1" && issue.html_url !== dossier?.issue?.url) {
+    const { issue } = await showInIssue(await github(repository), letter, { playbook, dossier: known });
+    if (key && issue && sink.id === "github-1" && issue.html_url !== known?.issue?.url) {
       const place = { repository, number: issue.number, url: issue.html_url };
       await store.incidents.revise(key, (current) => ({ dossier: current && { ...current, issue: place } }));
     }
     return { status: "delivered" };
+  }
+
+  /** A chat message is better with the issue's link, but not worth holding up for it. */
+  async function onceIssued({ name }: Playbook, key = "") {
+    await endsWithin(lines.get(`${name} github-1`) ?? Promise.resolve(), ISSUE_WAIT_MS);
+    return store.incidents.get(key);
   }
 
   function github(repository: string): Promise<GitHub> {

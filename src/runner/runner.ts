@@ -19,13 +19,14 @@ import type { Task } from "./tasks.ts";
 import { CANCELLED, cancelled, contextOf, work } from "./work.ts";
 
 const CONCURRENCY = 8;
+const SWEEP_MS = 2000;
 const GRACE_MS = 25_000;
 /** For runs that were told to stop, and for the last letters. */
 const LAST_WORDS_MS = 4000;
 
 /** Starts schedules and workers on the state that the environment names. */
 export async function startRunner(options: RunnerOptions): Promise<Runner> {
-  const { env, concurrency = CONCURRENCY, runUrl, patienceMs } = options;
+  const { env, concurrency = CONCURRENCY, sweepMs = SWEEP_MS, runUrl, patienceMs } = options;
   const pools = poolsOf(env);
   retentionDays(env);
   let redactor = createRedactor(env, secretsIn(options.playbooks, env));
@@ -41,6 +42,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     ...{ options, store, jobs, courier, pools, emit, complain, runUrl, patienceMs },
     executor: await executorOf(store),
     playbooks: options.playbooks,
+    refreshMs: sweepMs * 2,
     running: new Map(),
     onPosted: (playbook) => void courier.deliver(playbook).catch(complain),
   };
@@ -50,7 +52,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   });
   jobs.work(pools, concurrency, (task, attempt) => work(station, task, attempt));
   const admission = createAdmission(station);
-  const chores = startChores(station);
+  const chores = startChores(station, sweepMs);
   let draining: Promise<void> | undefined;
 
   async function drain(graceMs: number): Promise<void> {

@@ -9,8 +9,6 @@ import type { Courier } from "./courier.ts";
 const CAPACITY = 2000;
 /** Long enough to gather evidence and wait for the model. */
 const HOLD_MS = 90_000;
-/** A storm's alerts are listed in one edit of the issue, not in one each. */
-const REFRESH_MS = 5000;
 
 export interface Office {
   store: Store;
@@ -19,6 +17,8 @@ export interface Office {
   executor: string;
   runUrl?: (id: string) => string;
   patienceMs?: number;
+  /** A storm's alerts wait this long, to be listed in one edit of the issue and not in one each. */
+  refreshMs?: number;
   /** Given by a process that stays, and delivers in the background. Without it, a run waits for its own letters. */
   onPosted?: (playbook: Playbook) => void;
 }
@@ -33,19 +33,21 @@ export async function executorOf(store: Store): Promise<string> {
 
 /** A desk whose incidents and letters outlive the process. */
 export function storeDesk(office: Office, playbook: Playbook, { runId, site }: Pick<Desk, "runId" | "site">): Desk {
-  const { store, courier, executor, onPosted, patienceMs = PATIENCE_MS } = office;
+  const { store, courier, executor, onPosted, patienceMs = PATIENCE_MS, refreshMs = 1 } = office;
   const signed = (letter: Letter): Letter => ({ ...letter, runId, runUrl: office.runUrl?.(runId) });
   // Whatever fails here is still in the outbox when `settle` looks.
   const dispatch = () => (onPosted ? onPosted(playbook) : void courier.deliver(playbook).catch(() => {}));
 
   function addressed(letter: Letter | undefined, isHeld = false): Message[] {
     if (!letter) return [];
-    const dueAt = isHeld ? Date.now() + HOLD_MS : letter.isRefresh ? Date.now() + REFRESH_MS : 0;
+    const dueAt = isHeld ? Date.now() + HOLD_MS : letter.isRefresh ? Date.now() + refreshMs : 0;
     // An action's result is in its issue already, under the claim.
     const sinks = destinationsOf(playbook).filter(({ kind }) =>
       kind === "github" ? letter.event !== "acted" : !letter.isRefresh,
     );
-    return sinks.map(({ id }) => ({ sink: id, notice: signed(letter), dueAt }));
+    // The refreshes of one interval share an id, so only one is kept, and it is due after the last of them.
+    const id = letter.isRefresh ? `${letter.incident}-${Math.floor(Date.now() / refreshMs)}` : letter.id;
+    return sinks.map((sink) => ({ sink: sink.id, notice: signed({ ...letter, id }), dueAt }));
   }
 
   return {

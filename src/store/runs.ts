@@ -28,6 +28,13 @@ export function runsIn(db: Database) {
       return row && { ...JSON.parse(row.summary), ...JSON.parse(row.data) };
     },
 
+    /** At most two, which is enough to tell whether `start` names one run. */
+    async idsStartingWith(start: string): Promise<string[]> {
+      if (!/^[\da-f-]+$/.test(start)) return [];
+      const rows = await db.selectFrom("runs").select("id").where("id", "like", `${start}%`).limit(2).execute();
+      return rows.map(({ id }) => id);
+    },
+
     async list({ playbook, kind, incident, before, limit = DEFAULT_LIMIT }: RunFilter = {}): Promise<RunSummary[]> {
       let query = db.selectFrom("runs").select("summary").orderBy("created_at", "desc").orderBy("id").limit(limit);
       if (playbook) query = query.where("playbook", "=", playbook);
