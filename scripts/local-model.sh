@@ -82,6 +82,10 @@ if [ -n "${MODEL_COMPILE:-}" ]; then
   [ -x "$server" ] || compile
 fi
 
+if [[ "$name" == SmolLM2-* ]]; then
+  export LLAMA_ARG_CHAT_TEMPLATE_FILE="${BASH_SOURCE%/*}/smollm2.jinja"
+fi
+
 echo "In another terminal: export OPENAI_BASE_URL=http://127.0.0.1:$port/v1 AGENT_REACH_MODEL=$name" >&2
 # One request at a time gets the whole context, and thinking is off: on a CPU each token is dear.
 exec "$server" --model "$weights" --alias "$name" --host 127.0.0.1 --port "$port" \
