@@ -22,6 +22,8 @@ inputs:
     default: respond
   grant:
     description: For `prove` and `publish`, the `grant` output of the `respond` job.
+  proof:
+    description: For `publish`, the `proof` output of the `prove` job.
   bot-login:
     description: The account that the token posts as. Needed only for a GitHub App's token.
 
@@ -40,6 +42,8 @@ outputs:
     description: The `mode` of the job that should follow, or empty.
   grant:
     description: Names the authorised fix for the jobs that follow. It is no credential, since they check it again.
+  proof:
+    description: From `prove`, the patch and the check's output, or what was tried.
 
 runs:
   using: node24

@@ -16,4 +16,4 @@ jobs:
     steps:
       - uses: agent-reach/agent-reach@v1 # zizmor: ignore[unpinned-uses] Pin the commit that you have reviewed.
         with:
-          openai-api-key: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env] Optional; no environment needed.
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env] An optional key; add an environment if you wish.

@@ -21,6 +21,8 @@ export interface Invocation {
   github: GitHub;
   event: string;
   dryRun: boolean;
+  /** From now on the record gets only the report, because anyone could download it. */
+  withholdRecord(): void;
   input(name: string): string;
   /** The parts of the event that `schema` names. */
   payload<T>(schema: z.ZodType<T>): T;
@@ -38,7 +40,7 @@ export interface Result {
   outputs?: Record<string, string>;
 }
 
-export function invoke(context: RunContext): Invocation {
+export function invoke(context: RunContext, withholdRecord: () => void): Invocation {
   const dryRun = readSwitch("dry-run");
   const github = connectGitHub({
     repository: context.env.GITHUB_REPOSITORY ?? "",
@@ -53,6 +55,7 @@ export function invoke(context: RunContext): Invocation {
     github,
     event: workflow.eventName,
     dryRun,
+    withholdRecord,
     input: (name) => getInput(name),
     payload(schema) {
       const parsed = schema.safeParse(workflow.payload);

@@ -25,18 +25,23 @@ async function run(): Promise<void> {
   );
   const recordPath = join(process.env.RUNNER_TEMP || tmpdir(), `agent-reach-${randomUUID()}.jsonl`);
   const record = startRecord(recordPath);
+  let isWithheld = false;
   const context = createRunContext({
     env: { ...process.env, ...Object.fromEntries(given) },
     cwd: process.env.GITHUB_WORKSPACE || process.cwd(),
     signal: interruption(),
     onEvent(event) {
-      record(event);
+      if (!isWithheld || event.type === "report") record(event);
       if (event.type === "step") info(inertTerminal(oneLine(event.text)));
     },
   });
   let result: Result;
   try {
-    result = await handle(invoke(context));
+    result = await handle(
+      invoke(context, () => {
+        isWithheld = true;
+      }),
+    );
   } catch (error) {
     result = {
       report: buildReport(context, { outcome: "failed", title: "Could not finish", reason: messageOf(error) }),
@@ -49,6 +54,8 @@ async function run(): Promise<void> {
 /** Each handler loads only when its event comes. */
 async function handle(invocation: Invocation): Promise<Result> {
   const mode = invocation.input("mode").toLowerCase() || "respond";
+  if (mode === "prove") return (await import("./fix.ts")).onProve(invocation);
+  if (mode === "publish") return (await import("./fix.ts")).onPublish(invocation);
   if (mode !== "respond") throw new UsageError(`The mode input is "${mode}". Set it to respond, prove or publish.`);
   switch (invocation.event) {
     case "workflow_run":
@@ -60,7 +67,10 @@ async function handle(invocation: Invocation): Promise<Result> {
       return (await import("./labels.ts")).onLabel(invocation);
     case "schedule":
     case "workflow_dispatch":
+      if (invocation.input("playbook")) return (await import("./on-call.ts")).onPatrol(invocation);
       return (await import("./labels.ts")).onSweep(invocation);
+    case "repository_dispatch":
+      return (await import("./on-call.ts")).onAlert(invocation);
     default:
       return ended(invocation, "skipped", `Agent-Reach does not answer ${invocation.event} events.`);
   }

@@ -3,14 +3,13 @@ import { isOpenClaim } from "../gate/claims.ts";
 import { LABELS } from "../gate/plan.ts";
 import { listRecentComments } from "../github/comments.ts";
 import { type Issue, listIssues } from "../github/issues.ts";
-import type { Outcome } from "../report/report.ts";
+import { gravest } from "../report/gravest.ts";
 import { orWarn, type RunContext } from "../run/context.ts";
 import { type Honoured, honourLabel, kindOfLabel, type Workplace } from "./labels.ts";
 import { settleClaims } from "./settle.ts";
 
 const LOOK_BACK_MS = 3 * 86_400_000;
 const MAX_THREADS = 20;
-const GRAVITY: Outcome[] = ["failed", "acted", "refused", "skipped"];
 
 /** Finishes what no event could: labels whose event had no right to write, and results that nothing announced. */
 export async function sweep(context: RunContext, workplace: Workplace): Promise<Honoured> {
@@ -44,7 +43,7 @@ export async function honourWaiting(context: RunContext, workplace: Workplace, i
 }
 
 export function summarise(results: Honoured[]): Honoured | undefined {
-  const [gravest] = results.toSorted((a, b) => GRAVITY.indexOf(a.outcome) - GRAVITY.indexOf(b.outcome));
+  const first = gravest(results, ({ outcome }) => outcome);
   const reason = [...new Set(results.map((result) => result.reason))].join(" ");
-  return gravest && { ...gravest, reason, fix: results.find(({ fix }) => fix)?.fix };
+  return first && { ...first, reason, fix: results.find(({ fix }) => fix)?.fix };
 }

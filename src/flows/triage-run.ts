@@ -17,7 +17,7 @@ import { describeStartupFailure } from "../triage/finding.ts";
 import { jobLogs } from "../triage/job-logs.ts";
 import { loadMemory, type Memory } from "../triage/memory.ts";
 import { placeOf } from "../triage/place.ts";
-import { publish } from "../triage/publish.ts";
+import { announceNewCauses, publish } from "../triage/publish.ts";
 import { closeWhatPassed } from "./green.ts";
 import { rerunIfStanding } from "./rerun.ts";
 
@@ -103,6 +103,7 @@ async function followUp(context: RunContext, report: Report, diagnoses: Diagnosi
     await closeWhatPassed(github, run, others ?? [], jobs);
   }
   if (!posted) return undefined;
+  if (place.kind === "default-branch") await announceNewCauses(context, report, posted.url, given);
   await offerProposal(github, posted.thread, report.proposals);
   await orWarn(context, "The standing rerun", rerunIfStanding(context, posted.thread, report.findings, given));
   return posted.url;

@@ -1,7 +1,9 @@
 import type * as z from "zod";
+import { clip } from "../report/inert.ts";
 
 /** A release must go on reading every earlier version. */
 const VERSION = 1;
+const MAX_BODY_CHARS = 65_000;
 const PATTERN = /^<!-- agent-reach v(\d+) ([a-z-]+) ([\w%.~-]+) ([\w-]*) -->\r?(?:\n|$)/;
 
 /** One kind of post, and the state that its marker holds. */
@@ -22,7 +24,9 @@ export interface Draft<State> {
 export function writePost<State>(kind: PostKind<State>, { key, state, text }: Draft<State>): string {
   const name = encodeURIComponent(key).replace(/[!'()*]|-(?=-)/g, (char) => `%${char.charCodeAt(0).toString(16)}`);
   const data = Buffer.from(JSON.stringify(state)).toString("base64url");
-  return `<!-- agent-reach v${VERSION} ${kind.name} ${name} ${data} -->\n${text}`;
+  const marker = `<!-- agent-reach v${VERSION} ${kind.name} ${name} ${data} -->\n`;
+  // Renderers leave room for a marker. Should one outgrow it, a post that is cut is better than one that is refused.
+  return marker + clip(text, MAX_BODY_CHARS - marker.length);
 }
 
 /** Only the first line counts, since our posts quote strangers' logs. The caller must check the author. */

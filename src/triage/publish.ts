@@ -59,3 +59,18 @@ export async function publish(context: RunContext, report: Report, diagnoses: Di
   }
   return posts[0];
 }
+
+/** Tells the playbooks' chats of a failure on the default branch, unless an open issue has told of each cause before. */
+export async function announceNewCauses(context: RunContext, report: Report, issueUrl: string, given: Case) {
+  const { run, playbooks, memory } = given;
+  const isOpen = (key?: string) =>
+    memory.issues?.some((issue) => issue.key === key && issue.state.incident.status === "open");
+  const [news] = report.findings.filter(({ fingerprint }) => !isOpen(fingerprint));
+  if (!news || (await given.history.hasPassedSince().catch(() => false))) return;
+  for (const playbook of playbooks.filter(({ notify }) => notify.length > 0)) {
+    const { tellSinks } = await import("../notify/tell.ts");
+    const about = { id: `${run.id}.${run.run_attempt}`, incident: news.fingerprint, playbook: playbook.name };
+    const problems = await tellSinks(playbook, { ...about, event: "opened", report, issueUrl }, context.env);
+    for (const problem of problems) context.warnings.add(problem);
+  }
+}

@@ -35,7 +35,8 @@ const PROJECTS = [
     name: "Python",
     path: "adding.py",
     files: {
-      "pyproject.toml": '[project]\nname = "adding"\nversion = "1"\n[tool.ruff]\n[tool.setuptools]\npy-modules = ["adding"]\n',
+      "pyproject.toml":
+        '[project]\nname = "adding"\nversion = "1"\n[tool.ruff]\n[tool.setuptools]\npy-modules = ["adding"]\n',
       "adding.py": "def add(a, b):\n    return   a - b\n",
       "tests/test_adding.py": "from adding import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n",
     },
@@ -88,7 +89,11 @@ it.each(PROJECTS)("the test recipe for $name proves a scripted model's patch", a
   const edit = { path: project.path, old_text: "a - b", new_text: "a + b" };
   const model = await startModel(calls(["edit_file", edit]), answer("It subtracted."));
   const cwd = await initialise(project);
-  const { exitCode, stdout, all } = await cli(["fix", "test"], { cwd, env: { ...process.env, ...model.env }, all: true });
+  const { exitCode, stdout, all } = await cli(["fix", "test"], {
+    cwd,
+    env: { ...process.env, ...model.env },
+    all: true,
+  });
   expect(exitCode, all).toBe(0);
   expect(stdout).toMatch(/^\+.*a \+ b/m);
 });
