@@ -1,8 +1,11 @@
+import { availableParallelism } from "node:os";
 import { configDefaults, defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
     globalSetup: "test/support/bundle.ts",
+    // Most tests wait for a process or a server, so even two cores have room for three.
+    maxWorkers: Math.max(3, availableParallelism()),
     projects: [
       {
         test: {
