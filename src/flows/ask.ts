@@ -44,7 +44,7 @@ export async function ask(context: RunContext, question: Question): Promise<Repo
   if (!first) throw new UsageError("No playbook has commands to answer with. Name one with --playbook.");
   if ("absent" in context.models) {
     return buildReport(context, {
-      outcome: "skipped",
+      outcome: "failed",
       title,
       reason: `A question needs a model, and ${context.models.absent}.`,
     });
