@@ -63,7 +63,8 @@ export function readAnswer(reply: string): Answer | undefined {
       citations: found.evidence.flat(),
     };
   }
-  if (text === "" || /^(```|\{|<think>|<tool_call>)|"(reasoning|summary)"\s*:/.test(text)) return undefined;
+  if (text === "" || /^(```|\{|<(think|tool_call|tool_response|source)\b)|"(reasoning|summary)"\s*:/.test(text))
+    return undefined;
   const citations = rangesIn(text, MENTIONED_RANGE);
   return { summary: clip(text, MAX_SUMMARY_CHARS), category: "unknown", nextSteps: [], citations };
 }

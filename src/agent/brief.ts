@@ -1,8 +1,9 @@
 import type { Exhibit } from "../evidence/exhibit.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import type { Budget } from "./budget.ts";
-import type { Role } from "./prompts.ts";
 import type { Tool, ToolResult } from "./tool.ts";
+
+export type Role = "triage" | "incident" | "question" | "expert" | "fix";
 
 /** What one investigation starts from. */
 export interface Brief {

@@ -2,6 +2,7 @@ import type { Evidence } from "../evidence/evidence.ts";
 import type { Message, Reply } from "../model/model.ts";
 import { oneLine } from "../report/inert.ts";
 import type { Brief } from "./brief.ts";
+import { FORM } from "./prompts.ts";
 import type { CallResult } from "./toolbox.ts";
 
 /** Tool output stays whole for this many turns. */
@@ -37,22 +38,35 @@ export class Conversation {
   }
 
   get messages(): Message[] {
-    const share = 0.5 ** this.#shrinks;
-    const exhibits = this.#brief.exhibits.map(({ source, pick, maxChars }) =>
-      this.#evidence.show({ source, lines: pick(Math.floor(maxChars * share)) }),
-    );
-    const firstFresh = this.#turns.length - (this.#shrinks > 0 ? 1 : FRESH_TURNS);
+    const exhibits = this.#exhibits();
+    // With nothing to cite yet, the form would only tempt the model to answer before it has looked.
+    const opening = [...exhibits, this.#brief.task, ...(exhibits.length > 0 ? [FORM] : [])].join("\n\n");
     return [
-      { role: "user", text: [...exhibits, this.#brief.task].join("\n\n") },
-      ...this.#turns.flatMap(({ reply, results, remark }, index): Message[] => [
+      { role: "user", text: opening },
+      ...this.#turns.flatMap(({ reply, results, remark }, turn): Message[] => [
         { role: "assistant", reply },
-        ...results.map((result): Message => {
-          const text = this.#render(result, share);
-          return { role: "tool", callId: result.call.id, text: index < firstFresh ? fold(text) : text };
-        }),
+        ...results.map((result): Message => ({ role: "tool", callId: result.call.id, text: this.#tell(result, turn) })),
         ...(remark ? [{ role: "user", text: remark } as const] : []),
       ]),
     ];
+  }
+
+  /** All that has been seen, as one message. Some providers refuse a history of calls when no tool is offered. */
+  closing(remark: string): Message[] {
+    const results = this.#turns.flatMap(({ results }, turn) => results.map((result) => this.#tell(result, turn)));
+    const parts = [...this.#exhibits(), ...new Set(results), this.#brief.task, `${remark} ${FORM}`];
+    return [{ role: "user", text: parts.join("\n\n") }];
+  }
+
+  #exhibits(): string[] {
+    return this.#brief.exhibits.map(({ source, pick, maxChars }) =>
+      this.#evidence.show({ source, lines: pick(Math.floor(maxChars * 0.5 ** this.#shrinks)) }),
+    );
+  }
+
+  #tell(result: CallResult, turn: number): string {
+    const text = this.#render(result, 0.5 ** this.#shrinks);
+    return turn < this.#turns.length - (this.#shrinks > 0 ? 1 : FRESH_TURNS) ? fold(text) : text;
   }
 
   #render({ note, passages = [] }: CallResult, share: number): string {

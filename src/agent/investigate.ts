@@ -32,7 +32,7 @@ export async function investigate(context: RunContext, given: Brief): Promise<In
   const exhibits = brief.exhibits.map(({ source, pick, maxChars }) => toShown({ source, lines: pick(maxChars) }));
   const tools = toolbox.specs;
   const conversation = new Conversation(brief, evidence);
-  const instructions = instructionsFor(role, playbook);
+  const instructions = instructionsFor(brief);
   const nextRequest = () => ({
     instructions,
     messages: conversation.messages,
@@ -86,21 +86,25 @@ async function converse(context: RunContext, brief: Brief, parts: Parts): Promis
   // An expert leaves a turn for the one who asked it.
   const reserve = brief.role === "expert" ? 1 : 0;
   let mayAskAgain = true;
+  /** Once set, the model gets these words and no tools. */
+  let lastWord: string | undefined;
 
   for (;;) {
-    const request = nextRequest();
-    const objection = budget.objection(sizeOf(request), reserve);
+    const open = nextRequest();
+    const objection = budget.objection(sizeOf(open), reserve);
     if (objection && !budget.objection(0, reserve) && conversation.shrink()) continue;
     if (objection) return { kind: "unanswered", reason: objection };
-    const isLast = budget.isLast(sizeOf(request), reserve);
-    if (isLast) request.messages.push({ role: "user", text: ANSWER_NOW });
+    if (budget.isLast(sizeOf(open), reserve)) lastWord ??= ANSWER_NOW;
+    const request = lastWord ? { ...open, tools: [], messages: conversation.closing(lastWord) } : open;
 
     const reply = await consult(context, { model, request, budget, investigation: id }).catch((error) => {
       if (!(error instanceof ContextOverflow && conversation.shrink())) throw error;
     });
     if (!reply) continue;
     if (reply.calls.length > 0) {
-      conversation.add({ reply, results: await toolbox.run(reply.calls) });
+      const results = await toolbox.run(reply.calls);
+      conversation.add({ reply, results });
+      if (results.every(({ isRepeat }) => isRepeat)) lastWord = ANSWER_NOW;
       continue;
     }
 
@@ -108,10 +112,10 @@ async function converse(context: RunContext, brief: Brief, parts: Parts): Promis
     const quotes = evidence.quote(answer?.citations ?? []);
     // With exhibits, code has lines of its own to quote, which is cheaper than another turn.
     const isBaseless = quotes.length === 0 && brief.exhibits.length === 0 && brief.tools.length > 0;
-    if (answer && !(isBaseless && mayAskAgain && !isLast)) return { kind: "answered", ...answer, quotes };
+    if (answer && !(isBaseless && mayAskAgain && !lastWord)) return { kind: "answered", ...answer, quotes };
     if (!mayAskAgain) return { kind: "unanswered", reason: "the model's reply could not be read, twice" };
     mayAskAgain = false;
-    const remark = !answer ? ANSWER_AGAIN : evidence.ids.length > 0 ? CITE_LINES : LOOK_FIRST;
-    conversation.add({ reply, results: [], remark });
+    if (evidence.ids.length === 0) conversation.add({ reply, results: [], remark: LOOK_FIRST });
+    else lastWord = answer ? CITE_LINES : ANSWER_AGAIN;
   }
 }

@@ -14,7 +14,10 @@ const MAX_CALLS_A_TURN = 10;
 
 export interface CallResult extends ToolResult {
   call: ToolCall;
+  isRepeat?: boolean;
 }
+
+type Answered = Omit<CallResult, "call">;
 
 /** Runs the model's calls. Whatever goes wrong with one goes back to the model as its result. */
 export class Toolbox {
@@ -32,6 +35,9 @@ export class Toolbox {
   }
 
   get specs(): ToolSpec[] {
+    const { tools, exhibits } = this.#brief;
+    // With nothing left to read, tools would only cost tokens and a turn.
+    if (tools.length === 0 && exhibits.length > 0 && exhibits.every(({ isWhole }) => isWhole)) return [];
     return [...this.#tools.values()].map(({ name, description, parameters }) => ({ name, description, parameters }));
   }
 
@@ -50,7 +56,11 @@ export class Toolbox {
   async #runOne(call: ToolCall): Promise<CallResult> {
     const startedAt = performance.now();
     const values = parseArguments(call.arguments);
-    const { note, passages = [] } = await this.#answer(call.name, values).catch((error): ToolResult => {
+    const {
+      note,
+      passages = [],
+      isRepeat,
+    } = await this.#answer(call.name, values).catch((error): Answered => {
       this.#context.signal.throwIfAborted();
       return { note: `It failed: ${messageOf(error)}` };
     });
@@ -64,10 +74,10 @@ export class Toolbox {
       shown: passages.map(toShown),
       durationMs: Math.round(performance.now() - startedAt),
     });
-    return { call, ...result };
+    return { call, isRepeat, ...result };
   }
 
-  async #answer(name: string, values: Record<string, unknown> | undefined): Promise<ToolResult> {
+  async #answer(name: string, values: Record<string, unknown> | undefined): Promise<Answered> {
     const tool = this.#tools.get(name);
     if (!tool) {
       const reason = "The playbook has no such command.";
@@ -77,7 +87,8 @@ export class Toolbox {
     if (!values) return { note: "The arguments must be one JSON object." };
     const key = keyOfCall(name, values);
     const earlier = this.#made.get(key);
-    if (earlier) return { ...(await earlier), note: "You have made this call before. Try another, or answer." };
+    if (earlier)
+      return { ...(await earlier), isRepeat: true, note: "You have made this call before. Try another, or answer." };
     const result = Promise.resolve(this.#brief.recorded?.(name, values) ?? tool.run(values));
     if (tool.changesState) this.#made.clear();
     else this.#made.set(key, result);

@@ -56,7 +56,9 @@ export class Evidence {
   }
 
   #named(name: string): Entry | undefined {
-    return this.#entries.findLast(({ id, source }) => id === name.toLowerCase() || source.name === name);
+    return this.#entries.findLast(
+      ({ id, source }) => [name.toLowerCase(), `s${name}`].includes(id) || source.name === name,
+    );
   }
 
   #add(source: Source): Entry {

@@ -9,6 +9,8 @@ const OVERHEAD_CHARS = 8;
 export interface Exhibit {
   source: Source;
   maxChars: number;
+  /** All of the source fits in `maxChars`. */
+  isWhole?: boolean;
   /** Called again with less room when the model's context overflows. */
   pick(maxChars: number): Line[];
 }

@@ -23,6 +23,8 @@ export interface Digest {
   cause: Line[];
   /** The one line that says most. */
   headline: string;
+  /** Its number, if it bears a sign of failure. */
+  causeLine?: number;
   failedTests: string[];
   locations: Location[];
   category: Category;
@@ -61,6 +63,7 @@ export async function digestLog(source: Source, { green }: { green?: Source } = 
     excerpt: (maxChars) => selectLines(compared, scores, maxChars),
     cause,
     headline: headlineAt(lines, at),
+    causeLine: lines[at]?.sign && lines[at].number,
     failedTests,
     locations: infrastructure ? [] : locationsIn(lines, at),
     category: infrastructure ? "infrastructure" : categoryOf(failure),

@@ -1,4 +1,4 @@
-import type { Role } from "../agent/prompts.ts";
+import type { Role } from "../agent/brief.ts";
 import type { Line } from "../evidence/source.ts";
 import type { ToolCall, ToolSpec } from "../model/model.ts";
 import type { CommandCall, Report } from "../report/report.ts";

@@ -3,12 +3,14 @@ import { investigate } from "../agent/investigate.ts";
 import type { Tool } from "../agent/tool.ts";
 import { type Exhibit, textExhibit } from "../evidence/exhibit.ts";
 import { quotesOf } from "../evidence/quotes.ts";
+import type { Line } from "../evidence/source.ts";
 import type { ChangedFile } from "../github/pulls.ts";
+import { renderLines } from "../logs/render.ts";
 import { matchKnown } from "../playbook/known.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import { clip } from "../report/inert.ts";
 import { someOf } from "../report/phrases.ts";
-import type { Finding } from "../report/report.ts";
+import type { Finding, Quote } from "../report/report.ts";
 import type { RunContext } from "../run/context.ts";
 import { diffExhibits } from "./code.ts";
 import type { Failure } from "./failure.ts";
@@ -18,6 +20,8 @@ import { testReportOf } from "./finding.ts";
 const EXCERPT_CHARS = 6500;
 /** `known` rules look further than the model does. */
 const KNOWN_CHARS = 50_000;
+const SHORT_LOG_LINES = 100;
+const SUMMARY_CHARS = 800;
 
 export interface Means {
   /** Every playbook that matched. They share one investigation. */
@@ -51,34 +55,67 @@ export async function explainCause(
     role: "triage",
     playbook: merge(playbooks),
     subject: finding.subject,
-    task: taskOf(finding),
-    exhibits: [...exhibitsOf(failure), ...diffExhibits(context, changed, mentioned.join("\n"))],
+    task: taskOf(finding, digest.causeLine),
+    exhibits: [...(await exhibitsOf(failure)), ...diffExhibits(context, changed, mentioned.join("\n"))],
     tools,
   });
   const explained = explain(finding, investigation);
-  // That it timed out is the runner's word, not a matter of opinion.
-  return failure.notice?.isTimeout
-    ? { ...explained, finding: { ...explained.finding, category: "timeout" } }
-    : explained;
+  return { ...explained, finding: anchored(explained.finding, finding, failure) };
 }
 
-function exhibitsOf(failure: Failure): Exhibit[] {
-  const { source, digest, notice, tests } = failure;
+/** What code has established outlasts the model's answer. */
+function anchored(explained: Finding, computed: Finding, { notice }: Failure): Finding {
+  const isCited = (quote: Quote) =>
+    explained.evidence.some(
+      ({ source, line, endLine }) => source === quote.source && line <= quote.endLine && endLine >= quote.line,
+    );
+  const isEstablished = notice?.isTimeout || computed.verdict === "infrastructure" || computed.failedTests?.length;
+  // A verdict says what to do better than the log can, and advice that rests on no line comes second.
+  const isJudged = computed.verdict !== "new" && computed.verdict !== "unknown";
+  const leadsWithOurs = explained.explainedBy === "model" && (isJudged || explained.unsupported);
+  return {
+    ...explained,
+    // A report opens with three lines, however long the model talks.
+    summary:
+      explained.explainedBy === "model"
+        ? clip(explained.summary.split(/\n\s*\n/, 1)[0] ?? "", SUMMARY_CHARS)
+        : explained.summary,
+    category:
+      isEstablished || (explained.unsupported && computed.category !== "unknown")
+        ? computed.category
+        : explained.category,
+    nextSteps: [...new Set(leadsWithOurs ? [...computed.nextSteps, ...explained.nextSteps] : explained.nextSteps)],
+    // If the model looked elsewhere, a reader should still see the error that it passed over.
+    evidence: computed.evidence.some(isCited) ? explained.evidence : [...explained.evidence, ...computed.evidence],
+  };
+}
+
+async function exhibitsOf(failure: Failure): Promise<Exhibit[]> {
+  const { source, notice, tests } = failure;
   const testChars = tests.length > 0 ? 1500 : 0;
   return [
-    { source, maxChars: EXCERPT_CHARS - testChars, pick: (room) => digest.excerpt(room) },
+    await logExhibit(failure, EXCERPT_CHARS - testChars),
     ...(testChars > 0 ? [textExhibit("JUnit report", testReportOf(failure), { maxChars: testChars })] : []),
     ...(notice?.text ? [textExhibit(notice.source.name, notice.text, { url: source.url, maxChars: 500 })] : []),
   ];
 }
 
-function taskOf({ subject, verdict, basis, facts = [], failedTests = [] }: Finding): string {
+/** A short log whole, and of any other its excerpt. */
+async function logExhibit({ source, digest }: Failure, maxChars: number): Promise<Exhibit> {
+  const lines: Line[] = [];
+  if (digest.lineCount <= SHORT_LOG_LINES) for await (const batch of source.read()) lines.push(...batch);
+  const size = lines.length > 0 ? renderLines(lines).length : Number.POSITIVE_INFINITY;
+  return { source, maxChars, isWhole: size <= maxChars, pick: (room) => (size <= room ? lines : digest.excerpt(room)) };
+}
+
+function taskOf({ subject, verdict, basis, facts = [], failedTests = [] }: Finding, causeLine?: number): string {
   return [
     `${subject}.`,
     failedTests.length > 0 && clip(`Failed tests: ${someOf(failedTests, 5)}.`, 500),
     basis && `Computed verdict: ${verdict}. ${basis.text}.`,
     ...facts.slice(0, 6).map(({ text }) => `${clip(text, 200)}.`),
-    "Why did it fail?",
+    causeLine && `By rule, the likeliest error is on line ${causeLine} of s1.`,
+    "Why did it fail? Name the test, file or package.",
   ]
     .filter(Boolean)
     .join("\n");

@@ -77,7 +77,10 @@ describe("a failed run of a pull request", () => {
     github.commit({ "cart.py": "# cart\nreturn a - b\n" }, { branch: "feature" });
     const { report } = await finishRun({ pull: github.addPull({ files: [] }), jobs: [failingJob()] });
     expect(model.requests[1].text).toContain("1 line matched");
-    expect(report.findings[0].evidence).toMatchObject([{ source: "cart.py", line: 2, text: "return a - b" }]);
+    expect(report.findings[0].evidence).toMatchObject([
+      { source: "cart.py", line: 2, text: "return a - b" },
+      { text: expect.stringContaining("assert 3 == 4") },
+    ]);
   });
 });
 

@@ -60,11 +60,19 @@ describe("a log", () => {
     expect([outcome, second < first * 0.7]).toEqual(["diagnosed", true]);
   });
 
-  it("stops a model that repeats one call, tells it so, and folds old output", async () => {
-    const { model, reason } = await triage([calls(["read_source"])], { playbook: "limits: { turns: 6 }" });
+  it("takes the tools from a model that repeats a call", async () => {
+    const search = calls(["search_source", { text: "price" }]);
+    const { model, outcome } = await triage([search, search, REPLY], { log: LOG.repeat(50) });
+    expect([outcome, ...model.requests.map(({ body }) => body.tools?.length)]).toEqual(["diagnosed", 2, 2, undefined]);
+    expect(model.requests[2].text).toContain("made this call before");
+  });
+
+  it("stops at the limit of turns, and folds old output on the way", async () => {
+    const steps = [1, 2, 3, 4, 5, 6].map((line) => calls(["read_source", { line }]));
+    const { model, reason } = await triage(steps, { log: LOG.repeat(50), playbook: "limits: { turns: 6 }" });
     expect(reason).toContain("limits.turns");
     expect(model.requests).toHaveLength(6);
-    expect(model.requests[5].text).toMatch(/folded.*made this call before.*Answer now/s);
+    expect(model.requests[5].text).toMatch(/folded.*no more tools/s);
   });
 
   it("is not sent when it would pass the token limit", async () => {
