@@ -1,100 +1,84 @@
+// The weights here were tuned on labelled logs. Run bench/excerpt.ts after changing one.
 import type { Marked } from "./mark.ts";
 import { shapeOf } from "./message.ts";
 import { weightOf } from "./signs.ts";
 import type { FailedStep } from "./steps.ts";
 
-export const P = {
-  passed: 0.3,
-  after: 0.15,
-  usual: 0.2,
-  routine: 0.1,
-  advice: 0.4,
-  warning: 0.6,
-  frame: 0.6,
-  shapePow: 0.5,
-  signPow: 0.1,
-  far: 0.6,
-  farLines: 150,
-  down: 0.93,
-  downBlock: 0.975,
-  up: 0.75,
-  routineKeep: 0.7,
-  end: 0.8,
-  endUp: 0.96,
-  lenPow: 0.15,
-  later: 0.85,
-  floor: 0.02,
-  sum: 0.3,
-  lendPow: 0.1,
-  samePow: 0.05,
-  echoOwn: 0.5,
-  stepName: 0.7,
-  exit: 0.5,
-};
-
-/** How strongly each line points at the failure by itself. */
-export function strengths(lines: Marked[], steps: FailedStep[]): number[] {
-  const shapes = new Map<string, number>();
-  const signs = new Map<unknown, number>();
-  const ends = steps.map(({ end }) => end);
-  let step = 0;
-  return lines.map((line, index) => {
-    while (step < ends.length - 1 && index > (ends[step] ?? 0)) step++;
-    if (!line.sign) return 0;
-    const repeats =
-      count(shapes, line.zone + shapeOf(line.message)) ** -P.shapePow *
-      (line.zone === "failed" ? count(signs, line.sign) ** -P.signPow : 1);
-    const nearness = P.far + (1 - P.far) / (1 + Math.abs((ends[step] ?? 0) - index) / P.farLines);
-    return weightOf(line.sign) * repeats * nearness * standing(line) * (step > 0 ? P.later : 1);
-  });
-}
+const ZONES = { failed: 1, passed: 0.3, after: 0.15 };
+const NOISE = { routine: 0.1, advice: 0.4, warning: 0.6, frame: 0.6 };
+/** The share of a sign's strength that passes from one line to the next. */
+const FADE = { below: 0.93, belowInBlock: 0.975, above: 0.75, overRoutine: 0.7, beforeEnd: 0.96 };
+const STEP = { name: 0.7, end: 0.8, anyLine: 0.02 };
+/** A step that failed after the first is often its echo. */
+const LATER_STEP = 0.85;
 
 /** What each line is worth: a sign lends its strength to the lines around it, and so does the end of a failed step. */
 export function rank(lines: Marked[], steps: FailedStep[]): number[] {
-  const own = strengths(lines, steps);
-  const ends = lines.map(() => 0);
-  for (const [i, { end }] of steps.entries()) ends[end] = P.end * (i > 0 ? P.later : 1);
-  const signs = new Map<unknown, number>();
-  const shapes = new Map<unknown, number>();
-  const lent = lines.map((line, i) =>
-    line.sign ? (own[i] ?? 0) * count(signs, line.zone === "failed" ? line.sign : 0) ** -P.lendPow : 0,
-  );
-  const below = spread(lines, lent, 1, (line) => (continuesBlock(line) ? P.downBlock : P.down));
-  const above = spread(lines, lent, -1, () => P.up);
-  const beforeEnd = spread(lines, ends, -1, () => P.endUp, 1);
+  const bySigns = pullOfSigns(lines, strengths(lines, steps));
+  const byEnds = pullOfEnds(lines, steps);
+  const nthOfShape = counter();
   const scores = lines.map((line, index) => {
-    const bySign = Math.max(
-      (own[index] ?? 0) * (line.sign?.role === "echo" ? 1 + P.echoOwn : 1),
-      below[index] ?? 0,
-      above[index] ?? 0,
-    );
-    const byEnd = beforeEnd[index] ?? 0;
-    const pull = Math.max(bySign, byEnd) + P.sum * Math.min(bySign, byEnd) + (line.zone === "failed" ? P.floor : 0);
-    const worth =
-      (line.noise ? P[line.noise] : 1) * (line.sign ? 1 : line.zone === "after" ? 0.5 : 1) * (line.isUsual ? 0.5 : 1);
-    return (
-      pull *
-      worth *
-      (line.sign || pull < 0.1 ? 1 : count(shapes, shapeOf(line.message)) ** -P.samePow) *
-      (60 / Math.min(300, Math.max(60, line.text.length))) ** P.lenPow
-    );
+    const pulls = [bySigns[index] ?? 0, byEnds[index] ?? 0];
+    const pull = Math.max(...pulls) + 0.3 * Math.min(...pulls) + (line.zone === "failed" ? STEP.anyLine : 0);
+    const novelty = line.sign || pull < 0.1 ? 1 : nthOfShape(shapeOf(line.message)) ** -0.05;
+    return pull * novelty * worthOf(line);
   });
-  for (const { start, name } of steps.slice(0, 1)) if (name) scores[start] = P.stepName;
+  const [first] = steps;
+  if (first?.name) scores[first.start] = STEP.name;
   return scores;
 }
 
-function spread(
-  lines: Marked[],
-  from: number[],
-  direction: 1 | -1,
-  fade: (line: Marked) => number,
-  routine = P.routineKeep,
-): number[] {
+/** How strongly each line points at the failure by itself. Repeats count less, and so does distance from the end. */
+function strengths(lines: Marked[], steps: FailedStep[]): number[] {
+  const [nthOfShape, nthOfSign] = [counter(), counter()];
+  let step = 0;
+  return lines.map(({ sign, zone, message, isUsual }, index) => {
+    while (step < steps.length - 1 && index > (steps[step]?.end ?? 0)) step++;
+    if (!sign) return 0;
+    const novelty = nthOfShape(zone + shapeOf(message)) ** -0.5 * (zone === "failed" ? nthOfSign(sign) ** -0.1 : 1);
+    const nearness = 0.6 + 0.4 / (1 + Math.abs((steps[step]?.end ?? 0) - index) / 150);
+    return weightOf(sign) * novelty * nearness * ZONES[zone] * (isUsual ? 0.2 : 1) * (step > 0 ? LATER_STEP : 1);
+  });
+}
+
+function pullOfSigns(lines: Marked[], own: number[]): number[] {
+  // The tenth failure of a kind keeps its own line, but gets less room for its details.
+  const nthOfSign = counter();
+  const lent = lines.map(({ sign, zone }, at) =>
+    sign ? (own[at] ?? 0) * nthOfSign(zone === "failed" && sign) ** -0.1 : 0,
+  );
+  const overRoutine = (line: Marked) => (line.noise === "routine" ? FADE.overRoutine : 1);
+  const below = spread(
+    lines,
+    lent,
+    1,
+    (line) => (continuesBlock(line) ? FADE.belowInBlock : FADE.below) * overRoutine(line),
+  );
+  const above = spread(lines, lent, -1, (line) => FADE.above * overRoutine(line));
+  // A count of failures is worth its one line, though what stands around it is not.
+  return lines.map(({ sign }, at) =>
+    Math.max((own[at] ?? 0) * (sign?.role === "echo" ? 1.5 : 1), below[at] ?? 0, above[at] ?? 0),
+  );
+}
+
+function pullOfEnds(lines: Marked[], steps: FailedStep[]): number[] {
+  const ends = lines.map(() => 0);
+  for (const [index, { end }] of steps.entries()) ends[end] = STEP.end * (index > 0 ? LATER_STEP : 1);
+  return spread(lines, ends, -1, () => FADE.beforeEnd);
+}
+
+/** A long line takes the room of several short ones. */
+function worthOf({ noise, sign, zone, isUsual, text }: Marked): number {
+  const brevity = (60 / Math.min(300, Math.max(60, text.length))) ** 0.15;
+  return (noise ? NOISE[noise] : 1) * (!sign && zone === "after" ? 0.5 : 1) * (isUsual ? 0.5 : 1) * brevity;
+}
+
+function spread(lines: Marked[], from: number[], direction: 1 | -1, fade: (line: Marked) => number): number[] {
   const reached = lines.map(() => 0);
   let carried = 0;
   for (let index = direction > 0 ? 0 : lines.length - 1; lines[index]; index += direction) {
     const line = lines[index] as Marked;
-    if (line.message !== "") carried *= fade(line) * (line.noise === "routine" ? routine : 1);
+    if (line.message !== "") carried *= fade(line);
     carried = Math.max(carried, from[index] ?? 0);
     reached[index] = carried;
   }
@@ -105,12 +89,12 @@ function continuesBlock({ indent, message }: Marked): boolean {
   return indent > 0 || /^(?:[-+|>│]|E |\[(?:ERROR|error)\])/.test(message);
 }
 
-function standing({ zone, isUsual }: Marked): number {
-  return (zone === "failed" ? 1 : P[zone]) * (isUsual ? P.usual : 1);
-}
-
-function count<Key>(counts: Map<Key, number>, key: Key): number {
-  const next = (counts.get(key) ?? 0) + 1;
-  counts.set(key, next);
-  return next;
+/** Gives a function that says how many times it has now seen a key. */
+function counter(): (key: unknown) => number {
+  const counts = new Map<unknown, number>();
+  return (key) => {
+    const next = (counts.get(key) ?? 0) + 1;
+    counts.set(key, next);
+    return next;
+  };
 }

@@ -74,7 +74,7 @@ const TABLE: Row[] = [
   ["error", any, /^Traceback \(most|^\[ERROR\] Failed to execute goal|^(\S+: )?(error|Error|ERROR)\b ?[:!\-[(]|^Error (in|response) |^(error|ERROR) \S|^\[(ERROR|error)\] +\S|^npm (ERR!|error) \S|^##\[error\]|^::error|^❌|\berror while loading/],
 
   // Words that any program may use
-  ["error", any, /^\S+\.\w+:\d+:\d+: (?!warning|note|Warning|info)/],
+  ["error", any, /^\S+\.\w+:\d+:\d+: (?!warning|note|Warning|info)|\b(FAILURE|FAILED): \w/],
   ["echo", any, /\b(FAILED|FAILURE|FAIL|ERROR)\b|^diff --git |^@@ -\d|^\S+\.\w+:\d+(:\d+)?: (?!warning|note|Warning|\w+Warning)/],
   ["hint", any, /(?<![\w/.=-])([Ee]rrors?|[Ff]ail(ed|ures?|s|ing)?|[Ee]xception|[Cc]annot|[Cc]an't|[Cc]ould(n't| not)|[Uu]nable to|[Nn]ot [Ff]ound|No such|denied|refused|[Tt]imed out|[Ii]nvalid|[Uu]nexpected|[Mm]issing|crashed|exceed(ed|s)|mismatch|[Aa]borted)(?![\w/=-]|\.\w)/],
 ];

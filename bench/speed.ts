@@ -1,0 +1,85 @@
+// Whole processes, each beside a baseline. Usage: tsx bench/speed.ts CASES.jsonl [start|patrol|large]…
+import { appendFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stepEnvironment } from "../test/support/action.ts";
+import { serveGitHub } from "../test/support/github/server.ts";
+import { loadCorpus, textOf } from "./corpus.ts";
+import { compare, DIST, PEER, peakMegabytes, temporaryFolder, time } from "./timing.ts";
+
+const [corpus, ...chosen] = process.argv.slice(2);
+const folder = temporaryFolder();
+const node = (...args) => [process.execPath, ...args];
+const cli = (...args) => node(join(DIST, "cli.js"), ...args);
+const bare = () => time(node("-e", "0"));
+const logs = loadCorpus(corpus).map(({ log }) => textOf(log));
+
+for (const [name, bench] of Object.entries({ start, patrol, large })) {
+  if (chosen.length === 0 || chosen.includes(name)) await bench();
+}
+
+async function start() {
+  const distance = (log) => Math.abs(log.split("\n").length - 3000);
+  const log = logs.filter((text) => text.includes("##[group]")).reduce((a, b) => (distance(a) <= distance(b) ? a : b));
+  const path = join(folder, "3000.log");
+  writeFileSync(path, log);
+  const size = `${log.split("\n").length} lines`;
+  await compare(
+    `triage --no-model, ${size}, beside node -e 0`,
+    15,
+    () => time(cli("triage", path, "--no-model")),
+    bare,
+  );
+
+  const github = await serveGitHub();
+  github.addRun({ conclusion: "success" });
+  async function action() {
+    const pull = github.addPull({ branch: `change-${github.nextId()}` });
+    const event = github.events.workflowRun(github.addRun({ pull, jobs: [{ log }] }));
+    const env = stepEnvironment({ github, ...event, workspace: folder, temp: folder });
+    const result = await time(node(join(DIST, "action.js")), { env });
+    if (github.commentsOn(pull).length !== 1) throw new Error("The Action left no comment.");
+    return result;
+  }
+  await compare("The Action, event to comment, beside node -e 0", 15, action, bare);
+  github.close();
+}
+
+async function patrol() {
+  const checks = (count) => Object.fromEntries(Array.from({ length: count }, (_, n) => [`c${n}`, { call: "wait" }]));
+  for (const count of [1, 20]) {
+    const playbook = { commands: { wait: { run: "sleep 0.5" } }, checks: checks(count) };
+    writeFileSync(join(folder, `${count}.yml`), JSON.stringify(playbook));
+  }
+  const options = { cwd: folder, env: { PATH: process.env.PATH, AGENT_REACH_STATE_DIR: join(folder, "state") } };
+  const run = (count) => () => time(cli("patrol", `${count}.yml`), options);
+  await compare("A patrol of 20 checks, beside a patrol of one", 5, run(20), run(1));
+  await compare("A patrol of 20 checks, beside sleep 0.5", 5, run(20), () => time(["sleep", "0.5"]));
+  console.log(`Its peak: ${await peakMegabytes(cli("patrol", "20.yml"), options)} MB`);
+}
+
+async function large() {
+  const [whole, part, line] = ["200MB.log", "10MB.log", "line.log"].map((name) => join(folder, name));
+  for (let bytes = 0, index = 0; bytes < 200e6; index++) {
+    const log = logs[index % logs.length];
+    for (const path of bytes < 10e6 ? [whole, part] : [whole]) appendFileSync(path, log);
+    appendFileSync(line, log.replace(/[\r\n]/g, " "));
+    bytes += Buffer.byteLength(log);
+  }
+  const count = `let n = 0; readline.createInterface(fs.createReadStream(process.argv[1])).on("line", () => n++)`;
+  await compare(
+    "excerpt of 200 MB, beside readline",
+    3,
+    () => time(cli("excerpt", whole)),
+    () => time(node("-e", count, whole)),
+  );
+  if (PEER)
+    await compare(
+      "Log Detective on 10 MB, beside excerpt",
+      1,
+      () => time([...PEER, part]),
+      () => time(cli("excerpt", part)),
+    );
+  console.log(
+    `Peak: ${await peakMegabytes(cli("excerpt", whole))} MB; for one line, ${await peakMegabytes(cli("excerpt", line))} MB`,
+  );
+}
