@@ -19,7 +19,9 @@ const { metafile } = await build({
   // The database drivers load files of their own at run time, so they are installed, not bundled.
   external: Object.keys(dependencies),
   // Bundled CommonJS packages call require, which an ES module lacks.
-  banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
   legalComments: "none",
   metafile: true,
   logLevel: "warning",

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { getInput } from "@actions/core";
 import { context as workflow } from "@actions/github";
-import * as z from "zod";
+import type * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { UsageError } from "../errors.ts";
 import { repositoryPlaybooks } from "../flows/playbooks.ts";
 import { connectGitHub, type GitHub } from "../github/client.ts";
@@ -60,7 +61,7 @@ export function invoke(context: RunContext, withholdRecord: () => void): Invocat
     payload(schema) {
       const parsed = schema.safeParse(workflow.payload);
       if (parsed.success) return parsed.data;
-      const place = z.core.toDotPath(parsed.error.issues[0]?.path ?? []);
+      const place = toDotPath(parsed.error.issues[0]?.path ?? []);
       throw new UsageError(
         `The ${workflow.eventName} event has no valid ${place}. Check the file in GITHUB_EVENT_PATH.`,
       );

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import * as z from "zod";
+import type * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import type { Redact } from "../evidence/redact.ts";
 import { clip, oneLine, visible } from "../report/inert.ts";
 import { webAddress } from "../report/web-address.ts";
@@ -28,7 +29,7 @@ export function parseAlerts(body: unknown, options: { source?: AlertSource; reda
 }
 
 function explain(source: AlertSource, { issues: [issue] }: z.ZodError): string {
-  const place = z.core.toDotPath(issue?.path ?? []) || "the body";
+  const place = toDotPath(issue?.path ?? []) || "the body";
   return `This is not a valid ${source} payload. Correct ${place}: ${issue?.message.replace(/^Invalid \w+: /, "")}.`;
 }
 

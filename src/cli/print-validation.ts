@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { BUILT_IN_FOLDER, REPOSITORY_FOLDER } from "../playbook/files.ts";
+import { BUILT_IN_FOLDER, REPOSITORY_FOLDER } from "../playbook/folders.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import { describeProblem } from "../playbook/problem.ts";
 import { validate } from "../playbook/validate.ts";

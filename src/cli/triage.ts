@@ -1,9 +1,10 @@
+import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import { messageOf, UsageError } from "../errors.ts";
 import { triageLog } from "../flows/triage-log.ts";
 import { openLogArgument } from "../logs/open.ts";
 import { withSpool } from "../logs/spool.ts";
-import { loadPlaybook } from "../playbook/load.ts";
+import { REPOSITORY_FOLDER } from "../playbook/folders.ts";
 import { inertTerminal } from "../report/inert.ts";
 import { renderMarkdown } from "../report/markdown.ts";
 import type { Report } from "../report/report.ts";
@@ -29,15 +30,21 @@ export async function runTriage(log: string | undefined, flags: TriageFlags): Pr
 }
 
 function triageFile(context: RunContext, log: string, flags: TriageFlags): Promise<Report> {
-  const { redact, cwd } = context;
+  const { redact } = context;
   return withSpool(async (spool) =>
     triageLog(context, {
-      playbook: await loadPlaybook(flags.playbook ?? "ci-failure", { cwd }),
+      playbook: await playbookFor(context, flags),
       source: await openLogArgument(log, spool, redact),
       green: flags.green === undefined ? undefined : await openLogArgument(flags.green, spool, redact),
       tests: (await Promise.all((flags.junit ?? []).map((path) => readFailedTests(context, path)))).flat(),
     }),
   );
+}
+
+/** The built-in playbook speaks only to a model, or to a record that one may replay. */
+async function playbookFor(context: RunContext, { playbook, record }: TriageFlags) {
+  if ("absent" in context.models && !playbook && !record && !existsSync(REPOSITORY_FOLDER)) return undefined;
+  return (await import("../playbook/load.ts")).loadPlaybook(playbook ?? "ci-failure", context);
 }
 
 async function readFailedTests({ redact }: RunContext, path: string) {

@@ -1,4 +1,4 @@
-import { TOOLSET_FOLDER } from "../playbook/files.ts";
+import { TOOLSET_FOLDER } from "../playbook/folders.ts";
 import type { Command } from "../playbook/playbook.ts";
 import { mountArguments, type View } from "./mounts.ts";
 import { runProcess } from "./process.ts";

@@ -1,5 +1,5 @@
 import { type Line, linesOf, type Source } from "../evidence/source.ts";
-import { clean } from "../logs/clean.ts";
+import { clean, lastDrawn } from "../logs/clean.ts";
 import { type Digest, digestLog } from "../logs/digest.ts";
 import { clip } from "../report/inert.ts";
 import { commandLine, resultOf } from "../report/phrases.ts";
@@ -25,7 +25,10 @@ export async function runCheck(copy: Copy): Promise<CheckRun> {
   const steps = failedSetup.length > 0 ? failedSetup : await copy.run("verify");
   const failed = steps.find((step) => step.status !== "ok");
   const output = steps.flatMap(({ stdout, stderr }) => [stdout.trimEnd(), stderr.trimEnd()].filter(Boolean)).join("\n");
-  const lines = linesOf(clean(output)).map(({ number, text }) => ({ number, text: clip(text, MAX_LINE_CHARS) }));
+  const lines = linesOf(clean(output)).map(({ number, text }) => ({
+    number,
+    text: clip(lastDrawn(text), MAX_LINE_CHARS),
+  }));
   const source = { name: `output of ${failed?.stage ?? "verify"}`, read: () => [lines] };
   return {
     state: stateOf(failed),

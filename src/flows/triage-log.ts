@@ -1,13 +1,12 @@
 import { conclude } from "../agent/explain.ts";
 import type { Source } from "../evidence/source.ts";
-import { judgeByRule } from "../history/verdict.ts";
+import { judgeByRule } from "../history/by-rule.ts";
 import { digestLog } from "../logs/digest.ts";
 import type { TestFailure } from "../logs/junit.ts";
 import type { Playbook } from "../playbook/playbook.ts";
-import type { Report } from "../report/report.ts";
+import type { Finding, Report } from "../report/report.ts";
 import { announce, buildReport, type RunContext } from "../run/context.ts";
-import { explainCause } from "../triage/explain-cause.ts";
-import { causeOf } from "../triage/failure.ts";
+import { causeOf, type Failure } from "../triage/failure.ts";
 import { describeCause } from "../triage/finding.ts";
 import { playbookTools } from "../triage/tools.ts";
 
@@ -16,7 +15,8 @@ interface LogTriage {
   /** A passing log of the same job. */
   green?: Source;
   tests: TestFailure[];
-  playbook: Playbook;
+  /** Left out where it could change nothing, so that the code behind it is not loaded. */
+  playbook?: Playbook;
 }
 
 /** Diagnoses one log, with no history to judge it by. */
@@ -26,7 +26,15 @@ export async function triageLog(context: RunContext, { source, green, tests, pla
   const failure = { name: source.name, step: digest.failedStep, source, digest, tests };
   const cause = causeOf(failure);
   const finding = describeCause(cause, { judgement: judgeByRule(cause) });
-  const tools = await playbookTools(context, [playbook]);
-  const explained = await explainCause(context, failure, finding, { playbooks: [playbook], tools });
+  const lack = "absent" in context.models ? context.models.absent : "there is no playbook";
+  const explained = playbook ? await explainWith(context, playbook, failure, finding) : { finding, lack };
   return buildReport(context, { title: `${source.name} failed`, ...conclude([explained]) });
+}
+
+async function explainWith(context: RunContext, playbook: Playbook, failure: Failure, finding: Finding) {
+  const { explainCause } = await import("../triage/explain-cause.ts");
+  return explainCause(context, failure, finding, {
+    playbooks: [playbook],
+    tools: await playbookTools(context, [playbook]),
+  });
 }

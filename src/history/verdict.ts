@@ -3,31 +3,12 @@ import { shortSha } from "../report/phrases.ts";
 import type { Fact, Link, Verdict } from "../report/report.ts";
 import { hasFailed } from "../triage/failed-jobs.ts";
 import { type Cause, withoutMatrix } from "../triage/failure.ts";
+import { type Judgement, judgeByRule } from "./by-rule.ts";
 import type { Attempt, History } from "./history.ts";
 
 /** Logs read in one run, and earlier flakes looked at, in search of one fingerprint. */
 const MAX_LOGS = 2;
 const MAX_FLAKES = 2;
-
-export interface Judgement {
-  verdict: Verdict;
-  basis?: Fact;
-}
-
-const FAULTS = {
-  runner: "The runner failed",
-  network: "A network request failed",
-  quota: "A quota or rate limit was reached",
-  disk: "The disk was full",
-};
-
-/** What a log shows with no history. */
-export function judgeByRule({ first: { digest, source } }: Cause): Judgement {
-  if (!digest.infrastructure) return { verdict: "unknown" };
-  const { kind, line } = digest.infrastructure;
-  const links = source.url ? [{ text: `line ${line.number}`, url: source.url }] : [];
-  return { verdict: "infrastructure", basis: { text: FAULTS[kind], links } };
-}
 
 /** Whose fault it is. `knownFlake` is what an issue of ours has recorded about this cause. */
 export async function judge(cause: Cause, history: History, knownFlake?: Fact): Promise<Judgement> {

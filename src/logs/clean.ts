@@ -8,23 +8,23 @@ const CONTROLS = /[\0-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff]/g;
 const FOLDS = /travis_(?:time|fold):\S+|section_(?:start|end):\d+:\S+/g;
 
 /** A runner's time stamp: bare (GitHub, Azure), in brackets (Jenkins), or after job and step (`gh run view --log`). */
-const STAMP = /^\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)/;
-const GH_STAMP = /^([^\t]{1,200}\t[^\t]{1,200}\t)\d{4}-\d\d-\d\dT[\d:.]+Z ?/;
+const STAMP = /^\[?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z\]?(?: |$)/gm;
+const GH_STAMP = /\t\d{4}-\d\d-\d\dT[\d:.]+Z ?(?<=^[^\t\n]{1,200}\t[^\t\n]{1,200}\t[^\t\n]{1,40})/gm;
 
-/** What a person would see of `text` in a terminal or a CI's viewer. The number of lines stays the same. */
+const HIDDEN = new RegExp(`${ESCAPES.source}|${CONTROLS.source}`, "g");
+
+/** `text` without what a terminal or a CI's viewer would hide. The number of lines stays the same. */
 export function clean(text: string): string {
   return text
     .replaceAll("^[[", "\x1b[")
-    .replace(ESCAPES, "")
-    .replace(CONTROLS, "")
+    .replace(HIDDEN, "")
     .replace(FOLDS, "")
-    .split("\n")
-    .map((line) => lastDrawn(line.replace(STAMP, "").replace(GH_STAMP, "$1 ")))
-    .join("\n");
+    .replace(STAMP, "")
+    .replace(GH_STAMP, "\t ");
 }
 
 /** A progress bar draws over itself after each carriage return. */
-function lastDrawn(line: string): string {
+export function lastDrawn(line: string): string {
   const shown = line.trimEnd();
-  return shown.slice(shown.lastIndexOf("\r") + 1);
+  return shown.includes("\r") ? shown.slice(shown.lastIndexOf("\r") + 1) : shown;
 }

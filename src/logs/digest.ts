@@ -3,7 +3,7 @@ import type { Category, Location } from "../report/report.ts";
 import { categoryOf, infrastructureOf } from "./category.ts";
 import { findCause, headlineAt, linesAround } from "./cause.ts";
 import { environmentOf } from "./environment.ts";
-import { selectLines } from "./excerpt.ts";
+import { bestFirst, selectLines } from "./excerpt.ts";
 import { failedTestsIn } from "./failed-tests.ts";
 import { fingerprintOfTests, fingerprintOfText } from "./fingerprint.ts";
 import { compareWithGreen } from "./green.ts";
@@ -41,7 +41,8 @@ const ENDING_LINES = 20;
 export async function digestLog(source: Source, { green }: { green?: Source } = {}): Promise<Digest> {
   const { lines, steps } = mark(await sift(source));
   const compared = green ? await compareWithGreen(lines, green) : lines;
-  const scores = rank(compared, steps);
+  // Many a log is read only for its fingerprint.
+  let order: number[] | undefined;
 
   // Later steps fail because of the first, unless that one was allowed to fail and says nothing.
   const step = steps.find((failed) => lines[findCause(lines, failed)]?.sign) ?? steps[0];
@@ -60,7 +61,10 @@ export async function digestLog(source: Source, { green }: { green?: Source } = 
   return {
     lineCount: lines.at(-1)?.number ?? 0,
     failedStep: name,
-    excerpt: (maxChars) => selectLines(compared, scores, maxChars),
+    excerpt(maxChars) {
+      order ??= bestFirst(compared, rank(compared, steps));
+      return selectLines(compared, order, maxChars);
+    },
     cause,
     headline: headlineAt(lines, at),
     causeLine: lines[at]?.sign && lines[at].number,

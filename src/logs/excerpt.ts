@@ -14,7 +14,7 @@ const COPY_SHARE = 0.5;
 const BRIDGE = { lines: 2, chars: 8 };
 
 /** Fills `maxChars` with the best lines, each text once, and gives them in the log's order. */
-export function selectLines(lines: Marked[], scores: number[], maxChars: number): Line[] {
+export function selectLines(lines: Marked[], order: number[], maxChars: number): Line[] {
   const chosen = new Map<number, Line>();
   const texts = new Set<string>();
   let left = maxChars + 1 + GAP.length + 1;
@@ -39,7 +39,7 @@ export function selectLines(lines: Marked[], scores: number[], maxChars: number)
     }
   }
 
-  for (const index of bestFirst(favourFirstCopies(lines, scores))) {
+  for (const index of order) {
     const { number, message } = lines[index] as Marked;
     if (message === "" || chosen.has(number) || texts.has(message) || !take(index)) continue;
     texts.add(message);
@@ -61,7 +61,9 @@ function favourFirstCopies(lines: Marked[], scores: number[]): number[] {
   });
 }
 
-function bestFirst(scores: number[]): number[] {
+/** The indexes of the lines that are worth showing. */
+export function bestFirst(lines: Marked[], ranked: number[]): number[] {
+  const scores = favourFirstCopies(lines, ranked);
   const score = (index: number) => scores[index] ?? 0;
   return [...scores.keys()].filter((index) => score(index) >= MIN_SCORE).sort((a, b) => score(b) - score(a));
 }

@@ -1,6 +1,6 @@
 import { type Redact, startOfOpenKey } from "../evidence/redact.ts";
 import type { Line } from "../evidence/source.ts";
-import { clean } from "./clean.ts";
+import { clean, lastDrawn } from "./clean.ts";
 
 /** An unfinished line keeps this much of each end while it arrives, so one endless line cannot fill memory. */
 const RAW_END_CHARS = 32 * 1024;
@@ -12,7 +12,7 @@ export async function* readLines(chunks: AsyncIterable<string>, redact: Redact):
   const toLines = (text: string) =>
     redact(clean(text))
       .split("\n")
-      .map((line) => ({ number: ++number, text: shorten(line) }));
+      .map((line) => ({ number: ++number, text: shorten(lastDrawn(line)) }));
 
   let pending = "";
   for await (const chunk of chunks) {

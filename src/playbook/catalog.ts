@@ -1,5 +1,6 @@
 import { buildPlaybook } from "./build.ts";
-import { BUILT_IN_FOLDER, type PlaybookFiles, REPOSITORY_FOLDER, shippedFiles, yamlFilesIn } from "./files.ts";
+import { type PlaybookFiles, shippedFiles, yamlFilesIn } from "./files.ts";
+import { BUILT_IN_FOLDER, REPOSITORY_FOLDER } from "./folders.ts";
 import type { Playbook, Trigger } from "./playbook.ts";
 import { describeProblem, type Problem, problemsOf } from "./problem.ts";
 

@@ -1,8 +1,8 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { messageOf, UsageError } from "../errors.ts";
-import { shippedPath } from "../shipped.ts";
 import { MAX_BYTES } from "./document.ts";
+import { BUILT_IN_FOLDER } from "./folders.ts";
 
 /** Where playbooks are read from: a checkout, or GitHub's API. Paths start at the repository's root. */
 export interface PlaybookFiles {
@@ -10,10 +10,6 @@ export interface PlaybookFiles {
   list(folder: string): Promise<string[]>;
   read(path: string): Promise<string | undefined>;
 }
-
-export const REPOSITORY_FOLDER = ".github/agent-reach";
-export const BUILT_IN_FOLDER = shippedPath("playbooks");
-export const TOOLSET_FOLDER = shippedPath("playbooks/toolsets");
 
 export function localFiles(cwd: string): PlaybookFiles {
   return {

@@ -1,7 +1,8 @@
 import { UsageError } from "../errors.ts";
 import { buildPlaybook } from "./build.ts";
 import { loadCatalog, loadEach } from "./catalog.ts";
-import { BUILT_IN_FOLDER, isYaml, localFiles, nameOfFile, REPOSITORY_FOLDER, yamlFilesIn } from "./files.ts";
+import { isYaml, localFiles, nameOfFile, yamlFilesIn } from "./files.ts";
+import { BUILT_IN_FOLDER, REPOSITORY_FOLDER } from "./folders.ts";
 import type { Examiner } from "./origin.ts";
 import type { Playbook } from "./playbook.ts";
 import { suggest } from "./problem.ts";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { type Complain, type Path, suggest } from "./problem.ts";
 
 type Issue = z.core.$ZodIssue;
@@ -135,7 +136,7 @@ function formsOf(schema: Schema): Schema[] {
 }
 
 function nameOf(path: Path): string {
-  return z.core.toDotPath(path);
+  return toDotPath(path);
 }
 
 function valueAt(data: unknown, path: Path): unknown {

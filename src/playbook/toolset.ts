@@ -1,7 +1,8 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { buildCommand } from "./command.ts";
 import { readYaml } from "./document.ts";
-import { isYaml, nameOfFile, shippedFiles, TOOLSET_FOLDER, yamlFilesIn } from "./files.ts";
+import { isYaml, nameOfFile, shippedFiles, yamlFilesIn } from "./files.ts";
+import { TOOLSET_FOLDER } from "./folders.ts";
 import type { Origin } from "./origin.ts";
 import type { Command } from "./playbook.ts";
 import { type Complain, suggest, under } from "./problem.ts";

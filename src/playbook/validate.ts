@@ -1,6 +1,7 @@
 import { guard } from "../commands/guard.ts";
 import { nameClash } from "./catalog.ts";
-import { BUILT_IN_FOLDER, localFiles, REPOSITORY_FOLDER, yamlFilesIn } from "./files.ts";
+import { localFiles, yamlFilesIn } from "./files.ts";
+import { BUILT_IN_FOLDER, REPOSITORY_FOLDER } from "./folders.ts";
 import { expandFolders, loadPlaybook } from "./load.ts";
 import type { Examiner } from "./origin.ts";
 import type { Playbook } from "./playbook.ts";

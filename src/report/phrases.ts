@@ -9,7 +9,12 @@ export const VERDICT_NAMES: Record<Verdict, string> = {
 };
 
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
+  return `${grouped(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** Loading the locale takes a tenth of a whole triage, and most numbers do not need it. */
+function grouped(amount: number): string {
+  return amount < 1000 ? String(amount) : amount.toLocaleString("en-US");
 }
 
 /** The first few names, and how many more there are. */
@@ -49,7 +54,7 @@ export function resultOf({ status, exitCode, reason }: CommandCall): string {
 }
 
 export function footerOf({ model, usage, durationMs }: Report): string {
-  const tokens = `${usage.inputTokens.toLocaleString("en-US")} tokens in, ${usage.outputTokens.toLocaleString("en-US")} out`;
+  const tokens = `${grouped(usage.inputTokens)} tokens in, ${grouped(usage.outputTokens)} out`;
   const cost = usage.modelCalls > 0 ? [model, count(usage.modelCalls, "call"), tokens] : ["no model", "0 tokens"];
   return ["Agent-Reach", ...cost, `${(durationMs / 1000).toFixed(1)} s`].join(" · ");
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { UsageError } from "../errors.ts";
-import { REPOSITORY_FOLDER } from "../playbook/files.ts";
+import { REPOSITORY_FOLDER } from "../playbook/folders.ts";
 import { loadPlaybooks } from "../playbook/load.ts";
 import { startRunner } from "../runner/runner.ts";
 import { type Access, isLoopback } from "./access.ts";

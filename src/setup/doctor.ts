@@ -1,6 +1,7 @@
 import { UsageError } from "../errors.ts";
 import { connectGitHub } from "../github/client.ts";
-import { localFiles, REPOSITORY_FOLDER, yamlFilesIn } from "../playbook/files.ts";
+import { localFiles, yamlFilesIn } from "../playbook/files.ts";
+import { REPOSITORY_FOLDER } from "../playbook/folders.ts";
 import { expandFolders, loadPlaybook } from "../playbook/load.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import { type RunContext, redactDeep } from "../run/context.ts";

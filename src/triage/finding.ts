@@ -2,7 +2,7 @@ import { quotesOf } from "../evidence/quotes.ts";
 import { linesOf, textSource } from "../evidence/source.ts";
 import type { ChangedFile } from "../github/pulls.ts";
 import type { WorkflowRun } from "../github/runs.ts";
-import type { Judgement } from "../history/verdict.ts";
+import type { Judgement } from "../history/by-rule.ts";
 import { fingerprintOfText } from "../logs/fingerprint.ts";
 import { clip } from "../report/inert.ts";
 import { count } from "../report/phrases.ts";

@@ -1,0 +1,5 @@
+import { shippedPath } from "../shipped.ts";
+
+export const REPOSITORY_FOLDER = ".github/agent-reach";
+export const BUILT_IN_FOLDER = shippedPath("playbooks");
+export const TOOLSET_FOLDER = shippedPath("playbooks/toolsets");
