@@ -37,7 +37,7 @@ export async function pasteTail(lines: string[], model: Model, most = 200): Prom
     instructions: "You help a developer to understand a failed CI job.",
     messages: [{ role: "user" as const, text: `\`\`\`\n${tail.join("\n")}\n\`\`\`\n\n${QUESTION}` }],
     tools: [],
-    maxOutputTokens: 4000,
+    maxOutputTokens: 400,
   };
   try {
     const { text, usage } = await model.complete(request, AbortSignal.timeout(30 * 60_000));

@@ -22,7 +22,8 @@ commands:
       reads: ["${{ toolset.dir }}/support"]
       set_env:
         GIT_OPTIONAL_LOCKS: 0
-        GIT_LITERAL_PATHSPECS: 1
+        # The guard writes a path that starts with a colon as ./:…, so no value is read as pathspec magic.
+        GIT_NOGLOB_PATHSPECS: 1
         GIT_NO_LAZY_FETCH: 1
         GIT_CONFIG_COUNT: 4
         # Each of these two would start a program that the repository's settings name.
@@ -30,7 +31,7 @@ commands:
         GIT_CONFIG_VALUE_0: "false"
         GIT_CONFIG_KEY_1: log.showSignature
         GIT_CONFIG_VALUE_1: "false"
-        # Marks secret files as binary, so that no diff or search prints them.
+        # Marks secret files, which diffs and searches then leave out.
         GIT_CONFIG_KEY_2: core.attributesFile
         GIT_CONFIG_VALUE_2: ${{ toolset.dir }}/support/secret-files.gitattributes
         GIT_CONFIG_KEY_3: core.quotePath
@@ -38,14 +39,14 @@ commands:
   show:
     description: One commit's message and diff
     when: A commit looks relevant and you need to see what it did
-    run: git show --no-ext-diff --no-textconv --stat --patch ${{ revision }}^{commit} -- ${{ path }}
+    run: git show --no-ext-diff --no-textconv --stat --patch ${{ revision }}^{commit} -- ${{ path }} :(exclude,attr:agent-reach-secret)
     params: { revision: *revision, path: *path }
     example: { revision: HEAD }
     <<: *careful
   diff:
     description: The diff between two commits
     when: It worked at one commit and fails at another
-    run: git diff --no-ext-diff --no-textconv --stat --patch ${{ from }}^{commit} ${{ to }}^{commit} -- ${{ path }}
+    run: git diff --no-ext-diff --no-textconv --stat --patch ${{ from }}^{commit} ${{ to }}^{commit} -- ${{ path }} :(exclude,attr:agent-reach-secret)
     params:
       from: { type: string, description: The older commit, pattern: '\w[\w./~^-]*', max_length: 200 }
       to: *revision
@@ -64,7 +65,7 @@ commands:
   search:
     description: Lines of tracked files that contain a text, as they were at one commit
     when: You need to search another commit or branch than the one checked out
-    run: git grep -nIF --no-textconv -e ${{ text }} ${{ revision }}^{commit} -- ${{ path }}
+    run: git grep -nIF --no-textconv -e ${{ text }} ${{ revision }}^{commit} -- ${{ path }} :(exclude,attr:agent-reach-secret)
     params:
       text: { type: string, description: Plain text and not a pattern, max_length: 200, allow_dash: true }
       revision: *revision

@@ -10,9 +10,6 @@ import { Conversation } from "./conversation.ts";
 import { ANSWER_AGAIN, ANSWER_NOW, CITE_LINES, instructionsFor, LOOK_FIRST } from "./prompts.ts";
 import { Toolbox, toShown } from "./toolbox.ts";
 
-/** Reasoning counts against it, so a small cap can leave no room for the answer. */
-const MAX_OUTPUT_TOKENS = 4000;
-
 export type Investigation =
   /** `quotes` is empty when the model pointed at nothing that it had seen. */
   | { kind: "answered"; summary: string; category: Category; nextSteps: string[]; quotes: Quote[] }
@@ -37,7 +34,7 @@ export async function investigate(context: RunContext, given: Brief): Promise<In
     instructions,
     messages: conversation.messages,
     tools,
-    maxOutputTokens: MAX_OUTPUT_TOKENS,
+    maxOutputTokens: playbook.limits.reply_tokens,
   });
   const opening = {
     role,

@@ -3,7 +3,7 @@ import type { AlertSource } from "./alert.ts";
 
 const MAX_AGE_SECONDS = 300;
 
-export interface SignedRequest {
+interface SignedRequest {
   header(name: string): string | undefined;
   /** The bytes as they came: parsing and printing them again would change what was signed. */
   body: Uint8Array;

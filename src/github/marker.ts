@@ -41,7 +41,3 @@ export function readPost<State>(kind: PostKind<State>, body: string): Draft<Stat
     return undefined;
   }
 }
-
-export function hasMarker(body: string): boolean {
-  return PATTERN.test(body);
-}

@@ -19,7 +19,7 @@ export function forPublic(report: Report, playbook: Playbook): Report {
 }
 
 /** Actions run outside the sandbox, and an expert's commands are not known here, so both count. */
-export function tellsOfHost({ commands }: Playbook, name: string): boolean {
+function tellsOfHost({ commands }: Playbook, name: string): boolean {
   const command = Object.hasOwn(commands, name) ? commands[name] : undefined;
   return !command || seesHost(command);
 }

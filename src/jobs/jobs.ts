@@ -5,7 +5,7 @@ export interface Job<Task> {
   task: Task;
 }
 
-export interface Schedule<Task> extends Job<Task> {
+interface Schedule<Task> extends Job<Task> {
   cron: string;
   timezone?: string;
 }

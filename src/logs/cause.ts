@@ -97,7 +97,7 @@ function lead(lines: Marked[], index: number): Marked[] {
 }
 
 /** The line that names the file, for a problem that gives only a row and a column. */
-export function fileAbove(before: Marked[], message: string): Marked[] {
+function fileAbove(before: Marked[], message: string): Marked[] {
   if (!/^(?:##\[error\] *)?\d+:\d+ /.test(message)) return [];
   return before.filter((line) => /^\S+\.\w+$/.test(line.message)).slice(-1);
 }

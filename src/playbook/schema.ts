@@ -43,20 +43,20 @@ const ActionEntry = z.strictObject({
   description: z.string().optional().describe("What it returns, or what it does"),
   when: z.string().optional().describe("When the model should use it"),
   run: Run.describe("The program and its arguments, with ${{ slot }} where a value goes"),
-  params: z.record(Name, Slot).default({}),
+  params: z.record(Name, Slot).default({}).describe("The slots of `run`"),
   example: Values.optional().describe("Values that `validate` runs through the guard"),
   ok: z.array(z.int()).default([0]).describe("Exit codes that count as success"),
-  timeout: Duration.prefault("30s"),
+  timeout: Duration.prefault("30s").describe("Its whole process group ends then"),
   env: Texts.default([]).describe("Names of the variables that it is given"),
   set_env: z.record(z.string(), Value).default({}).describe("Variables with fixed values"),
 });
 
 export const CommandEntry = ActionEntry.extend({
-  network: z.boolean().default(false),
+  network: z.boolean().default(false).describe("Lets it use the network"),
   reads: Texts.default([]).describe("Further paths that the sandbox shows"),
   sockets: Texts.default([]).describe("Unix sockets that the sandbox lets it use"),
   host: z.boolean().default(false).describe("Lets it see the host's processes"),
-  retries: z.int().min(0).max(5).default(0),
+  retries: z.int().min(0).max(5).default(0).describe("Further tries after a failure or a timeout"),
   cache: Duration.optional().describe("How long its result may be reused"),
 });
 export type CommandEntry = z.infer<typeof CommandEntry>;
@@ -73,12 +73,11 @@ const Expect = z.strictObject({
 export type Expect = z.infer<typeof Expect>;
 
 const Gathering = z.strictObject({
-  call: z.string(),
-  with: Values.default({}),
-  needs: Texts.default([]),
+  call: z.string().describe("The command"),
+  with: Values.default({}).describe("Its values. They may use ${{ alert.labels.NAME }} and ${{ env.NAME }}"),
+  needs: Texts.default([]).describe("Entries that must succeed first"),
   continue_on_error: z.boolean().default(false).describe("Lets what needs this run even when it fails"),
 });
-export type Gathering = z.infer<typeof Gathering>;
 
 const Check = Gathering.extend({ expect: Expect.optional() });
 export type Check = z.infer<typeof Check>;
@@ -94,16 +93,16 @@ export type Known = z.infer<typeof Known>;
 const Steps = z.array(z.strictObject({ run: Run }));
 
 export const RecipeEntry = z.strictObject({
-  jobs: Globs.optional(),
-  workflows: Globs.optional(),
+  jobs: Globs.optional().describe("Globs of the jobs that it is for"),
+  workflows: Globs.optional().describe("Globs of the workflows that it is for"),
   cwd: z.string().default("."),
   env: z.record(z.string(), Value).default({}),
   timeout: Duration.prefault("10m").describe("For each step"),
   rounds: z.int().min(0).max(10).default(3).describe("How many patches the model may try"),
   reads: Texts.default([]).describe("Further paths that the sandbox shows, such as a toolchain"),
-  setup: Steps.default([]),
-  fixers: Steps.default([]),
-  verify: Steps.min(1),
+  setup: Steps.default([]).describe("Installs what the check needs. Only these steps have the network"),
+  fixers: Steps.default([]).describe("Steps that mend files with no model"),
+  verify: Steps.min(1).describe("The check"),
   paths: Texts.min(1).describe("Globs of the files that a patch may change"),
 });
 export type RecipeEntry = z.infer<typeof RecipeEntry>;
@@ -141,9 +140,10 @@ const Incidents = z.strictObject({
 const Limits = z.strictObject({
   turns: z.int().min(1).max(100).default(8).describe("Model calls in one investigation"),
   tokens: z.int().positive().default(40_000).describe("Tokens in one investigation"),
+  reply_tokens: z.int().positive().default(4000).describe("Tokens in one reply, reasoning included"),
   time: Duration.prefault("3m").describe("Length of one investigation"),
-  daily_tokens: z.int().positive().optional(),
-  parallel_commands: z.int().min(1).max(100).default(20),
+  daily_tokens: z.int().positive().optional().describe("For each day in UTC, in the runner"),
+  parallel_commands: z.int().min(1).max(100).default(20).describe("Commands at once"),
   gathered_alerts: z.int().min(1).max(50).default(5).describe("Alerts of one incident that `gather` runs for"),
   requests_per_minute: z.int().positive().default(300).describe("Model requests"),
 });
@@ -151,17 +151,20 @@ export type Limits = z.infer<typeof Limits>;
 
 /** A playbook as it is written. */
 export const PlaybookFile = z.strictObject({
-  version: z.literal(1).default(1),
+  version: z.literal(1).default(1).describe("Of this format"),
   name: z.string().optional().describe("Default: the file's name"),
-  description: z.string().default(""),
-  on: Triggers.prefault({}),
-  use: z.array(z.union([z.string(), z.record(z.string(), z.record(z.string(), z.unknown()))])).default([]),
+  description: z.string().default("").describe("What it is for. `ask` picks a playbook by this"),
+  on: Triggers.prefault({}).describe("What starts it"),
+  use: z
+    .array(z.union([z.string(), z.record(z.string(), z.record(z.string(), z.unknown()))]))
+    .default([])
+    .describe("Toolsets: a built-in name, a path, or a name with its settings"),
   experts: Texts.default([]).describe("Playbooks that this one may hand a question to"),
   language: z.string().optional().describe("Of the model's explanation"),
-  instructions: z.string().default(""),
-  commands: z.record(Name, CommandEntry).default({}),
-  checks: z.record(z.string(), Check).default({}),
-  gather: z.record(z.string(), Gathering).default({}),
+  instructions: z.string().default("").describe("What the model should know"),
+  commands: z.record(Name, CommandEntry).default({}).describe("Read-only commands. Each is a tool of the model's"),
+  checks: z.record(z.string(), Check).default({}).describe("What a patrol judges"),
+  gather: z.record(z.string(), Gathering).default({}).describe("Like checks, but evidence only"),
   ci_health: z
     .strictObject({
       repo: z.string().optional().describe("owner/name. Default: the repository that the playbook reports to"),
@@ -170,16 +173,25 @@ export const PlaybookFile = z.strictObject({
     .optional()
     .describe("Reports on a repository's workflow runs"),
   group_by: Texts.optional().describe("The alert labels that make one incident"),
-  known: z.array(Known).default([]),
-  actions: z.record(Name, ActionEntry).default({}),
-  fix: z.record(Name, RecipeEntry).default({}),
-  standing: z.strictObject({ rerun: Globs.default([]) }).prefault({}),
-  notify: z.array(Notify).default([]),
+  known: z.array(Known).default([]).describe("Rules that explain a failure with no model call"),
+  actions: z.record(Name, ActionEntry).default({}).describe("Commands that write. The model may only propose one"),
+  fix: z.record(Name, RecipeEntry).default({}).describe("Recipes for proven fixes"),
+  standing: z
+    .strictObject({ rerun: Globs.default([]) })
+    .prefault({})
+    .describe("`rerun` lists the workflows whose flaky and infrastructure failures are rerun once with no label"),
+  notify: z.array(Notify).default([]).describe("Where reports go"),
   incidents: Incidents.prefault({}),
   heartbeat: z.string().optional().describe("An address that is fetched after each patrol"),
   runs_on: Name.optional().describe("The pool of machines that may run it, when several share a database"),
-  report: z.enum(["changes", "always"]).default("changes"),
-  sandbox: z.enum(["preferred", "required"]).default("preferred"),
+  report: z
+    .enum(["changes", "always"])
+    .default("changes")
+    .describe("`always` publishes every patrol, not only changes"),
+  sandbox: z
+    .enum(["preferred", "required"])
+    .default("preferred")
+    .describe("`required` refuses to run a command without one"),
   public_output: z
     .boolean()
     .default(false)

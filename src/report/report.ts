@@ -83,7 +83,7 @@ export interface CheckResult {
   reason?: string;
 }
 
-export type CommandStatus = "ok" | "failed" | "timed_out" | "not_found" | "refused";
+type CommandStatus = "ok" | "failed" | "timed_out" | "not_found" | "refused";
 
 export interface CommandCall {
   name: string;
@@ -105,7 +105,7 @@ export interface Proposal {
 }
 
 /** A patch, with the runs of the check that prove it. */
-export interface ProvenFix {
+interface ProvenFix {
   recipe: string;
   author: "fixers" | "model";
   explanation?: string;

@@ -1,7 +1,7 @@
 import type { Alert } from "../alerts/alert.ts";
 import type { CheckResult, Outcome, Report } from "../report/report.ts";
 
-export type RunKind = "patrol" | "alert" | "ask" | "action";
+type RunKind = "patrol" | "alert" | "ask" | "action";
 
 /** A run without its report, for lists. Times are milliseconds since the epoch. All text is redacted but untrusted. */
 export interface RunSummary {

@@ -10,7 +10,7 @@ import type { Case, Diagnosis } from "./diagnose.ts";
 const MAX_ISSUES = 5;
 
 /** Where a report went. */
-export interface Posted {
+interface Posted {
   thread: number;
   url: string;
 }

@@ -8,13 +8,12 @@ const SHIPPED = ["action.yml", "package.json", "playbooks"];
 
 /**
  * Runs a workflow's text, unedited, under act on Node 24 and without containers. `agent-reach/agent-reach@v1` is a
- * copy of this project with no node_modules. `actions` maps further `uses:` values to folders. `files` are the
- * workspace that act's own stand-in for actions/checkout copies.
+ * copy of this project with no node_modules. actions/checkout, which act would fetch from GitHub, does nothing.
  */
-export async function runWorkflow({ github, event, payload, workflow, files, secrets, vars, env, actions }) {
+export async function runWorkflow({ github, event, payload, workflow, secrets, env }) {
   const node24 = join(process.env.TEST_TOOLS ?? "", "node24/bin");
   if (!existsSync(node24)) throw new Error("Run .ci/install, then `source .ci/env`.");
-  const cwd = scratch({ ...files, ".github/workflows/agent-reach.yml": workflow });
+  const cwd = scratch({ ".github/workflows/agent-reach.yml": workflow });
   const home = scratch({ "event.json": JSON.stringify(payload) });
   // act hands its own environment on to every step.
   const run = execa({
@@ -34,10 +33,12 @@ export async function runWorkflow({ github, event, payload, workflow, files, sec
     ...["--workflows", ".github/workflows/agent-reach.yml"],
     ...each("--platform", { "ubuntu-latest": "-self-hosted", "ubuntu-24.04": "-self-hosted" }),
     ...["--action-offline-mode", "--pull=false", "--no-cache-server", "--container-daemon-socket", "-"],
-    ...each("--local-repository", { "agent-reach/agent-reach@v1": copyOfProject(), ...actions }),
+    ...each("--local-repository", {
+      "agent-reach/agent-reach@v1": copyOfProject(),
+      "actions/checkout@v4": emptyAction(),
+    }),
     ...each("--env", { GITHUB_API_URL: github.url, GITHUB_REPOSITORY: github.repository, ...env }),
     ...each("--secret", { GITHUB_TOKEN: github.token, ...secrets }),
-    ...each("--var", vars),
   ]);
   const entries = stdout.split("\n").flatMap((line) => (line.startsWith("{") ? JSON.parse(line) : []));
   const jobs = {};
@@ -54,4 +55,8 @@ function copyOfProject() {
   for (const path of SHIPPED) cpSync(join(ROOT, path), join(folder, path), { recursive: true });
   cpSync(join(ROOT, ".build"), join(folder, "dist"), { recursive: true });
   return folder;
+}
+
+function emptyAction() {
+  return scratch({ "action.yml": "name: Nothing\nruns: { using: node24, main: main.js }", "main.js": "" });
 }

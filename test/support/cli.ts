@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const CLI = `${ROOT}.build/cli.js`;
+const CLI = `${ROOT}.build/cli.js`;
 
 /** Starts the bundled CLI with none of the developer's own keys. Await it for the result. */
 export function cli(args, { env = {}, ...options } = {}) {

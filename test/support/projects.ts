@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { stringify } from "yaml";
 import { scratch } from "./scratch.ts";
 
-export const RECIPES = ".github/agent-reach/fix.yml";
+const RECIPES = ".github/agent-reach/fix.yml";
 
 export const steps = (...commands) => commands.map((run) => ({ run }));
 

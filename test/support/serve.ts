@@ -26,7 +26,7 @@ export async function startServe(args, { cwd, env = {}, port = 0 }) {
   return { ...clientOf(url, env.AGENT_REACH_TOKEN), pid: child.pid, logs, stop };
 }
 
-export function clientOf(url, token) {
+function clientOf(url, token) {
   const authorization = token ? { authorization: `Bearer ${token}` } : {};
   async function request(path, { headers = authorization, ...init } = {}) {
     const response = await fetch(url + path, { headers, ...init });

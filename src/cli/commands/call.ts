@@ -4,7 +4,7 @@ import { withExamples } from "../options.ts";
 export function defineCall(program: Command): void {
   const command = program
     .command("call")
-    .description("run one command of a playbook through the guard, exactly as the model would")
+    .description("Run one command of a playbook through the guard, exactly as the model would")
     .argument("<playbook>", "a path, or the name of a playbook or of a built-in toolset")
     .argument("[command]", "leave it out to list the commands")
     .argument("[slot=value...]", "a value for each slot")

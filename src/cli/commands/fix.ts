@@ -4,7 +4,7 @@ import { withExamples, withRunFlags } from "../options.ts";
 export function defineFix(program: Command): void {
   const command = program
     .command("fix")
-    .summary("propose a proven patch for a failing check of this checkout")
+    .summary("Propose a proven patch for a failing check of this checkout")
     .description(
       "Run a recipe's check on a throwaway copy of the last commit, in the sandbox, and print a diff that makes it " +
         "pass. The working tree is never changed.",

@@ -5,7 +5,7 @@ import { type RunFlags, withExamples, withRunFlags } from "../options.ts";
 export function definePatrol(program: Command): void {
   const command = program
     .command("patrol")
-    .summary("run a playbook's checks once")
+    .summary("Run a playbook's checks once")
     .description(
       "Run a playbook's checks once, for cron or a systemd timer. Only a change of their states is investigated and " +
         "sent to the playbook's sinks. Exits with 0 when all are healthy, and with 1 when one is failing or unknown.",

@@ -5,7 +5,7 @@ import type { RunsFlags } from "../show-runs.ts";
 export function defineRuns(program: Command): void {
   const command = program
     .command("runs")
-    .summary("list past patrols and alerts, or show one")
+    .summary("List past patrols and alerts, or show one")
     .description("List open incidents and the latest runs of patrol and serve, or show one run.")
     .argument("[id]", "a run's id, or the start of it")
     .option("--playbook <name>", "list only this playbook's runs")

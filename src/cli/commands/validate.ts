@@ -4,7 +4,7 @@ import { withExamples } from "../options.ts";
 export function defineValidate(program: Command): void {
   const command = program
     .command("validate")
-    .description("check playbooks, and run their examples through the guard; nothing is executed")
+    .description("Check playbooks, and run their examples through the guard; nothing is executed")
     .argument("[playbook...]", "paths, folders or names (default: .github/agent-reach)")
     .option("--json", "print one JSON document")
     .action(async (playbooks, flags) => {

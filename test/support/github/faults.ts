@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 const failure = (status, message, headers?) => Response.json({ message }, { status, headers });
 
 /** Each gets `answer()`, which carries the request out, and gives the reply to send, if any. */
-export const FAULTS = {
+const FAULTS = {
   reset: ({ response }) => void response.destroy(),
   hang: () => undefined,
   429: () => failure(429, "You have exceeded a secondary rate limit.", { "retry-after": "0" }),

@@ -1,0 +1,22 @@
+name: Agent-Reach
+on: # zizmor: ignore[dangerous-triggers] It checks out the default branch, never the failed run's code.
+  workflow_run:
+    workflows: [Test]
+    types: [completed]
+permissions: {}
+jobs:
+  respond:
+    runs-on: ubuntu-latest
+    permissions:
+      actions: read
+      checks: read
+      contents: read
+      issues: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v4 # zizmor: ignore[unpinned-uses] GitHub's own action.
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          openai-api-key: ${{ secrets.OPENAI_API_KEY }} # zizmor: ignore[secrets-outside-env] The key is optional.

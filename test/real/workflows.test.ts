@@ -1,0 +1,122 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { execa } from "execa";
+import { expect, it } from "vitest";
+import { runWorkflow } from "../support/act.ts";
+import { runAction } from "../support/action.ts";
+import { failingJob } from "../support/ci.ts";
+import { ROOT } from "../support/cli.ts";
+import { jobLog, startGitHub } from "../support/github/index.ts";
+import { answer, calls, startModel } from "../support/model.ts";
+import { filesOf, PROJECTS, steps } from "../support/projects.ts";
+import { scratch } from "../support/scratch.ts";
+
+const read = (path) => readFileSync(ROOT + path, "utf8");
+const FIX = read("examples/workflows/fix.yml");
+const KEY = "the-model-key-0123456789";
+
+it("the README's workflow leaves one comment on a fork's pull request, however often it is delivered", async () => {
+  const [, workflow] = read("README.md").match(/```yaml\n(name: Agent-Reach\n.*?)```/s);
+  expect(workflow.trimEnd().split("\n").length).toBeLessThanOrEqual(20);
+  const permissions = Object.fromEntries(
+    [...workflow.matchAll(/([\w-]+): (read|write)/g)].map((found) => found.slice(1)),
+  );
+  const github = await startGitHub({ permissions });
+  const pull = github.addPull({ fork: "stranger", branch: "main" });
+  const event = github.events.workflowRun(github.addRun({ pull, jobs: [failingJob()] }));
+  for (const _ of [1, 2]) {
+    const { jobs, log } = await runWorkflow({ github, ...event, workflow });
+    expect(jobs.respond, log).toMatchObject({ result: "success", outputs: { outcome: "evidence-only" } });
+  }
+  expect(github.commentsOn(pull)).toMatchObject([{ body: expect.stringContaining("E       assert 3 == 4") }]);
+});
+
+const runIn = (files, command) => execa("sh", ["-c", command], { cwd: scratch(files), all: true, reject: false });
+
+/** A branch whose check really fails, reported by the workflow and then labelled. */
+async function labelled(project, model?, recipe?) {
+  const github = await startGitHub({ files: filesOf(project, recipe) });
+  github.commit({ "notes.txt": "A change\n" }, { branch: "feature" });
+  const pull = github.addPull();
+  const { all } = await runIn(project.files, project.check);
+  const run = github.addRun({ pull, jobs: [{ log: jobLog(all, { command: project.check }) }] });
+  const setting = { github, workflow: FIX, env: model?.env, secrets: model && { OPENAI_API_KEY: KEY } };
+  await runWorkflow({ ...setting, ...github.events.workflowRun(run) });
+  const { jobs, log } = await runWorkflow({ ...setting, ...github.events.labeled(pull, "agent:fix") });
+  return { github, pull, jobs, log };
+}
+
+it.each(Object.keys(PROJECTS))("a labelled %s failure becomes a draft whose tree passes", async (name) => {
+  const project = PROJECTS[name];
+  const model =
+    project.edit &&
+    (await startModel(answer("add subtracts."), calls(["edit_file", project.edit]), answer("It adds now.")));
+  const { github, pull, jobs, log } = await labelled(project, model);
+  expect(jobs.publish?.outputs.outcome, log).toBe("acted");
+  const draft = github.pulls.at(-1);
+  expect(draft).toMatchObject({
+    draft: true,
+    base: { ref: "feature" },
+    body: expect.stringMatching(/Before.*After.*maintainer|maintainer.*Before.*After/s),
+  });
+  expect(github.commentsOn(pull).at(-1).body).toContain(`#${draft.number}`);
+  const tree = Object.fromEntries(
+    Object.keys(project.files).map((path) => [path, github.git.read(draft.head.ref, path)]),
+  );
+  expect(await runIn(tree, project.check)).toMatchObject({ exitCode: 0 });
+});
+
+it("a test script finds neither the key nor the token in its environment, the process table or the disk", async () => {
+  const github = await startGitHub({ files: { "README.md": "" } });
+  const control = "placed-to-be-found";
+  // Written backwards, so that the script does not find itself, and printed so, so that redaction hides no find.
+  const backwards = [KEY, github.token, btoa(`x-access-token:${github.token}`), control].map((text) =>
+    [...text].reverse().join(""),
+  );
+  const search = `for wanted in ${backwards.join(" ")}; do
+  text=$(echo "$wanted" | rev)
+  { env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; } > /tmp/seen 2>/dev/null
+  found=$(echo "$text" | grep -rlFs -f - -D skip /tmp /home /run /var /etc "$HOME" . | head -1)
+  rm /tmp/seen
+  [ -n "$found" ] && echo "Error: found $wanted"
+done
+exit 1`;
+  const recipe = { verify: steps("sh search.sh"), paths: ["src/**"], env: { CONTROL: control }, rounds: 0 };
+  github.commit(filesOf({ check: "", recipe, files: { "search.sh": search } }));
+  const workspace = scratch({ ".git/config": `extraheader = ${github.token}` });
+  const deliver = (event, inputs?) =>
+    runAction({
+      github,
+      ...event,
+      cwd: workspace,
+      inputs: { "openai-api-key": KEY, "openai-base-url": "none", ...inputs },
+    });
+  await deliver(github.events.workflowRun(github.addRun()));
+  const event = github.events.labeled(github.issues[0], "agent:fix");
+  const { grant } = (await deliver(event)).outputs;
+  const { proof } = (await deliver(event, { mode: "prove", grant })).outputs;
+  await deliver(event, { mode: "publish", grant, proof });
+  expect([...new Set(github.comments.at(-1).body.match(/(?<=found )\S+/g))]).toEqual([backwards.at(-1)]);
+});
+
+it("every workflow passes actionlint and zizmor, and uses only inputs that action.yml has", async () => {
+  const paths = ["examples/workflows/", ".github/workflows/"].flatMap((folder) =>
+    readdirSync(ROOT + folder).map((name) => folder + name),
+  );
+  // actionlint checks the inputs and outputs of an action only when it is local.
+  const local = paths.map((path, index) => [
+    `.github/workflows/${index}.yml`,
+    read(path).replaceAll("agent-reach/agent-reach@v1", "./"),
+  ]);
+  const cwd = scratch({
+    ...Object.fromEntries(local),
+    "action.yml": read("action.yml"),
+    "dist/action.js": "",
+    ".git/HEAD": "",
+  });
+  expect(await execa("actionlint", { cwd, reject: false })).toMatchObject({ stdout: "", stderr: "", exitCode: 0 });
+  const { stdout, exitCode } = await execa("zizmor", ["--offline", "action.yml", ...paths], {
+    cwd: ROOT,
+    reject: false,
+  });
+  expect(exitCode, stdout).toBe(0);
+});

@@ -1,0 +1,121 @@
+import { once } from "node:events";
+import { chmodSync, chownSync, readdirSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { execa, execaSync } from "execa";
+import { onTestFinished } from "vitest";
+import { scratch } from "./scratch.ts";
+import { eventually } from "./serve.ts";
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** Starts a server, waits until `isReady`, and ends it with the test. */
+async function daemon(program, args, { isReady, signal = "SIGKILL", ...options }) {
+  const child = execa(program, args, { reject: false, ...options });
+  async function stop() {
+    child.kill(signal);
+    await child;
+  }
+  onTestFinished(stop);
+  const ended = child.then(({ message }) => Promise.reject(new Error(`${program} ended early: ${message}`)));
+  await Promise.race([ended, eventually(() => isReady().catch(() => false), 120_000)]);
+  return stop;
+}
+
+const answers = (url) => async () => (await fetch(url)).ok;
+
+export async function startPostgres() {
+  const bin = join("/usr/lib/postgresql", readdirSync("/usr/lib/postgresql").at(-1), "bin");
+  const [cwd, port] = [scratch(), await freePort()];
+  // PostgreSQL refuses to run as root.
+  const id = (flag) => Number(execaSync("id", [flag, "postgres"]).stdout);
+  const user = process.getuid() === 0 ? { uid: id("-u"), gid: id("-g") } : {};
+  if (user.uid) chownSync(cwd, user.uid, user.gid);
+  await execa(join(bin, "initdb"), ["-A", "trust", "-U", "postgres", "--no-sync", "-D", "data"], { cwd, ...user });
+  const url = `postgres://postgres@127.0.0.1:${port}/postgres`;
+  const sql = async (text) => (await execa("psql", ["-XAtc", text, url])).stdout;
+  const args = ["-D", "data", "-h", "127.0.0.1", "-p", String(port), "-k", ""];
+  const start = () =>
+    daemon(join(bin, "postgres"), args, { cwd, ...user, signal: "SIGQUIT", isReady: () => sql("select 1") });
+  let stop = await start();
+  return {
+    ...{ url, sql },
+    env: { PGHOST: "127.0.0.1", PGPORT: String(port), PGUSER: "postgres", PGDATABASE: "postgres" },
+    /** As after a crash: with no checkpoint, and no word to its clients. */
+    async restart() {
+      await stop();
+      stop = await start();
+    },
+  };
+}
+
+/** `config` and `rules` are laid out as Prometheus's own files are. */
+export async function startPrometheus(config, rules = []) {
+  const global = { scrape_interval: "500ms", evaluation_interval: "500ms" };
+  const cwd = scratch({
+    "prometheus.yml": JSON.stringify({ global, rule_files: ["rules.yml"], ...config }),
+    "rules.yml": JSON.stringify({ groups: [{ name: "all", rules }] }),
+  });
+  const address = `127.0.0.1:${await freePort()}`;
+  const args = ["--config.file=prometheus.yml", "--storage.tsdb.path=data", `--web.listen-address=${address}`];
+  await daemon("prometheus", args, { cwd, isReady: answers(`http://${address}/-/ready`) });
+  return `http://${address}`;
+}
+
+export async function startAlertmanager(webhook) {
+  const route = { receiver: "agent-reach", group_by: ["alertname"], group_wait: "0s", group_interval: "1s" };
+  const cwd = scratch({
+    "am.yml": JSON.stringify({ route, receivers: [{ name: "agent-reach", webhook_configs: [webhook] }] }),
+  });
+  const address = `127.0.0.1:${await freePort()}`;
+  const args = [
+    "--config.file=am.yml",
+    "--storage.path=data",
+    `--web.listen-address=${address}`,
+    "--cluster.listen-address=",
+  ];
+  await daemon("prometheus-alertmanager", args, { cwd, isReady: answers(`http://${address}/-/ready`) });
+  return address;
+}
+
+/** An API server with no nodes and no controllers. The account `reader` may do only what a test grants it. */
+export async function startKubernetes() {
+  const cwd = scratch({ "tokens.csv": "admin-token,admin,1,system:masters\nreader-token,reader,2\n" });
+  const [etcd, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
+  const urls = ["--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", peer];
+  await daemon("etcd", ["--data-dir", "etcd", ...urls], { cwd, isReady: answers(`${etcd}/health`) });
+  await execa("openssl", ["genrsa", "-out", "sa.key", "2048"], { cwd });
+
+  const port = await freePort();
+  const server = `https://127.0.0.1:${port}`;
+  function configOf(user) {
+    const file = join(cwd, `${user}.yml`);
+    const config = {
+      ...{ apiVersion: "v1", kind: "Config", "current-context": "test" },
+      clusters: [{ name: "test", cluster: { server, "insecure-skip-tls-verify": true } }],
+      users: [{ name: user, user: { token: `${user}-token` } }],
+      contexts: [{ name: "test", context: { cluster: "test", user } }],
+    };
+    writeFileSync(file, JSON.stringify(config));
+    chmodSync(file, 0o600);
+    return file;
+  }
+  const kubectl = (args, input?, user = "admin") =>
+    execa("kubectl", args, { env: { KUBECONFIG: configOf(user), HOME: cwd }, input: input && JSON.stringify(input) });
+  const flags = {
+    ...{ "etcd-servers": etcd, "bind-address": "127.0.0.1", "advertise-address": "127.0.0.1", "secure-port": port },
+    ...{ "endpoint-reconciler-type": "none", "cert-dir": "certs", "token-auth-file": "tokens.csv" },
+    ...{ "authorization-mode": "RBAC", "disable-admission-plugins": "ServiceAccount" },
+    ...{ "service-account-key-file": "sa.key", "service-account-signing-key-file": "sa.key" },
+    ...{ "service-account-issuer": server, "service-cluster-ip-range": "10.0.0.0/24" },
+  };
+  const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
+  await daemon("kube-apiserver", args, { cwd, isReady: () => kubectl(["get", "namespace", "default"]) });
+  return { kubectl, readerConfig: configOf("reader") };
+}
