@@ -1,3 +1,3 @@
-# The built-in triage, for a model that runs on a CPU and may never stop talking.
+# The built-in triage, with the limits that docs/models.md advises for a small model on a CPU.
 version: 1
-limits: { time: 30m, reply_tokens: 400 }
+limits: { turns: 1, time: 30m, reply_tokens: 600 }

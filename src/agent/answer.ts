@@ -15,6 +15,25 @@ export interface Answer {
   citations: Citation[];
 }
 
+/** The answer as it is asked for. The lengths stop a small model that would repeat itself for ever. */
+export const ANSWER_SCHEMA = z.toJSONSchema(
+  z.strictObject({
+    reasoning: z.string().max(300),
+    evidence: z
+      .array(
+        z.strictObject({
+          source: z.string().max(10),
+          line: z.int().min(1).max(99_999_999),
+          endLine: z.int().min(1).max(99_999_999),
+        }),
+      )
+      .max(3),
+    summary: z.string().max(800),
+    category: z.enum(CATEGORIES),
+    nextSteps: z.array(z.string().max(200)).max(2),
+  }),
+);
+
 const listOf = <T>(item: z.ZodType<T>) =>
   z
     .unknown()

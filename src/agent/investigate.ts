@@ -2,7 +2,7 @@ import { Evidence } from "../evidence/evidence.ts";
 import { ContextOverflow, type Model, ModelError, type ModelRequest } from "../model/model.ts";
 import type { Category, Quote } from "../report/report.ts";
 import { announce, type RunContext } from "../run/context.ts";
-import { readAnswer } from "./answer.ts";
+import { ANSWER_SCHEMA, readAnswer } from "./answer.ts";
 import type { Brief } from "./brief.ts";
 import { Budget } from "./budget.ts";
 import { consult, sizeOf } from "./consult.ts";
@@ -93,6 +93,8 @@ async function converse(context: RunContext, brief: Brief, parts: Parts): Promis
     if (objection) return { kind: "unanswered", reason: objection };
     if (budget.isLast(sizeOf(open), reserve)) lastWord ??= ANSWER_NOW;
     const request = lastWord ? { ...open, tools: [], messages: conversation.closing(lastWord) } : open;
+    // Beside tools, a schema would keep some servers from calling them.
+    if (request.tools.length === 0) request.replySchema = ANSWER_SCHEMA;
 
     const reply = await consult(context, { model, request, budget, investigation: id }).catch((error) => {
       if (!(error instanceof ContextOverflow && conversation.shrink())) throw error;

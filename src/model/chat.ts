@@ -15,6 +15,7 @@ const ADAPTATIONS: { complaint: RegExp; change: (body: Body) => Body }[] = [
     complaint: /max_completion_tokens|unsupported.*max_tokens/i,
     change: ({ max_tokens, ...body }) => ({ ...body, max_completion_tokens: max_tokens }),
   },
+  { complaint: /response.?format|schema|grammar/i, change: ({ response_format: _, ...body }) => body },
   { complaint: /reasoning_effort/, change: (body) => ({ ...body, reasoning_effort: "none" }) },
   { complaint: /enable_thinking/, change: (body) => ({ ...body, enable_thinking: false }) },
   {
@@ -65,12 +66,16 @@ export function chatCompletions(client: OpenAI, model: string): Model["complete"
   };
 }
 
-function toBody(model: string, { instructions, messages, tools, maxOutputTokens }: ModelRequest): Body {
+function toBody(
+  model: string,
+  { instructions, messages, tools, maxOutputTokens, replySchema: schema }: ModelRequest,
+): Body {
   return {
     model,
     messages: [{ role: "system", content: instructions }, ...messages.map(toMessage)],
     tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
     max_tokens: maxOutputTokens,
+    response_format: schema && { type: "json_schema", json_schema: { name: "answer", schema } },
   };
 }
 

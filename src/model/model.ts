@@ -33,6 +33,8 @@ export interface ModelRequest {
   messages: Message[];
   tools: ToolSpec[];
   maxOutputTokens: number;
+  /** A JSON Schema that the reply should follow. Local servers enforce it, which a small model needs. */
+  replySchema?: Record<string, unknown>;
 }
 
 export interface ModelSettings {

@@ -43,6 +43,16 @@ describe("a log", () => {
     expect([outcome, model.requests[1].path]).toEqual(["diagnosed", "/v1/responses"]);
   });
 
+  it("asks for the answer's form, and goes on without it where the server refuses that", async () => {
+    const refusal = { status: 400, body: { error: { message: "This response_format type is unavailable now" } } };
+    const { model, outcome } = await triage([refusal, REPLY]);
+    expect([outcome, ...model.requests.map(({ body }) => body.response_format?.type)]).toEqual([
+      "diagnosed",
+      "json_schema",
+      undefined,
+    ]);
+  });
+
   it("gets the evidence alone when the JSON is cut short twice", async () => {
     expect(await triage([REPLY.slice(0, 70)])).toMatchObject({ outcome: "evidence-only", usage: { modelCalls: 2 } });
   });
