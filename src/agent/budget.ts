@@ -1,4 +1,5 @@
 import type { Limits } from "../playbook/schema.ts";
+import { timeLimit } from "../run/time-limit.ts";
 
 /** Kept back for the reply to the last request. */
 const ANSWER_TOKENS = 1000;
@@ -13,8 +14,7 @@ export class Budget {
 
   constructor(limits: Limits, cancelled: AbortSignal) {
     this.limits = limits;
-    // Held in a field, because a timeout that only a combined signal refers to can be collected and never fire.
-    this.#timeout = AbortSignal.timeout(limits.time);
+    this.#timeout = timeLimit(limits.time);
     this.signal = AbortSignal.any([cancelled, this.#timeout]);
   }
 

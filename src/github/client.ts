@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Octokit } from "@octokit/rest";
 import * as z from "zod";
 import { UsageError } from "../errors.ts";
+import { timeLimit } from "../run/time-limit.ts";
 import { explainFailure, GitHubError, retryDelay } from "./failures.ts";
 
 const TIMEOUT_MS = 20_000;
@@ -54,7 +55,7 @@ export function connectGitHub(options: GitHubOptions): GitHub {
     const isDownload = request.request?.parseSuccessResponseBody === false;
     const timeoutMs = options.timeoutMs ?? (isDownload ? DOWNLOAD_TIMEOUT_MS : TIMEOUT_MS);
     for (let attempt = 1; ; attempt++) {
-      const limit = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+      const limit = timeLimit(timeoutMs, signal);
       request.request = { ...request.request, signal: limit, fetch: isDownload ? fetchFromApi : fetchWhole };
       try {
         requests++;

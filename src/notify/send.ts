@@ -1,5 +1,6 @@
 import { unescape as percentDecoded } from "node:querystring";
 import * as z from "zod";
+import { timeLimit } from "../run/time-limit.ts";
 import type { Channel, ChannelRequest } from "./channel.ts";
 import { dingtalk } from "./dingtalk.ts";
 import { feishu } from "./feishu.ts";
@@ -33,7 +34,7 @@ export async function send(sink: Sink, notice: Notice, options: SendOptions): Pr
     return { status: "retry", reason: `${channel.name} takes ${channel.perMinute} messages a minute.`, afterMs };
   }
   try {
-    const limit = AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]);
+    const limit = timeLimit(timeoutMs, signal);
     const response = await post(target.url, channel.request(notice, { secret: target.secret, now }), limit);
     const text = await beginningOf(response);
     return channel.read?.({ ok: response.ok, text }) ?? judge(channel, response, wordIn(text, target.url));

@@ -1,3 +1,4 @@
+import { timeLimit } from "../run/time-limit.ts";
 import { messageOf } from "../errors.ts";
 import type { Model, ModelRequest } from "../model/model.ts";
 import type { RunContext } from "../run/context.ts";
@@ -30,7 +31,7 @@ export async function checkModels({ models, signal }: RunContext): Promise<Check
 }
 
 async function checkModel(name: string, model: Model, signal: AbortSignal): Promise<Checkup> {
-  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  const timeout = timeLimit(TIMEOUT_MS);
   try {
     const { calls } = await model.complete(PROBE, AbortSignal.any([signal, timeout]));
     if (calls.some((call) => call.name === "ping")) return healthy(name, `${model.name} answers and calls tools.`);
