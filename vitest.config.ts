@@ -10,6 +10,8 @@ export default defineConfig({
       {
         test: {
           name: "quick",
+          // No test mocks a module, so files can share a process and import each once.
+          isolate: false,
           include: ["test/**/*.test.ts"],
           exclude: [...configDefaults.exclude, "test/real/**", "test/fixtures/**"],
           setupFiles: "test/support/seed.ts",

@@ -1,7 +1,7 @@
-import { timeLimit } from "../run/time-limit.ts";
 import { messageOf } from "../errors.ts";
 import type { Model, ModelRequest } from "../model/model.ts";
 import type { RunContext } from "../run/context.ts";
+import { timeLimit } from "../run/time-limit.ts";
 import { type Checkup, failing, healthy, warning } from "./checkup.ts";
 
 const TIMEOUT_MS = 60_000;

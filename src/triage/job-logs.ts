@@ -16,13 +16,18 @@ export function jobLogs({ redact }: RunContext, github: GitHub, spool: Spool): J
   const logs = new Map<number, Promise<Source>>();
   let mayWait = true;
 
-  async function open(job: Job): Promise<Source> {
-    const stream = await downloadLog(github, job, { patient: mayWait }).catch((error) => {
+  function download(job: Job) {
+    return downloadLog(github, job, { patient: mayWait }).catch((error) => {
       // Once waiting has not helped, it would only spend requests on the other jobs.
       mayWait = false;
       throw error;
     });
-    return openLog({ path: await spool(stream), name: redact(job.name), url: job.html_url ?? undefined, redact });
+  }
+
+  async function open(job: Job): Promise<Source> {
+    // The client retries a request, but cannot know of a body that breaks off later.
+    const path = await spool(await download(job)).catch(async () => spool(await download(job)));
+    return openLog({ path, name: redact(job.name), url: job.html_url ?? undefined, redact });
   }
 
   return (job) => {

@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
@@ -41,4 +41,14 @@ it.each([
   expect((await run("triage", LOG)).findings).toMatchObject([{ category: "test" }]);
   expect((await run("patrol", "http-endpoint")).outcome).toBe("healthy");
   expect(await run("runs")).toHaveLength(1);
+});
+
+it("systemd accepts the unit", async () => {
+  // The unit's program is not installed here.
+  const unit = readFileSync(`${ROOT}deploy/agent-reach.service`, "utf8").replace(
+    /^ExecStart=\S+/m,
+    "ExecStart=/bin/true",
+  );
+  const cwd = scratch({ "agent-reach.service": unit });
+  expect(await execa("systemd-analyze", ["verify", "./agent-reach.service"], { cwd })).toMatchObject({ stderr: "" });
 });
