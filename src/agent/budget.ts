@@ -1,4 +1,5 @@
 import type { Limits } from "../playbook/schema.ts";
+import { count } from "../report/phrases.ts";
 import { timeLimit } from "../run/time-limit.ts";
 
 /** Kept back for the reply to the last request. */
@@ -22,7 +23,7 @@ export class Budget {
   objection(tokens: number, reserve = 0): string | undefined {
     const { turns, tokens: most, time } = this.limits;
     if (this.#timeout.aborted) return `the model gave no answer in ${time / 1000} s (limits.time)`;
-    if (this.#turns + reserve >= turns) return `the model gave no answer in ${turns} turns (limits.turns)`;
+    if (this.#turns + reserve >= turns) return `the model gave no answer in ${count(turns, "turn")} (limits.turns)`;
     if (this.#tokens + tokens > most) return `the investigation would pass ${most} tokens (limits.tokens)`;
     return undefined;
   }

@@ -42,6 +42,12 @@ function zonesOf(log: Line[], steps: FailedSteps): Marked["zone"][] {
 }
 
 function signIn(message: string, previous: string): Sign | undefined {
+  if (message.startsWith("E  ")) {
+    // Pytest marks each line of an exception so, the source that a SyntaxError shows included.
+    if (/^E +File "/.test(previous)) return undefined;
+    const own = signOf(message.slice(1).trimStart());
+    if (own?.category === "dependency") return own;
+  }
   // A problem matcher puts its own mark before a tool's line, and the tool's words say more.
   const inner = message.startsWith("##[error]") ? signOf(message.slice("##[error]".length).trimStart()) : undefined;
   const sign = inner && inner.role !== "hint" ? inner : signOf(message);

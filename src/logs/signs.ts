@@ -38,7 +38,7 @@ const TABLE: Row[] = [
   ["echo", "test", /^(Tests?|Test Suites|Test Files):? .*\d failed|^=+ .*\d (failed|errors?)\b|^\d+ failing|^\d+ (examples?|tests?|runs?|specs?)\b.* [1-9]\d* fail/],
   ["echo", "test", /^=+ (FAILURES|ERRORS|short test summary)|^(\[ERROR\] )?([Ff]ailures|Errors|Failed tests|Tests in error|Failed examples|Failing tests):$|^There (was|were) \d+ (failure|error)/],
   ["echo", "lint", /^✖ \d+ problems?|^Found \d+ errors?|\d+ offenses? detected|would be reformatted|\.{5}Failed$/],
-  ["wrapper", any, /returned (a )?non-zero (exit )?(code|status)|(script|command|process) (exited|failed) with (exit )?(code|status)|ERR_PNPM_RECURSIVE|did not complete successfully|InvocationError|^exit status \d|ld returned \d|subprocess-exited-with-error/],
+  ["wrapper", any, /returned (a )?non-zero (exit )?(code|status)|(script|command|process) (exited|failed) with (exit )?(code|status)|ERR_PNPM_RECURSIVE|did not complete successfully|InvocationError|^exit status \d|^ERROR: usage: |ld returned \d|subprocess-exited-with-error/],
 
   // Test runners: pytest, unittest, go, cargo, Jest, Vitest, Mocha, RSpec, PHPUnit, JUnit, TAP, GoogleTest, XCTest, .NET
   ["subject", "test", /^(FAILED|ERROR) (\[\S+\] )?\S+(::|\.py\b)|::\S+ (FAILED|ERROR)\b|^_{2,} \S.* _{2,}$|^(FAIL|ERROR): \S+ \(\S+\)|^FAIL: /],
@@ -54,8 +54,8 @@ const TABLE: Row[] = [
   ["cause", "dependency", /ModuleNotFoundError|No module named|Cannot find (module|package) '[^.]|cannot find package|missing go\.sum|no required module|unknown revision (?!or)|cannot load such file|Can't locate \S+ in @INC/],
   ["cause", "dependency", /^E: |error NU\d{4}|Failed building wheel|^Could NOT find|required but not available|is not available \(for|no package called|manifest (for .* not found|unknown)|vulnerabilit(y|ies) found|severity vulnerabilit|UnsupportedClassVersionError/],
 
-  // Linters and formatters: ESLint, Ruff, flake8, Pylint, RuboCop, ShellCheck, Checkstyle, Prettier, Black, rustfmt
-  ["cause", "lint", /^\d+:\d+ +(error|✖) |^\S+:\d+:(\d+:)? (\[?[A-Z]{1,4}\d{3,4}\b|[CWEF]: )|^[A-Z]{1,4}\d{3,4} (\[\*\] )?[A-Z`]|\^-*\^? SC\d{4}|^\S+\.go:\d+:\d+: .* \(\w+\)$/],
+  // Linters and formatters: ESLint, Biome, Ruff, flake8, Pylint, RuboCop, ShellCheck, Checkstyle, Prettier, Black, rustfmt
+  ["cause", "lint", /^\d+:\d+ +(error|✖) |^\S+:\d+:(\d+:)? (\[?[A-Z]{1,4}\d{3,4}\b|[CWEF]: )|^[A-Z]{1,4}\d{3,4} (\[\*\] )?[A-Z`]|\^-*\^? SC\d{4}|^\S+ (lint\/\w+\/\w+.*|format) ━|^\S+\.go:\d+:\d+: .* \(\w+\)$/],
   ["cause", "lint", /^\[(ERROR|WARN)\] .*\d: .* \[[A-Z]\w+\]$|Code style issues|^[Ww]ould reformat|^Diff in |[Ff]ormat(ting)? violations|files were modified by this hook|not (properly |correctly )?formatted|incorrectly sorted/],
 
   // Compilers and type checkers: gcc, clang, javac, Kotlin, scalac, tsc, rustc, go, C#, Swift, GHC, mypy, linkers, TeX
@@ -63,7 +63,7 @@ const TABLE: Row[] = [
   ["cause", "compile", /\b(Syntax|Indentation|Compile|Parse) ?[Ee]rror(:|\)| near)|❌ +\S+:\d+:\d+: |undefined reference to|^Undefined symbols|^ld: (?!warning)|^ERROR in |^Module not found|^! [A-Z]/],
 
   // Set-up: shells, CMake, Terraform, Docker, git, permissions
-  ["cause", "configuration", /^CMake Error|^configure: error|^│ Error: |\*\*\* No (rule|targets)|[Mm]issing script|Input required and not supplied|Unable to resolve action|not accessible by integration|Bad credentials/],
+  ["cause", "configuration", /^CMake Error|failed to parse manifest|invalid (target|source) release|release version \d+ not supported|^configure: error|^│ Error: |\*\*\* No (rule|targets)|[Mm]issing script|Input required and not supplied|Unable to resolve action|not accessible by integration|Bad credentials/],
   ["error", "configuration", /: (command )?not found$|is not recognized as|: Permission denied|: unbound variable|[Uu]n(known|recognized) (option|flag|argument|command)s?:? [-'"`]|executable file not found|flag provided but not/],
   ["cause", "timeout", /exceeded the maximum (execution time|time limit)|has timed out after|No output has been received|Too long with no output|Build timed out|test timed out after|execution took longer than/],
 

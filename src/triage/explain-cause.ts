@@ -10,8 +10,9 @@ import { matchKnown } from "../playbook/known.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import { clip } from "../report/inert.ts";
 import { someOf } from "../report/phrases.ts";
-import type { Finding, Quote } from "../report/report.ts";
+import type { Finding } from "../report/report.ts";
 import type { RunContext } from "../run/context.ts";
+import { anchored } from "./anchor.ts";
 import { diffExhibits } from "./code.ts";
 import type { Failure } from "./failure.ts";
 import { testReportOf } from "./finding.ts";
@@ -21,7 +22,6 @@ const EXCERPT_CHARS = 6500;
 /** `known` rules look further than the model does. */
 const KNOWN_CHARS = 50_000;
 const SHORT_LOG_LINES = 100;
-const SUMMARY_CHARS = 800;
 
 export interface Means {
   /** Every playbook that matched. They share one investigation. */
@@ -63,33 +63,6 @@ export async function explainCause(
   return { ...explained, finding: anchored(explained.finding, finding, failure) };
 }
 
-/** What code has established outlasts the model's answer. */
-function anchored(explained: Finding, computed: Finding, { notice }: Failure): Finding {
-  const isCited = (quote: Quote) =>
-    explained.evidence.some(
-      ({ source, line, endLine }) => source === quote.source && line <= quote.endLine && endLine >= quote.line,
-    );
-  const isEstablished = notice?.isTimeout || computed.verdict === "infrastructure" || computed.failedTests?.length;
-  // A verdict says what to do better than the log can, and advice that rests on no line comes second.
-  const isJudged = computed.verdict !== "new" && computed.verdict !== "unknown";
-  const leadsWithOurs = explained.explainedBy === "model" && (isJudged || explained.unsupported);
-  return {
-    ...explained,
-    // A report opens with three lines, however long the model talks.
-    summary:
-      explained.explainedBy === "model"
-        ? clip(explained.summary.split(/\n\s*\n/, 1)[0] ?? "", SUMMARY_CHARS)
-        : explained.summary,
-    category:
-      isEstablished || (explained.unsupported && computed.category !== "unknown")
-        ? computed.category
-        : explained.category,
-    nextSteps: [...new Set(leadsWithOurs ? [...computed.nextSteps, ...explained.nextSteps] : explained.nextSteps)],
-    // If the model looked elsewhere, a reader should still see the error that it passed over.
-    evidence: computed.evidence.some(isCited) ? explained.evidence : [...explained.evidence, ...computed.evidence],
-  };
-}
-
 async function exhibitsOf(failure: Failure): Promise<Exhibit[]> {
   const { source, notice, tests } = failure;
   const testChars = tests.length > 0 ? 1500 : 0;
@@ -108,13 +81,15 @@ async function logExhibit({ source, digest }: Failure, maxChars: number): Promis
   return { source, maxChars, isWhole: size <= maxChars, pick: (room) => (size <= room ? lines : digest.excerpt(room)) };
 }
 
-function taskOf({ subject, verdict, basis, facts = [], failedTests = [] }: Finding, causeLine?: number): string {
+function taskOf(finding: Finding, causeLine?: number): string {
+  const { subject, verdict, basis, category, facts = [], failedTests = [] } = finding;
   return [
     `${subject}.`,
     failedTests.length > 0 && clip(`Failed tests: ${someOf(failedTests, 5)}.`, 500),
     basis && `Computed verdict: ${verdict}. ${basis.text}.`,
     ...facts.slice(0, 6).map(({ text }) => `${clip(text, 200)}.`),
-    causeLine && `By rule, the likeliest error is on line ${causeLine} of s1.`,
+    causeLine &&
+      `By rule, the likeliest error is on line ${causeLine} of s1${category === "unknown" ? "" : `, and the likeliest category is ${category}`}.`,
     "Why did it fail? Name the test, file or package.",
   ]
     .filter(Boolean)

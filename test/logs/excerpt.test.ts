@@ -84,6 +84,14 @@ describe("the cause", () => {
     expect((await digest(log)).headline).toBe("a.c:3:1: error: no type 'foo'");
   });
 
+  it.each([
+    ["E     File \"a.py\", line 3\nE       def f(x)\nE   SyntaxError: expected ':'", "SyntaxError: expected ':'"],
+    ["[2/9] suite TEST FAILURE: no answer\nError: No such object: db", "[2/9] suite TEST FAILURE: no answer"],
+    ["E   DeprecationWarning: old unit\n1 error in 3s", "DeprecationWarning: old unit"],
+  ])("of %j is %s", async (log, headline) => {
+    expect((await digest(log)).headline).toBe(headline);
+  });
+
   it("is not an error that the green log prints too", async () => {
     const usual = "ValueError: expected by the retry test";
     const log = `${usual}\nerror: the schema is out of date`;

@@ -54,6 +54,6 @@ table { border-collapse: collapse; width: 100%; overflow-wrap: normal; }
 caption { text-align: left; font-weight: 600; padding-top: .5rem; }
 th, td { padding: .2rem .75rem .2rem 0; text-align: left; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
-.bar { width: 50%; } time { white-space: nowrap; }
+.bar { width: 40%; } time, table:has(.bar) :is(th, td) { white-space: nowrap; }
 .bar svg { display: block; width: 100%; min-width: 4rem; height: .8rem; fill: var(--link); }
 `;
