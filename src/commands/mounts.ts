@@ -94,8 +94,8 @@ function withoutRepeats(mounts: Mount[]): Mount[] {
   const kept: Mount[] = [];
   for (const mount of mounts) {
     const above = mountOver(mount.path, kept)?.kind;
-    const isCover = mount.kind === "empty" || mount.kind === "hidden";
-    const isNeeded = isCover ? isShown(above) || EMPTY.includes(mount.path) : above !== mount.kind;
+    // Some programs will not start without a home that they can write their settings to.
+    const isNeeded = mount.kind === "hidden" ? isShown(above) : above !== mount.kind;
     if (isNeeded) kept.push(mount);
   }
   return kept;
