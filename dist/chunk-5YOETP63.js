@@ -1,2 +1,0 @@
-import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
-import{a as o,b as n}from"./chunk-CNPLADE6.js";import{homedir as a}from"node:os";import{isAbsolute as l,join as s,relative as f,resolve as i,sep as u}from"node:path";function m(t){return t.HOME||a()}function v({cwd:t,env:r}){let e=n(r);return p(i(t),e)?["","-wal","-shm"].map(c=>s(e,o+c)):[e]}function x(t,{cwd:r,env:e}){return/^~(\/|$)/.test(t)?s(m(e),t.slice(1)):i(r,t)}function p(t,r){let e=f(r,t);return e!==".."&&!e.startsWith(`..${u}`)&&!l(e)}export{m as a,v as b,x as c,p as d};

@@ -1,2 +1,0 @@
-import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
-import{b as o,c as e,d as t,e as m,f as i,j as c,m as n,p,r as a,t as s}from"./chunk-JJTABI5Q.js";import{c as d}from"./chunk-S2O6C3Y3.js";var f={};d(f,{bigint:()=>Z,boolean:()=>g,date:()=>S,number:()=>l,string:()=>x});function x(r){return o(c,r)}function l(r){return e(n,r)}function g(r){return t(p,r)}function Z(r){return m(a,r)}function S(r){return i(s,r)}export{f as a};

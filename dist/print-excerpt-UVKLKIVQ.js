@@ -1,3 +1,0 @@
-import{createRequire as __require}from"node:module";const require=__require(import.meta.url);
-import{a as s,c as r}from"./chunk-EPE5FPHR.js";import"./chunk-VD4XXBNR.js";import{c as d}from"./chunk-7DRCCIJ5.js";import"./chunk-TAOYOFVL.js";import{a as c}from"./chunk-IISIVYGC.js";import{b as a}from"./chunk-PGOTXFLS.js";import"./chunk-7WOBBA7Q.js";import{e as p}from"./chunk-CYSKDAON.js";import"./chunk-S2O6C3Y3.js";async function b(g,{maxChars:e,green:n}){let o=a(process.env),f=await s(async m=>d(await r(g,m,o),{green:n===void 0?void 0:await r(n,m,o)})),t="",i=e;do i-=Math.max(1,t.length-e),t=`${p(c(f.excerpt(i)))}
-`;while(t.length>e);process.stdout.write(t)}export{b as printExcerpt};
