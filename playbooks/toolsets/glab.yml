@@ -14,7 +14,7 @@ commands:
     <<: &gitlab
       network: true
       env: [GITLAB_TOKEN, GITLAB_HOST, HTTPS_PROXY, NO_PROXY, SSL_CERT_FILE]
-      set_env: { NO_PROMPT: 1, GLAB_CHECK_UPDATE: "false", GLAB_SEND_TELEMETRY: "false" }
+      set_env: { GLAB_NO_PROMPT: 1, GLAB_CHECK_UPDATE: "false", GLAB_SEND_TELEMETRY: "false" }
       reads: ["${{ env.SSL_CERT_FILE }}"]
   job_log:
     description: The log of one job

@@ -28,8 +28,9 @@ function describe(change: Change, { dryRun }: InitFlags): string {
   return `Wrote ${change.path} (fix recipes: ${recipes})`;
 }
 
-function nextSteps({ agent, fix, labels }: InitFlags): string {
+function nextSteps({ action, agent, fix, labels }: InitFlags): string {
   const steps = [
+    !action && "In the workflow, point `uses: agent-reach/agent-reach@v1` at your copy of the Action, or use --action.",
     "Commit these files to the default branch. The next failed run gets a report.",
     "For explanations, add the secret OPENAI_API_KEY: gh secret set OPENAI_API_KEY",
     (agent || fix) && !labels && "Create the labels: agent-reach init --labels",

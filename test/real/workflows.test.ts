@@ -4,10 +4,10 @@ import { expect, it } from "vitest";
 import { runWorkflow } from "../support/act.ts";
 import { runAction } from "../support/action.ts";
 import { failingJob } from "../support/ci.ts";
-import { ROOT } from "../support/cli.ts";
+import { cli, ROOT } from "../support/cli.ts";
 import { jobLog, startGitHub } from "../support/github/index.ts";
 import { answer, calls, startModel } from "../support/model.ts";
-import { filesOf, PROJECTS, steps } from "../support/projects.ts";
+import { checkout, filesOf, PROJECTS, steps } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
 
 const read = (path) => readFileSync(ROOT + path, "utf8");
@@ -28,6 +28,22 @@ it("the README's workflow leaves one comment on a fork's pull request, however o
     expect(jobs.respond, log).toMatchObject({ result: "success", outputs: { outcome: "evidence-only" } });
   }
   expect(github.commentsOn(pull)).toMatchObject([{ body: expect.stringContaining("E       assert 3 == 4") }]);
+});
+
+it.each([
+  ["node", ["--fix"]],
+  ["python", []],
+])("the workflow that init writes for a %s project reports a failure", async (name, flags) => {
+  const cwd = checkout({ "requirements.txt": "", ...PROJECTS[name].files });
+  await cli(["init", ...flags], { cwd });
+  const written = (path) => readFileSync(`${cwd}/.github/${path}`, "utf8");
+  const github = await startGitHub({
+    files: { ".github/agent-reach/project.yml": written("agent-reach/project.yml") },
+  });
+  const event = github.events.workflowRun(github.addRun({ jobs: [failingJob()] }));
+  const { jobs } = await runWorkflow({ github, ...event, workflow: written("workflows/agent-reach.yml") });
+  expect(JSON.parse(jobs.respond.outputs.report).warnings).toEqual([]);
+  expect(github.openIssues()).toHaveLength(1);
 });
 
 const runIn = (files, command) => execa("sh", ["-c", command], { cwd: scratch(files), all: true, reject: false });
