@@ -38,7 +38,13 @@ const playbook = await buildPlaybook(
 
 async function stage(options?) {
   const [server, cwd] = [await startGitHub(options), scratch()];
-  const github = connectGitHub({ ...server.connection, timeoutMs: 2000 });
+  const github = connectGitHub({
+    ...server.connection,
+    // A short limit on every request would, on a busy machine, add faults of its own.
+    get timeoutMs() {
+      return server.isAboutToHang() ? 1000 : 120_000;
+    },
+  });
   const context = (env = {}) => createRunContext({ env: { PATH: process.env.PATH, ...env }, cwd });
   const place = { github, repository: { default_branch: "main", private: true }, playbooks: [playbook], post: true };
   const triage = (run, env?) => triageRun(context(env), { ...place, run });

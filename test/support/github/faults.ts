@@ -34,13 +34,14 @@ export function createFaults() {
      * It strikes `times` requests that match `on`, starting with the `nth` of them from now.
      */
     add(fault, { on, nth = 1, times = 1, ms } = {}) {
-      const rule = { strike: strikeOf(fault), on, nth, times, ms, seen: 0, hits: 0 };
+      const rule = { fault, strike: strikeOf(fault), on, nth, times, ms, seen: 0, hits: 0 };
       rules.push(rule);
       return rule;
     },
     clear() {
       rules = [];
     },
+    isAboutToHang: () => rules.some(({ fault, hits, times }) => fault === "hang" && hits < times),
     apply(request, exchange) {
       const matching = rules.filter(({ on }) => matches(request, on));
       for (const rule of matching) rule.seen++;

@@ -71,6 +71,7 @@ export async function serveGitHub(options = {}) {
       return sha;
     },
     fail: faults.add,
+    isAboutToHang: faults.isAboutToHang,
     heal: faults.clear,
     close() {
       for (const server of servers) server.close().closeAllConnections();
