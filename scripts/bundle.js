@@ -5,6 +5,18 @@ import { build } from "esbuild";
 const outdir = process.argv[2] ?? "dist";
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
+// The Actions toolkit brings an HTTP client that we never call. Saying that loading it does nothing lets esbuild drop it.
+const dropUnusedToolkit = {
+  name: "drop-unused-toolkit",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(@actions\/|\.\/|undici$|tunnel$)/ }, async ({ path, pluginData, ...from }) => {
+      if (pluginData || !from.importer.includes("node_modules/@actions/")) return undefined;
+      const found = await bundler.resolve(path, { kind: from.kind, resolveDir: from.resolveDir, pluginData: true });
+      return { path: found.path, errors: found.errors, sideEffects: false };
+    });
+  },
+};
+
 rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: { cli: "src/cli/main.ts", action: "src/action/main.ts" },
@@ -22,11 +34,12 @@ const { metafile } = await build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
+  plugins: [dropUnusedToolkit],
   legalComments: "none",
   metafile: true,
   logLevel: "warning",
 });
-writeFileSync(`${outdir}/licenses.txt`, licensesOf(Object.keys(metafile.inputs)));
+writeFileSync(`${outdir}/licenses.txt`, licensesOf(Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs))));
 
 function licensesOf(inputs) {
   const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));

@@ -53,12 +53,19 @@ const Pointer = z.union([
   z.union([z.number(), z.string()]).transform((text) => rangesIn(String(text), LEADING_RANGE)),
 ]);
 
+/** A very small model copies a blank of the form, such as `<the cause>`, in place of filling it in. */
+const Words = z
+  .string()
+  .trim()
+  .min(1)
+  .refine((text) => !/^<[^<>]*>$/.test(text));
+
 /** Only the summary must be there. A small model gets the rest slightly wrong, and asking again rarely helps. */
 const Sloppy = z.object({
-  summary: z.string().trim().min(1),
+  summary: Words,
   category: z.string().toLowerCase().pipe(z.enum(CATEGORIES)).catch("unknown"),
-  nextSteps: listOf(z.string().trim().min(1)),
-  next_steps: listOf(z.string().trim().min(1)),
+  nextSteps: listOf(Words),
+  next_steps: listOf(Words),
   evidence: listOf(Pointer),
 });
 

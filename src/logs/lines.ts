@@ -1,6 +1,7 @@
 import { type Redact, startOfOpenKey } from "../evidence/redact.ts";
 import type { Line } from "../evidence/source.ts";
 import { clean, lastDrawn } from "./clean.ts";
+import { detach } from "./detach.ts";
 
 /** An unfinished line keeps this much of each end while it arrives, so one endless line cannot fill memory. */
 const RAW_END_CHARS = 32 * 1024;
@@ -20,7 +21,8 @@ export async function* readLines(chunks: AsyncIterable<string>, redact: Redact):
     const end = pending.lastIndexOf("\n", startOfOpenKey(pending));
     if (end >= 0) {
       yield toLines(pending.slice(0, end));
-      pending = pending.slice(end + 1);
+      // A slice of text with one wide character stays two bytes wide, and would widen and slow every later chunk.
+      pending = detach(pending.slice(end + 1));
     } else if (pending.length > 3 * RAW_END_CHARS) {
       pending = dropMiddle(pending);
     }

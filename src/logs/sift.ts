@@ -1,4 +1,5 @@
 import type { Line, Source } from "../evidence/source.ts";
+import { detach } from "./detach.ts";
 import { messageIn, shapeOf } from "./message.ts";
 import { noiseOf } from "./noise.ts";
 import { signOf, weightOf } from "./signs.ts";
@@ -93,9 +94,4 @@ function collectScenes() {
 
 function copy({ number, text }: Line): Line {
   return { number, text: detach(text) };
-}
-
-/** A slice of a string keeps the whole chunk that it came from in memory; a copy does not. */
-function detach(text: string): string {
-  return Buffer.from(text).toString();
 }
