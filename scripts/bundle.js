@@ -39,7 +39,10 @@ const { metafile } = await build({
   metafile: true,
   logLevel: "warning",
 });
-writeFileSync(`${outdir}/licenses.txt`, licensesOf(Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs))));
+writeFileSync(
+  `${outdir}/licenses.txt`,
+  licensesOf(Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs))),
+);
 
 function licensesOf(inputs) {
   const folders = new Set(inputs.flatMap((input) => input.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));

@@ -16,7 +16,7 @@ limits: { parallel_commands: ${ASKS} }
 
 const model = createServer(async (request, response) => {
   const { messages } = await json(request);
-  const answer = { reasoning: "", evidence: [], summary: "All is well.", category: "unknown", nextSteps: [] };
+  const answer = { evidence: [{ source: "s1", line: 1 }], summary: "All is well." };
   const message = messages.some(({ role }) => role === "tool")
     ? { content: JSON.stringify(answer) }
     : { tool_calls: [{ id: "1", type: "function", function: { name: "look", arguments: "{}" } }] };

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { homeOf, isInside, type Place, statePaths } from "./places.ts";
+import { homeOf, type Place, statePaths } from "./places.ts";
 import { findProgram, searchPath } from "./programs.ts";
 
 /** What a sandboxed process sees of the file system. Paths are absolute; those that do not exist are skipped. */
@@ -71,7 +71,7 @@ function systemPaths(): string[] {
 /** Programs installed outside the system's folders, with the libraries beside them but not their settings. */
 function toolPaths(program: string, place: Place): string[] {
   const file = findProgram(program, place);
-  const real = file && realpathSync(file);
+  const real = file && realpathSync.native(file);
   const folders = [...searchPath(place.env), ...(real && basename(dirname(real)) === "bin" ? [dirname(real)] : [])];
   const beside = folders.flatMap((folder) => {
     const prefix = dirname(folder);
@@ -82,7 +82,7 @@ function toolPaths(program: string, place: Place): string[] {
 }
 
 function mountsOf(kind: Mount["kind"], paths: string[]): Mount[] {
-  return paths.filter(existsSync).map((path) => ({ kind, path: realpathSync(path) }));
+  return paths.filter(existsSync).map((path) => ({ kind, path: realpathSync.native(path) }));
 }
 
 function fromTheRootDown(a: Mount, b: Mount): number {
@@ -107,16 +107,17 @@ function linksTo(paths: string[], mounts: Mount[]): string[] {
   for (const path of paths.filter(existsSync)) {
     for (let step = path; step !== "/"; step = dirname(step)) {
       if (!lstatSync(step).isSymbolicLink()) continue;
-      const link = join(realpathSync(dirname(step)), basename(step));
+      const link = join(realpathSync.native(dirname(step)), basename(step));
       const isThere = isShown(mountOver(link, mounts)?.kind) || /^\/(proc|dev)\//.test(link);
-      if (!isThere && !readlinkSync(step).startsWith("/proc/")) links.set(link, realpathSync(step));
+      if (!isThere && !readlinkSync(step).startsWith("/proc/")) links.set(link, realpathSync.native(step));
     }
   }
   return [...links].flatMap(([link, target]) => ["--symlink", target, link]);
 }
 
+/** All are real paths, so a prefix decides, at far less cost than `isInside`. */
 function mountOver(path: string, mounts: Mount[]): Mount | undefined {
-  return mounts.findLast((mount) => isInside(path, mount.path));
+  return mounts.findLast((mount) => mount.path === "/" || `${path}/`.startsWith(`${mount.path}/`));
 }
 
 function isShown(kind: Mount["kind"] | undefined): boolean {

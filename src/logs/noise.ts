@@ -32,9 +32,7 @@ const TABLE: [Noise, RegExp][] = [
 /** A failure behind a progress counter, and a warning that pytest has made into an error. */
 const NEVER_NOISE = /^\[ *\d+(%|\/\d+| of \d+)\] .*\b(FAIL(ED|URE)?|ERROR)\b|^(E {2,}|FAILED |ERROR )/;
 
-const ANY_NOISE = new RegExp(TABLE.map(([, pattern]) => pattern.source).join("|"));
-
 export function noiseOf(message: string): Noise | undefined {
-  if (!ANY_NOISE.test(message) || NEVER_NOISE.test(message)) return undefined;
-  return TABLE.find(([, pattern]) => pattern.test(message))?.[0];
+  const noise = TABLE.find(([, pattern]) => pattern.test(message))?.[0];
+  return noise && !NEVER_NOISE.test(message) ? noise : undefined;
 }

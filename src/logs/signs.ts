@@ -81,9 +81,6 @@ const TABLE: Row[] = [
 
 const SIGNS = TABLE.map(([role, category, pattern]): Sign => ({ role, category, pattern }));
 
-/** One test passes over most lines at a fraction of the cost of trying each row. */
-const ANY_SIGN = new RegExp(SIGNS.map(({ pattern }) => pattern.source).join("|"));
-
 /** Gradle, Ant, rake and Vite give the reason on the line after such a heading, in any words. */
 const HEADING = /^(?:\* What went wrong:|Execution failed for task .*|BUILD FAILED|rake aborted!|error during build:)$/;
 const UNDER_HEADING: Sign = { role: "error", pattern: HEADING };
@@ -93,7 +90,7 @@ export function signUnder(previous: string): Sign | undefined {
 }
 
 export function signOf(message: string): Sign | undefined {
-  return ANY_SIGN.test(message) ? SIGNS.find(({ pattern }) => pattern.test(message)) : undefined;
+  return SIGNS.find(({ pattern }) => pattern.test(message));
 }
 
 export function weightOf(sign: Sign | undefined): number {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { messageOf } from "../errors.ts";
 import { createRedactor, type Redact } from "../evidence/redact.ts";
 import { type Models, modelsFrom } from "../model/settings.ts";
@@ -31,14 +32,17 @@ export interface RunContext {
   warnings: Set<string>;
 }
 
-export function createRunContext({ env, cwd, withoutModel, secrets, signal, onEvent }: RunOptions): RunContext {
+export function createRunContext(options: RunOptions): RunContext {
+  const { env, cwd, withoutModel, secrets, signal = new AbortController().signal, onEvent } = options;
+  // Each running command listens, and Node would warn of a leak at the eleventh.
+  setMaxListeners(0, signal);
   const redact = createRedactor(env, secrets);
   return {
     env,
     cwd,
     redact,
     models: withoutModel ? { absent: withoutModel } : modelsFrom(env),
-    signal: signal ?? new AbortController().signal,
+    signal,
     emit: (event) => onEvent?.(redactDeep(redact, event)),
     startedAt: performance.now(),
     usage: { modelCalls: 0, inputTokens: 0, outputTokens: 0 },

@@ -40,6 +40,12 @@ describe("checks", () => {
     });
   });
 
+  it("runs twenty at once, and prints no warning of Node's", async () => {
+    const checks = Object.fromEntries(Array.from({ length: 20 }, (_, n) => [`c${n}`, { call: "wait" }]));
+    const cwd = scratch({ "p.yml": JSON.stringify({ commands: { wait: { run: "sleep 0.3" } }, checks }) });
+    expect(await cli(["patrol", "p.yml", "--dry-run"], { cwd })).toMatchObject({ exitCode: 0, stderr: "" });
+  });
+
   it("stays failing when the model says that all is well", async () => {
     const site = await startSite({ steps: [answer("All is well.")] });
     const [report] = await patrolAt(site, 500);
