@@ -49,8 +49,8 @@ function build(project: Project, fault?: Fault) {
     const { failed, log } = runSteps(STEPS[project], cwd);
     // The only change to what the tools print: our folders get the names that they would have on a CI runner.
     const moved = log
-      .replaceAll(cwd, "/home/runner/work/app")
-      .replaceAll(MODULES, "/home/runner/work/app/node_modules");
+      .replaceAll(cwd, "/home/runner/work/app/app")
+      .replaceAll(MODULES, "/home/runner/work/app/app/node_modules");
     return { failed, log: moved.replaceAll(`${homedir()}/`, "/home/runner/") };
   } finally {
     rmSync(cwd, { recursive: true });

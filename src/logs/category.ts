@@ -43,6 +43,8 @@ export function categoryOf({ cause, quoted, ending, hasFailedTests, step = "" }:
   const byCommand = COMMANDS.find(([, pattern]) => pattern.test(step))?.[0];
   // Linters borrow the compilers' way of writing a problem.
   if (stated === "compile" && byCommand === "lint") return "lint";
+  // Pytest lists a file that does not parse among its failed tests, though no test ran.
+  if (stated === "compile" && quoted.some(({ message }) => message.includes("ERROR collecting"))) return "compile";
   if (hasFailedTests && stated !== "dependency" && stated !== "timeout") return "test";
   const nearby = [...(cause ? [cause] : []), ...quoted, ...ending.toReversed()].map(({ sign }) => sign?.category);
   return nearby.find((category) => category && category !== "infrastructure") ?? byCommand ?? "unknown";

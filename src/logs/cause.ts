@@ -60,8 +60,10 @@ export function linesAround(lines: Marked[], index: number): Line[] {
 export function headlineAt(lines: Marked[], index: number): string {
   const [first = "", ...rest] = [...lines.slice(index, index + 1), ...details(lines, index, 6)]
     .map(({ message }) =>
-      message.replace(/^(?:##\[error\]|\[(?:ERROR|error)\]|E {2,}|[│>] |=> |npm (?:ERR!|error) )\s*/, ""),
+      message.replace(/^(?:##\[error\]|\[(?:ERROR|error)\]|E {2,}|[│>→] |=> |npm (?:ERR!|error) )\s*/, ""),
     )
+    // Biome ends a problem's heading with a rule, and gives its words below.
+    .map((message) => message.replace(/ (?: FIXABLE {2})?━{3}.*/, ":").replace(/^× /, ""))
     .filter(Boolean);
   const values = rest.filter((text) => /^(?:expected|received|actual|got|left|right) ?: +\S/i.test(text));
   const more = values.length > 0 ? values : first.endsWith(":") ? rest.slice(0, 1) : [];
@@ -103,12 +105,14 @@ function fileAbove(before: Marked[], message: string): Marked[] {
 }
 
 function details(lines: Marked[], index: number, count: number): Marked[] {
-  const { number = 0, indent = 0 } = lines[index] ?? {};
+  const { number = 0, indent = 0, message = "" } = lines[index] ?? {};
+  // Under Biome's heading, the cross that marks a failed test elsewhere marks the problem's own words.
+  const isRuled = message.includes("━━━");
   const after = lines.slice(index + 1, index + 1 + count);
   const end = after.findIndex((line, at) => {
     if (line.zone !== "failed" || line.number !== number + at + 1 || line.noise || isExit(line.message)) return true;
-    if (line.sign?.role === "subject" || line.sign?.role === "wrapper" || /^[-=_⎯─*]{8}/.test(line.message))
-      return true;
+    if (line.sign?.role === "subject" && !isRuled) return true;
+    if (line.sign?.role === "wrapper" || /^[-=_⎯─*]{8}/.test(line.message)) return true;
     // After a blank line, only what is indented at least as far, or shows a place or a difference, is still the block.
     const next = after[at + 1];
     return line.message === "" && next && next.indent < Math.max(1, indent) && !/^[-+] |^\S+:\d+: /.test(next.message);

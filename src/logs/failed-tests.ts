@@ -39,7 +39,10 @@ const HEADING = /^_{2,} (?:ERROR at \w+ of |ERROR collecting )?(\S*[Tt]est\S*) _
 export function failedTestsIn(lines: Marked[]): string[] {
   const failed = lines.filter((line) => line.zone === "failed");
   const signed = failed.filter((line) => line.sign || line.message.endsWith(":"));
-  const named = [...signed.flatMap((line) => nameIn(line, PATTERNS)), ...mochaNames(failed), ...antNames(failed)];
+  const named = [
+    ...signed.flatMap((line) => nameIn(line, PATTERNS)),
+    ...[mochaNames, antNames, hungGoNames].flatMap((namesIn) => namesIn(failed)),
+  ];
   const names = new Set(named.length > 0 ? named : signed.flatMap((line) => nameIn(line, [HEADING])));
   // Go also fails the parent of a failed subtest.
   const parents = new Set([...names].map((name) => name.slice(0, Math.max(0, name.lastIndexOf("/")))));
@@ -64,6 +67,14 @@ function antNames(lines: Marked[]): string[] {
     if (message !== "FAILED" && message !== "Caused an ERROR") return [];
     return /^Testcase: (\S+) took/.exec(lines[index - 1]?.message ?? "")?.[1] ?? [];
   });
+}
+
+/** When its time is up, Go fails no test by name, but lists those that were still running. */
+function hungGoNames(lines: Marked[]): string[] {
+  const start = lines.findIndex(({ message }) => message === "running tests:");
+  if (start < 0) return [];
+  const names = lines.slice(start + 1).map(({ message }) => /^(\S+) \([\dhms.]+\)$/.exec(message)?.[1] ?? "");
+  return names.slice(0, [...names, ""].indexOf(""));
 }
 
 /** After "2 failing", Mocha numbers each failure and gives its suites a line each, with a colon after the title. */

@@ -13,7 +13,10 @@ const PLACE =
   /(?<![\w./\\@~+-])((?:[A-Z]:)?[\w./\\@~+-]{1,300}\.[a-zA-Z]\w{0,6})(?::\[?|: \(|\(|", line | on line | line )(\d{1,6})\b/g;
 
 /** A line that only points at a place: a stack frame, or the arrow under an error. */
-const FRAME = /^(?:at |File "|--> |❯ |# \.\/|┌─ |Error Trace:|\S+:\d+(?::\d+)?(?:$|: ?\w*$|:in | \+0x))/;
+const FRAME = /^(?:at |(?:E +)?File "|--> |❯ |# \.\/|┌─ |Error Trace:|\S+:\d+(?::\d+)?(?:$|: ?\w*$|: ?in | \+0x))/;
+
+/** As Python prints one, and as pytest does in its short form. */
+const PYTHON_FRAME = /^(?:E +)?File "|^\S+\.py:\d+: in /;
 
 /** Dependencies and runtimes, which the repository cannot change. */
 const FOREIGN =
@@ -45,7 +48,7 @@ function placeOfError(lines: Marked[], index: number): Place | undefined {
   const own = placesIn(message)[0];
   if (own || !sign || sign.role === "hint") return own;
   // Python's innermost frame is just above its error; other languages' is just below.
-  const isPython = above.slice(0, 4).some((line) => line.message.startsWith('File "'));
+  const isPython = above.slice(0, 4).some((line) => PYTHON_FRAME.test(line.message));
   const trace = isPython ? above : lines.slice(index + 1, index + NEARBY_LINES);
   const end = trace.findIndex((line) => line.zone !== "failed" || line.sign?.role === "subject");
   const frames = trace.slice(0, end < 0 ? undefined : end).filter((line) => !line.noise && FRAME.test(line.message));

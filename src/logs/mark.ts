@@ -16,6 +16,8 @@ export interface Marked extends Line {
   isUsual: boolean;
 }
 
+const UNPARSED = /^E +(?:Syntax|Indentation)Error: /;
+
 /** Finds the steps that failed, and looks each line up in the tables. */
 export function mark(log: Line[]): { lines: Marked[]; steps: FailedSteps } {
   const bodies = log.map(({ number, text }) => ({ number, text: bodyOf(text) }));
@@ -46,7 +48,7 @@ function signIn(message: string, previous: string): Sign | undefined {
     // Pytest marks each line of an exception so, the source that a SyntaxError shows included.
     if (/^E +File "/.test(previous)) return undefined;
     const own = signOf(message.slice(1).trimStart());
-    if (own?.category === "dependency") return own;
+    if (own?.category === "dependency" || UNPARSED.test(message)) return own;
   }
   // A problem matcher puts its own mark before a tool's line, and the tool's words say more.
   const inner = message.startsWith("##[error]") ? signOf(message.slice("##[error]".length).trimStart()) : undefined;

@@ -11,6 +11,7 @@ import { jobLog } from "../support/github/index.ts";
 import { scratch } from "../support/scratch.ts";
 
 const example = (name) => readFileSync(`${ROOT}examples/logs/${name}.log`, "utf8");
+const caused = (name) => readFileSync(`${ROOT}bench/failures/logs/${name}.log`, "utf8");
 const digest = (text, green?) => digestLog(textSource("log", text), { green: green && textSource("green", green) });
 const noise = (count, word = "module") => Array.from({ length: count }, (_, n) => `built ${word} ${n} in ${n % 97} ms`);
 const excerpt = (content, ...flags) => cli(["excerpt", "ci.log", ...flags], { cwd: scratch({ "ci.log": content }) });
@@ -77,6 +78,22 @@ describe("the cause", () => {
     expect(category).toBe("test");
     expect(example(name)).toContain(failedTests[0].split(/::|\.| > /).at(-1));
     expect(example(name)).toContain(`${locations[0].path.split("/").at(-1)}:${locations[0].line}`);
+  });
+
+  it.each([
+    ["pytest-syntax", "compile", "shop/cart.py:6", "SyntaxError: expected ':'"],
+    ["pytest-missing-module", "dependency", "shop/shipping.py:2", "ModuleNotFoundError: No module named 'pycountry'"],
+    ["maven-missing-import", "compile", "src/main/java/com/example/Stock.java:6", "cannot find symbol"],
+    ["vitest-lint", "lint", "src/slug.ts:4", "noDebugger: This is an unexpected use of the debugger statement."],
+  ])("of %s is of the kind %s, at %s", async (name, category, place, words) => {
+    const found = await digest(caused(name));
+    expect(found).toMatchObject({ category, headline: expect.stringContaining(words) });
+    expect(`${found.locations[0].path}:${found.locations[0].line}`).toBe(place);
+  });
+
+  it("of a Go timeout is the test that was running", async () => {
+    const { category, failedTests } = await digest(caused("go-deadlock"));
+    expect([category, failedTests]).toEqual(["timeout", ["TestAllowsUpToTheLimit/2"]]);
   });
 
   it("is the first error and not its echoes", async () => {
