@@ -20,13 +20,14 @@ const extracted =
     .split("\n");
 const rows = [];
 const tokens = [];
+const reports = [];
 const quotes = { all: 0, wrong: 0 };
 
 for (const [index, entry] of cases.entries()) {
   const onEvent = (event) => event.type === "brief" && tokens.push(event.estimatedTokens);
   const context = createRunContext({ env: {}, cwd: "/", onEvent });
   const source = await openLog({ path: entry.log, name: "ci.log", redact: context.redact });
-  const { excerpt } = await digestLog(source);
+  const { excerpt, cause, failedTests } = await digestLog(source);
   const raw = textOf(entry.log).trimEnd().split("\n");
   checkQuotes(await triageLog(context, { source, tests: [], playbook }), raw);
 
@@ -44,6 +45,8 @@ for (const [index, entry] of cases.entries()) {
     ...(extracted && { "Log Detective, uncut": JSON.parse(extracted[index]) }),
   };
   const labels = labelsOf(entry);
+  const shown = [...cause.map(({ text }) => text), ...(entry.names ? failedTests : [])].join("\n");
+  if (labels.length > 0) reports.push(recallOf(labels, shown) > 0);
   for (const [reducer, text] of labels.length > 0 ? Object.entries(outputs) : []) {
     const row = { set: entry.set, reducer, recall: recallOf(labels, text), chars: text.length };
     rows.push(
@@ -63,6 +66,9 @@ for (const reducer of new Set(rows.map((row) => row.reducer))) {
 }
 tokens.sort((a, b) => a - b);
 console.log(`\nFirst request, at 3 bytes a token: median ${tokens[tokens.length >> 1]}, largest ${tokens.at(-1)}.`);
+console.log(
+  `With no model, a labelled line or test is in ${reports.filter(Boolean).length} of ${reports.length} reports.`,
+);
 console.log(`Quoted lines that are not on that line of the log: ${quotes.wrong} of ${quotes.all}.`);
 
 /** Redaction and clipping leave marks, and each piece between them must be real. */

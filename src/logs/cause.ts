@@ -43,7 +43,9 @@ export function findCause(lines: Marked[], step: FailedStep): number {
     const score = TELLING[role] * (kept + (1 - kept) * fade) * (isHeading ? 0.6 : 1) * (line.isUsual ? 0.2 : 1);
     if (score > best.score * MARGIN) best = { line, score };
   }
-  return best.line ? lines.indexOf(best.line) : step.end;
+  // A step that was cut off did not choose its last words.
+  const wasCutOff = !best.line?.sign && lines[step.end]?.message.includes("The operation was canceled");
+  return best.line && !wasCutOff ? lines.indexOf(best.line) : step.end;
 }
 
 /** The cause with what it belongs to above it, and its details below. */
@@ -72,15 +74,20 @@ export function headlineAt(lines: Marked[], index: number): string {
 
 /** The start of the last paragraph, if it is short, since a message opens with its point. */
 function lastWords(lines: Marked[]): Marked | undefined {
-  const said = lines.slice(-40).filter(({ message, noise, sign }) => {
-    return (
-      !noise &&
-      sign?.role !== "wrapper" &&
-      /\p{L}{2}/u.test(message) &&
-      !isExit(message) &&
-      !/^(?:##\[|\$ )/.test(message)
-    );
-  });
+  // Under `set -x` a script shows where it gave up. What follows is its trap cleaning up.
+  const exit = lines.findLastIndex(({ message }) => /^\++ exit [1-9]/.test(message));
+  const said = lines
+    .slice(0, exit > 0 ? exit : undefined)
+    .slice(-40)
+    .filter(({ message, noise, sign }) => {
+      return (
+        !noise &&
+        sign?.role !== "wrapper" &&
+        /\p{L}{2}/u.test(message) &&
+        !isExit(message) &&
+        !/^(?:##\[|\$ |\++ echo )/.test(message)
+      );
+    });
   const start = said.findLastIndex((line, at) => said[at - 1]?.number !== line.number - 1);
   return said.length - start <= 5 ? said[start] : said.at(-1);
 }

@@ -49,7 +49,7 @@ export async function digestLog(source: Source, { green }: { green?: Source } = 
   const { name, start, end } = step;
   const at = findCause(compared, step);
   const cause = linesAround(lines, at);
-  const failedTests = failedTestsIn(lines);
+  const failedTests = failedTestsIn(lines, at);
   const failure = {
     cause: compared[at],
     quoted: compared.filter((line) => cause.some(({ number }) => number === line.number)),

@@ -14,7 +14,7 @@ const START = /^(?:##\[group\]Run |##\[section\]Starting: |\$ )(.+)|^Post job cl
 
 /** How GitHub Actions, Azure Pipelines, Travis CI, GitLab, Jenkins, CircleCI and Buildkite say that one failed. */
 const EXIT =
-  /^##\[error\](?:Process completed with exit code|\S+ exited with code|The process .* failed with exit code|The operation was canceled)|^The command "(.*)" (?:failed and )?exited with [1-9]|^The command .* failed \d times|^Script failed with status|^ERROR: (?:Job failed|script returned exit code)|^Build step '.*' marked build as failure|^Exited with code|^🚨 Error: The command exited/;
+  /^##\[error\](?:Process completed with exit code|.{1,40} exited with code|The process .* failed with exit code|The operation was canceled|Executing the custom container implementation failed|(?:Error: )?failed to run script step)|^The command "(.*)" (?:failed and )?exited with [1-9]|^The command .* failed \d times|^Script failed with status|^ERROR: (?:Job failed|script returned exit code)|^Build step '.*' marked build as failure|^Exited with code|^🚨 Error: The command exited/;
 
 /** Other endings: an action's own error, a stall, or the last line of a command that spans several. */
 const STOP = /^##\[error\]|^No output has been received|^The job exceeded the maximum|" exited with [1-9]\d*\.$/;

@@ -91,6 +91,11 @@ describe("the cause", () => {
     expect(`${found.locations[0].path}:${found.locations[0].line}`).toBe(place);
   });
 
+  it("belongs to the first of the failed tests, though the summary lists another first", async () => {
+    const log = "___ ERROR at setup of test_ab ___\nE   KeyError: 'x'\nFAILED t.py::test_a\nERROR t.py::test_ab";
+    expect((await digest(log)).failedTests).toEqual(["t.py::test_ab", "t.py::test_a"]);
+  });
+
   it("of a Go timeout is the test that was running", async () => {
     const { category, failedTests } = await digest(caused("go-deadlock"));
     expect([category, failedTests]).toEqual(["timeout", ["TestAllowsUpToTheLimit/2"]]);
@@ -104,6 +109,9 @@ describe("the cause", () => {
   it.each([
     ["E     File \"a.py\", line 3\nE       def f(x)\nE   SyntaxError: expected ':'", "SyntaxError: expected ':'"],
     ["[2/9] suite TEST FAILURE: no answer\nError: No such object: db", "[2/9] suite TEST FAILURE: no answer"],
+    ["Linking app\n##[error]The operation was canceled.", "The operation was canceled."],
+    ["The tree is dirty\n+ exit 1\n+ print_stats\nCache errors   0\nCache hits   12", "The tree is dirty"],
+    ["Rebase first\n##[error]Executing the custom container implementation failed. Please contact…", "Rebase first"],
     ["E   DeprecationWarning: old unit\n1 error in 3s", "DeprecationWarning: old unit"],
   ])("of %j is %s", async (log, headline) => {
     expect((await digest(log)).headline).toBe(headline);
