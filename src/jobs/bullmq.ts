@@ -2,8 +2,11 @@ import { randomUUID } from "node:crypto";
 import { missingDriver } from "../store/connect.ts";
 import { FIRST_RETRY_MS, type Job, type Jobs, type JobsOptions, LEASE_MS, MAX_ATTEMPTS } from "./jobs.ts";
 
-/** A tick only queues its job, whose key then keeps it from overlapping the last one. */
-type Payload<Task> = { task: Task; id: string } | { tick: Job<Task> };
+/**
+ * A task travels as JSON text, since `jsonb` refuses a NUL or half an emoji and an alert may hold either.
+ * A tick only queues its job, whose key then keeps it from overlapping the last one.
+ */
+type Payload<Task> = { task: string; id: string } | { tick: Job<Task> };
 
 const RETRIES = {
   attempts: MAX_ATTEMPTS,
@@ -29,7 +32,8 @@ export async function bullJobs<Task>(connectionString: string, options: JobsOpti
 
   async function enqueue(jobs: Job<Task>[]): Promise<void> {
     for (const { pool, key, task } of jobs) {
-      await queueOf(pool).add("job", { task, id: randomUUID() }, { ...RETRIES, deduplication: { id: key } });
+      const payload: Payload<Task> = { task: JSON.stringify(task), id: randomUUID() };
+      await queueOf(pool).add("job", payload, { ...RETRIES, ...(key && { deduplication: { id: key } }) });
     }
   }
 
@@ -49,7 +53,7 @@ export async function bullJobs<Task>(connectionString: string, options: JobsOpti
       const handle = ({ data, attemptsMade }: { data: Payload<Task>; attemptsMade: number }) =>
         "tick" in data
           ? enqueue([data.tick])
-          : handler(data.task, { id: data.id, isLast: attemptsMade + 1 >= MAX_ATTEMPTS });
+          : handler(JSON.parse(data.task), { id: data.id, isLast: attemptsMade + 1 >= MAX_ATTEMPTS });
       const settings = {
         connection,
         concurrency,

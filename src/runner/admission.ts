@@ -4,7 +4,9 @@ import { route } from "../alerts/route.ts";
 import { UsageError } from "../errors.ts";
 import { requirePatrol } from "../flows/patrol.ts";
 import { suggest } from "../playbook/problem.ts";
+import type { Run } from "../store/run.ts";
 import type { Admission, RunRequest } from "./contract.ts";
+import { failure, finished } from "./recorded.ts";
 import { playbookNamed, poolOf, type Station, siteOf } from "./station.ts";
 import type { Task } from "./tasks.ts";
 import { contextOf, runOf } from "./work.ts";
@@ -33,13 +35,13 @@ export function createAdmission(station: Station) {
       }
       if (queued.count >= maxQueued) return { kind: "unavailable", reason: `${queued.count} jobs are waiting.` };
       queued.count += tasks.length;
-      const entries = tasks.map((task) => {
-        const key = randomUUID();
-        return { key, pool: poolOf(station, playbookNamed(station, task.playbook)), task: { ...task, runId: key } };
-      });
-      if (prepare) for (const { task, key } of entries) await prepare(task, key);
+      const entries = tasks.map((task) => ({
+        pool: poolOf(station, playbookNamed(station, task.playbook)),
+        task: { ...task, runId: randomUUID() },
+      }));
+      if (prepare) for (const { task } of entries) await prepare(task, task.runId);
       await jobs.enqueue(entries);
-      return { kind: "accepted", runIds: entries.map(({ key }) => key) };
+      return { kind: "accepted", runIds: entries.map(({ task }) => task.runId) };
     } catch (error) {
       station.complain(error);
       return { kind: "unavailable", reason: "The database did not take it." };
@@ -61,9 +63,17 @@ export function createAdmission(station: Station) {
       );
     },
     async submit(request: RunRequest): Promise<Admission> {
-      return admit([taskOf(station, request)], (task, id) =>
-        store.runs.save({ ...runOf(station, task, id), status: "queued" }),
-      );
+      let run: Run | undefined;
+      const admission = await admit([taskOf(station, request)], (task, id) => {
+        run = { ...runOf(station, task, id), status: "queued" };
+        return store.runs.save(run);
+      });
+      // With no job behind it, the run would look queued for ever.
+      if (run && admission.kind === "unavailable") {
+        const report = failure(contextOf(station, run.id), run, admission.reason);
+        await store.runs.save(finished(run, report)).catch(station.complain);
+      }
+      return admission;
     },
   };
 }

@@ -11,10 +11,13 @@ export const RunRequest = z.strictObject({
   playbook: z.string().min(1).max(200).optional(),
 });
 
+/** PostgreSQL cannot even compare with a NUL. */
+const Name = z.string().refine((name) => !name.includes("\0"), "it holds a NUL character");
+
 export const RunQuery = z.strictObject({
-  playbook: z.string().optional(),
+  playbook: Name.optional(),
   kind: z.enum(["patrol", "alert", "ask", "action"]).optional(),
-  incident: z.string().optional(),
+  incident: Name.optional(),
   before: z.coerce.number().int().positive().optional(),
   limit: z.coerce.number().int().min(1).max(1000).optional(),
 });

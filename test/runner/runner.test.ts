@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
+import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
+import { openStore } from "../../src/store/store.ts";
 import { alertmanagerBody, grafanaTestBody } from "../support/alerts.ts";
 import { answer, calls } from "../support/model.ts";
 import { soon, startSite } from "../support/site.ts";
@@ -113,6 +115,17 @@ describe("alerts", () => {
 });
 
 describe("requests", () => {
+  it("does not leave a run queued when the queue refused its job", async () => {
+    const { runner, env } = await start();
+    const store = await openStore(env);
+    await sql`create trigger full before insert on jobs begin select raise(abort, 'full'); end`.execute(
+      store.connection.db,
+    );
+    await store.close();
+    expect(await runner.submit({ request: "How deep?" })).toMatchObject({ kind: "unavailable" });
+    expect(await runner.history.runs({})).toMatchObject([{ status: "done", outcome: "failed" }]);
+  });
+
   it("streams a question's steps, and posts its answer", async () => {
     const { runner, events, idle } = await start({ steps: [calls(["depth"]), answer("Five.", { citing: "5" })] });
     const { runIds } = await runner.submit({ request: "How deep?", playbook: "web" });

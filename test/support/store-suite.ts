@@ -144,6 +144,15 @@ export function describeStore(emptyDatabase) {
       await soon(() => expect(seen).toEqual(["first", "again"]));
     });
 
+    it("carries any text unchanged, and runs every job that has no key", async () => {
+      const jobs = await queue();
+      const tasks = ["a\0b", "half \ud83d", "同", "同"].map((text) => ({ [text]: text }));
+      await jobs.enqueue(tasks.map((task) => ({ pool: "any", task })));
+      const seen = [];
+      jobs.work(["any"], 1, async (task) => seen.push(task));
+      await soon(() => expect(seen).toEqual(tasks));
+    });
+
     it("tries a job that threw again, under the same id", async () => {
       const [errors, ids] = [[], []];
       const jobs = await queue(undefined, errors);
