@@ -50,7 +50,8 @@ export function readCases(folder: string): Case[] {
     .map(({ set, id, log, spans, category, culprits, cause }) => {
       const path = join(folder, log);
       const bytes = readFileSync(path);
-      const text = (path.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString();
+      // `gh run view --log` spells out the escape that starts a colour.
+      const text = (path.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString().replaceAll("^[[", "\x1b[");
       return {
         set,
         id,

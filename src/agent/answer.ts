@@ -53,7 +53,7 @@ const Pointer = z.union([
   z.union([z.number(), z.string()]).transform((text) => rangesIn(String(text), LEADING_RANGE)),
 ]);
 
-/** A very small model copies a blank of the form, such as `<the cause>`, in place of filling it in. */
+/** A very small model may leave a blank, such as `<the cause>`, in place of its words. */
 const Words = z
   .string()
   .trim()

@@ -23,6 +23,8 @@ const TELLING: Record<Sign["role"], number> = {
 const LAST_WORDS = 0.11;
 /** Later errors often follow from the first, so a later one must be this much better. */
 const MARGIN = 1.3;
+/** Errors of one kind this close together are one list. */
+const LIST_GAP = 4;
 
 /** The index of the line that says most about why `step` failed. */
 export function findCause(lines: Marked[], step: FailedStep): number {
@@ -45,7 +47,18 @@ export function findCause(lines: Marked[], step: FailedStep): number {
   }
   // A step that was cut off did not choose its last words.
   const wasCutOff = !best.line?.sign && lines[step.end]?.message.includes("The operation was canceled");
-  return best.line && !wasCutOff ? lines.indexOf(best.line) : step.end;
+  return best.line && !wasCutOff ? firstOfList(lines, lines.indexOf(best.line)) : step.end;
+}
+
+/** In a compiler's long list of errors the last ones score best, for being near the end. */
+function firstOfList(lines: Marked[], index: number): number {
+  const { sign } = lines[index] as Marked;
+  if (sign?.role !== "cause" || sign.category === "test") return index;
+  let first = index;
+  for (let at = index - 1; at >= first - LIST_GAP && lines[at]?.zone === "failed"; at--) {
+    if (lines[at]?.sign === sign && !lines[at]?.isUsual) first = at;
+  }
+  return first;
 }
 
 /** The cause with what it belongs to above it, and its details below. */

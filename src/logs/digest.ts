@@ -23,7 +23,7 @@ export interface Digest {
   cause: Line[];
   /** The one line that says most. */
   headline: string;
-  /** Its number, if it bears a sign of failure. */
+  /** Its number in the excerpt, if it bears a sign of failure. */
   causeLine?: number;
   failedTests: string[];
   locations: Location[];
@@ -49,6 +49,8 @@ export async function digestLog(source: Source, { green }: { green?: Source } = 
   const { name, start, end } = step;
   const at = findCause(compared, step);
   const cause = linesAround(lines, at);
+  // The excerpt shows a line that is printed twice at its first place.
+  const told = compared.find(({ zone, message }) => zone === "failed" && message === compared[at]?.message);
   const failedTests = failedTestsIn(lines, at);
   const failure = {
     cause: compared[at],
@@ -62,12 +64,12 @@ export async function digestLog(source: Source, { green }: { green?: Source } = 
     lineCount: lines.at(-1)?.number ?? 0,
     failedStep: name,
     excerpt(maxChars) {
-      order ??= bestFirst(compared, rank(compared, steps));
+      order ??= [...(told?.sign ? [compared.indexOf(told)] : []), ...bestFirst(compared, rank(compared, steps))];
       return selectLines(compared, order, maxChars);
     },
     cause,
     headline: headlineAt(lines, at),
-    causeLine: lines[at]?.sign && lines[at].number,
+    causeLine: told?.sign && told.number,
     failedTests,
     locations: infrastructure ? [] : locationsIn(lines, at),
     category: infrastructure ? "infrastructure" : categoryOf(failure),

@@ -29,7 +29,7 @@ describe("a log", () => {
     ["fenced JSON", [`\`\`\`json\n${REPLY}\n\`\`\``], 1],
     ["prose, then JSON", [`Here is {what} I found: ${REPLY}`], 1],
     ["JSON cut short, then whole", [REPLY.slice(0, 70), REPLY], 2],
-    ["the form's own blank, then an answer", ['{"summary": "<the cause or the answer>"}', REPLY], 2],
+    ["a blank, then an answer", ['{"summary": "<the cause or the answer>"}', REPLY], 2],
     ["plain text", ["No price. See line 4."], 1],
   ])("is explained by %s", async (_, steps, modelCalls) => {
     const { findings, usage } = await triage(steps);

@@ -96,6 +96,12 @@ describe("the cause", () => {
     expect((await digest(log)).failedTests).toEqual(["t.py::test_ab", "t.py::test_a"]);
   });
 
+  it("is the first of a long list of errors, and the excerpt shows it", async () => {
+    const errors = Array.from({ length: 400 }, (_, n) => `a.py:${n + 1}: error: No attribute "${n.toString(36)}"`);
+    const { headline, causeLine, excerpt } = await digest(errors.join("\n"));
+    expect([headline, causeLine, excerpt(300)[0].number]).toEqual([errors[0], 1, 1]);
+  });
+
   it("of a Go timeout is the test that was running", async () => {
     const { category, failedTests } = await digest(caused("go-deadlock"));
     expect([category, failedTests]).toEqual(["timeout", ["TestAllowsUpToTheLimit/2"]]);
