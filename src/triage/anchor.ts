@@ -28,9 +28,16 @@ export function anchored(explained: Finding, computed: Finding, failure: Failure
 }
 
 function losesThePlace(words: string, { failedTests = [] }: Finding, { digest }: Failure): boolean {
-  const tests = failedTests.map((name) => name.split(/::|\.| > /).at(-1) ?? name);
+  // Pytest gives a file that it could not import as a failed test.
+  const tests = failedTests.flatMap((name) => (name.endsWith(".py") ? [] : name.split(/::|\.| > /).slice(-1)));
   const names = [...tests, ...digest.locations.map(({ path }) => basename(path))];
-  return names.length > 0 && !names.some((name) => words.includes(name));
+  // `test_cart.py` does not name `cart.py`.
+  const isNamed = (name: string) =>
+    words
+      .split(name)
+      .slice(0, -1)
+      .some((before) => !/\w$/.test(before));
+  return names.length > 0 && !names.some(isNamed);
 }
 
 function overlap(a: Quote, b: Quote): boolean {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { failingJob } from "../support/ci.ts";
 import { cli, ROOT } from "../support/cli.ts";
@@ -61,6 +62,15 @@ describe("a log", () => {
   it("marks a claim that points at nothing as unsupported, and copies no words of the model's as a quote", async () => {
     const { findings } = await triage([answer("Gremlins.", { evidence: [{ line: 900, text: "Gremlins found" }] })]);
     expect(findings).toMatchObject([{ unsupported: true, evidence: [{ text: "KeyError: 'price'" }] }]);
+  });
+
+  it.each([
+    ["test_cart.py does not parse.", "start at shop/cart.py:6"],
+    ["shop/cart.py does not parse.", "Add a colon."],
+  ])("when the model says %j, leads with %j", async (summary, step) => {
+    const log = readFileSync(`${ROOT}bench/failures/logs/pytest-syntax.log`, "utf8");
+    const reply = JSON.stringify({ summary, evidence: [34], nextSteps: ["Add a colon."] });
+    expect((await triage([reply], { log })).findings[0].nextSteps[0]).toContain(step);
   });
 
   it("is shown in less detail when the context overflows", async () => {
