@@ -33,7 +33,7 @@ export async function bullJobs<Task>(connectionString: string, options: JobsOpti
   async function enqueue(jobs: Job<Task>[]): Promise<void> {
     for (const { pool, key, task } of jobs) {
       const payload: Payload<Task> = { task: JSON.stringify(task), id: randomUUID() };
-      await queueOf(pool).add("job", payload, { ...RETRIES, ...(key && { deduplication: { id: key } }) });
+      await queueOf(pool).add("job", payload, { ...RETRIES, deduplication: { id: key } });
     }
   }
 

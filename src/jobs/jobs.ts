@@ -1,13 +1,11 @@
 /** Work for any process that serves `pool`. While one with the same `key` waits or runs, another is dropped. */
 export interface Job<Task> {
   pool: string;
-  /** Left out for work that is never a repeat. */
-  key?: string;
+  key: string;
   task: Task;
 }
 
 interface Schedule<Task> extends Job<Task> {
-  key: string;
   cron: string;
   timezone?: string;
 }
@@ -27,7 +25,7 @@ export interface Jobs<Task> {
   enqueue(jobs: Job<Task>[]): Promise<void>;
   /** Adds or replaces a schedule, by its key. Ticks that were missed become one, and ticks never overlap. */
   schedule(schedule: Schedule<Task>): Promise<void>;
-  unschedule(job: Pick<Schedule<Task>, "pool" | "key">): Promise<void>;
+  unschedule(job: Pick<Job<Task>, "pool" | "key">): Promise<void>;
   work(pools: string[], concurrency: number, handler: Handler<Task>): void;
   /** Jobs that wait or run. */
   depth(pools: string[]): Promise<number>;

@@ -24,9 +24,7 @@ export function sqlJobs<Task>(db: Database, { onError, leaseMs = LEASE_MS }: Job
       const done = new Promise(setImmediate).then(async () => {
         commit = undefined;
         await db.transaction().execute(async (transaction) => {
-          for (const { task, pool, key = randomUUID() } of batch) {
-            await insert(transaction, { key, pool, data: JSON.stringify(task) });
-          }
+          for (const { task, ...job } of batch) await insert(transaction, { ...job, data: JSON.stringify(task) });
         });
         wake();
       });

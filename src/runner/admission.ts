@@ -35,13 +35,13 @@ export function createAdmission(station: Station) {
       }
       if (queued.count >= maxQueued) return { kind: "unavailable", reason: `${queued.count} jobs are waiting.` };
       queued.count += tasks.length;
-      const entries = tasks.map((task) => ({
-        pool: poolOf(station, playbookNamed(station, task.playbook)),
-        task: { ...task, runId: randomUUID() },
-      }));
-      if (prepare) for (const { task } of entries) await prepare(task, task.runId);
+      const entries = tasks.map((task) => {
+        const key = randomUUID();
+        return { key, pool: poolOf(station, playbookNamed(station, task.playbook)), task: { ...task, runId: key } };
+      });
+      if (prepare) for (const { task, key } of entries) await prepare(task, key);
       await jobs.enqueue(entries);
-      return { kind: "accepted", runIds: entries.map(({ task }) => task.runId) };
+      return { kind: "accepted", runIds: entries.map(({ key }) => key) };
     } catch (error) {
       station.complain(error);
       return { kind: "unavailable", reason: "The database did not take it." };
