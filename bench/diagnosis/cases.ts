@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import * as z from "zod";
 import type { Category } from "../../src/report/report.ts";
+import { textOf } from "../corpus.ts";
 
 export interface Case {
   set: string;
@@ -49,9 +49,8 @@ export function readCases(folder: string): Case[] {
     .flatMap((row) => Labels.safeParse(JSON.parse(row)).data ?? [])
     .map(({ set, id, log, spans, category, culprits, cause }) => {
       const path = join(folder, log);
-      const bytes = readFileSync(path);
       // `gh run view --log` spells out the escape that starts a colour.
-      const text = (path.endsWith(".gz") ? gunzipSync(bytes) : bytes).toString().replaceAll("^[[", "\x1b[");
+      const text = textOf(path).replaceAll("^[[", "\x1b[");
       return {
         set,
         id,
