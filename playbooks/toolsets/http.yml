@@ -41,7 +41,7 @@ commands:
   dns:
     description: The IP addresses of an address's host, one a line; it fails when there are none
     when: A host cannot be reached and you suspect its name
-    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/host.mjs", dns, "${{ url }}"]
+    run: builtin:http dns ${{ url }}
     example: { url: "https://example.com/" }
     <<: *request
   certificate_days:

@@ -3,8 +3,14 @@ import { count } from "../core/report/phrases.ts";
 
 export interface Capture {
   add(chunk: Buffer): void;
-  /** `printed` is the text before redaction, unless it was cut. */
-  finish(): { text: string; printed?: string; truncated: boolean };
+  finish(): Captured;
+}
+
+interface Captured {
+  text: string;
+  /** The text before redaction, unless it was cut. */
+  printed?: string;
+  truncated: boolean;
 }
 
 export const DEFAULT_MAX_BYTES = 256 * 1024;
@@ -32,7 +38,7 @@ export function createCapture(maxBytes: number, redact: Redact): Capture {
     while (tail[0] && tailBytes - tail[0].length >= room) tailBytes -= tail.shift()?.length ?? 0;
   }
 
-  function finish(): ReturnType<Capture["finish"]> {
+  function finish(): Captured {
     if (total <= 2 * room) {
       const printed = Buffer.concat([...head, ...tail]).toString();
       return { text: redact(printed), printed, truncated: false };
@@ -44,6 +50,19 @@ export function createCapture(maxBytes: number, redact: Redact): Capture {
   }
 
   return { add, finish };
+}
+
+export function captureText(text: string, redact: Redact, maxBytes = DEFAULT_MAX_BYTES): Captured {
+  const capture = createCapture(maxBytes, redact);
+  capture.add(Buffer.from(text));
+  return capture.finish();
+}
+
+/** A command's two streams, as its result holds them. */
+export function capturedOutput(stdout: Captured, stderr: Captured) {
+  const { text, printed = text } = stdout;
+  const output = { stdout: text, stderr: stderr.text, truncated: stdout.truncated || stderr.truncated };
+  return printed === text ? output : { ...output, printed: () => printed };
 }
 
 function wholeLinesOfHead(text: string): string {

@@ -11,8 +11,9 @@ import { type Launched, launch, launchRead, NOTHING_RAN } from "./launch.ts";
 import { findProgram, localProgramOf } from "./programs.ts";
 import { needsThisMachine, rule } from "./rule.ts";
 import { environmentOf } from "./sandbox/needs.ts";
+import { builtInModuleOf } from "./toolsets/modules.ts";
 
-export type CommandResult = CommandCall & Pick<Launched, "stdout" | "printed" | "stderr" | "truncated">;
+export type CommandResult = CommandCall & Pick<Launched, "stdout" | "printed" | "stderr" | "truncated" | "unseen">;
 
 /** Neither `call` nor `perform` throws: whatever happens is a result, redacted and entered in the report. */
 export interface Executor extends Pick<RunContext, "redact"> {
@@ -57,7 +58,8 @@ export function createExecutor(
     const key = JSON.stringify([argv, context.cwd, environmentOf(command, context), command, playbook.sandbox]);
     const cached = fresh ? undefined : recall(key);
     if (cached) return { ...cached, argv, durationMs: 0 };
-    const once = () => limit(launchRead, context, playbook, command, ruling);
+    const start = builtInModuleOf(command) ? (await import("./toolsets/run-built-in.ts")).runBuiltIn : launchRead;
+    const once = () => limit(start, context, playbook, command, ruling);
     const result = await withRetries(once, command.retries, context.signal);
     if (command.cache && result.status === "ok") remember(key, result, command.cache);
     return { ...result, argv };

@@ -7,7 +7,11 @@ import { findProgram } from "./programs.ts";
 import { environmentOf, readsOf } from "./sandbox/needs.ts";
 import { sandboxed, sandboxStatus } from "./sandbox/sandbox.ts";
 
-export type Launched = Omit<ProcessResult, "status"> & { status: ProcessResult["status"] | "refused" };
+export type Launched = Omit<ProcessResult, "status"> & {
+  status: ProcessResult["status"] | "refused";
+  /** What the output leaves out of its subject. Such output can fail a check, and cannot pass one. */
+  unseen?: string;
+};
 
 export const NOTHING_RAN = { stdout: "", stderr: "", truncated: false, durationMs: 0 };
 

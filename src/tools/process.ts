@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { messageOf } from "../core/errors.ts";
 import type { Redact } from "../core/evidence/redact.ts";
-import { createCapture, DEFAULT_MAX_BYTES } from "./capture.ts";
+import { capturedOutput, createCapture, DEFAULT_MAX_BYTES } from "./capture.ts";
 
 export interface ProcessOptions {
   cwd: string;
@@ -67,20 +67,19 @@ export async function runProcess(argv: string[], options: ProcessOptions): Promi
     ending = signal?.aborted ? CANCELLED : failedToStart(program, error);
   }
 
-  const out = stdout.finish();
-  const err = stderr.finish();
-  const durationMs = Math.round(performance.now() - startedAt);
-  const truncated = out.truncated || err.truncated;
-  const { text, printed = text } = out;
-  const result = { ...ending, stdout: text, stderr: err.text, truncated, durationMs };
-  return printed === text ? result : { ...result, printed: () => printed };
+  const output = capturedOutput(stdout.finish(), stderr.finish());
+  return { ...ending, ...output, durationMs: Math.round(performance.now() - startedAt) };
 }
 
 export function notFound(program: string): Ending {
   return { status: "not_found", exitCode: 127, reason: `${program} is not installed, or is not on PATH.` };
 }
 
-const CANCELLED: Ending = { status: "failed", exitCode: null, reason: "The run was stopped." };
+export function timedOut(timeoutMs: number): Ending {
+  return { status: "timed_out", exitCode: null, reason: `It was stopped after ${timeoutMs / 1000} s.` };
+}
+
+export const CANCELLED: Ending = { status: "failed", exitCode: null, reason: "The run was stopped." };
 
 function supervise(child: ChildProcess, { timeoutMs, signal }: ProcessOptions): Promise<Ending> {
   let stopped: Ending | undefined;
@@ -90,8 +89,7 @@ function supervise(child: ChildProcess, { timeoutMs, signal }: ProcessOptions): 
     endGroup();
   };
   const cancel = () => stop(CANCELLED);
-  const reason = `It was stopped after ${timeoutMs / 1000} s.`;
-  let timer = setTimeout(stop, timeoutMs, { status: "timed_out", exitCode: null, reason });
+  let timer = setTimeout(stop, timeoutMs, timedOut(timeoutMs));
   signal?.addEventListener("abort", cancel);
   running.add(child);
 

@@ -2,6 +2,7 @@ import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
 import type { Command } from "../playbook/playbook.ts";
 import type { Place } from "./places.ts";
+import { builtInModuleOf } from "./toolsets/modules.ts";
 
 /** Where a program is, or nothing if it is not installed. A name with a slash is a path from `cwd`. */
 export function findProgram(program: string, { cwd, env }: Place): string | undefined {
@@ -11,7 +12,9 @@ export function findProgram(program: string, { cwd, env }: Place): string | unde
 
 /** What must be installed on this machine for a command to run. An MCP server over HTTP needs nothing. */
 export function localProgramOf({ run, ssh }: Command): string | undefined {
-  return ssh ? "ssh" : run[0];
+  if (ssh) return "ssh";
+  const builtIn = builtInModuleOf({ run });
+  return builtIn ? builtIn.program : run[0];
 }
 
 /** The folders of PATH. Relative ones are left out, or a file in the working directory could pose as a program. */

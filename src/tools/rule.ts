@@ -7,6 +7,7 @@ import { suggest } from "../playbook/problem.ts";
 import { targetNamedBy } from "../playbook/targets.ts";
 import { textOf } from "./checks/json-path.ts";
 import { guard } from "./guard/guard.ts";
+import { builtInModuleOf } from "./toolsets/modules.ts";
 
 export interface Request {
   section: "commands" | "actions";
@@ -56,15 +57,17 @@ export async function rule(context: RunContext, whole: Playbook, request: Reques
     const ruling = await guard(command, values, setting);
     return ruling.kind === "refused" ? ruling : { ...found, ...ruling, shown: ruling.argv };
   }
-  if (needsThisMachine(command)) return refused(`${name} needs files of this machine, so it cannot run over ssh.`);
+  if (needsThisMachine(command)) return refused(`${name} works only on this machine, so it cannot run over ssh.`);
   const { destinationOf, remoteRealPaths } = await import("./ssh/remote.ts");
   const ruling = await guard(command, values, { ...setting, realPaths: (all) => remoteRealPaths(context, ssh, all) });
   if (ruling.kind === "refused") return ruling;
   return { ...found, ...ruling, shown: ["ssh", destinationOf(ssh, context), ...ruling.argv] };
 }
 
-/** Some built-in commands run our own scripts, or rely on our list of secret files. */
+/** Some built-in commands make their requests from here, or rely on our list of secret files. */
 export function needsThisMachine({ run, set_env }: Command): boolean {
+  const builtIn = builtInModuleOf({ run });
+  if (builtIn) return !builtIn.worksOverSsh;
   return [...run, ...Object.values(set_env)].some((part) => String(part).includes(TOOLSET_FOLDER));
 }
 

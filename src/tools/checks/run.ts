@@ -7,7 +7,7 @@ import { findFirst } from "../../playbook/pattern.ts";
 import type { Values } from "../../playbook/playbook.ts";
 import type { Check, Gathering } from "../../playbook/schema.ts";
 import { fillTemplate, type Surroundings } from "../../playbook/template.ts";
-import { createCapture, DEFAULT_MAX_BYTES } from "../capture.ts";
+import { captureText } from "../capture.ts";
 import { type CommandResult, type Executor, outputOf } from "../executor.ts";
 import { oneRecordALine } from "../json-lines.ts";
 import { asWhole, type Judgement, judgeOutput, type Member } from "./expect.ts";
@@ -71,7 +71,7 @@ export function runChecks(
     if (typeof values === "string") return { ...asWhole("unknown", values), output: "" };
     const maxBytes = picksRecords(check) ? MAX_JSON_BYTES : undefined;
     const outcome = outcomeOf(check, await executor.call(check.call, values, { fresh: true, maxBytes }));
-    return maxBytes ? { ...outcome, output: withinUsualSize(outcome.output) } : outcome;
+    return maxBytes ? { ...outcome, output: captureText(outcome.output, (text) => text).text } : outcome;
   }
 
   return Promise.all(Object.keys(checks).map(start));
@@ -114,17 +114,11 @@ function picksRecords({ json, fields }: Entry): boolean {
   return (json ?? fields) !== undefined;
 }
 
-function withinUsualSize(output: string): string {
-  const capture = createCapture(DEFAULT_MAX_BYTES, (text) => text);
-  capture.add(Buffer.from(output));
-  return capture.finish().text;
-}
-
 function outcomeOf(entry: Entry, result: CommandResult): Outcome {
   const stdout = result.stdout.replaceAll("\r\n", "\n");
   const withErrors = (text: string) => outputOf({ stdout: text, stderr: result.stderr });
   if (result.status === "failed" && entry.skip_if) {
-    const lines = withErrors(stdout).split("\n");
+    const lines = [...withErrors(stdout).split("\n"), result.reason ?? ""];
     const excuse = lines[findFirst(entry.skip_if, lines) ?? -1];
     if (excuse) return skipped(oneLine(excuse, 300));
   }
@@ -155,9 +149,9 @@ function judge({ expect }: Check, result: CommandResult): Judgement {
     return asWhole(hasExited ? "failing" : "unknown", `${result.name} ${resultOf(result)}`);
   }
   const judgement = judgeOutput(result.printed?.() ?? result.stdout, expect ?? {}, result.stdout);
-  if (!result.truncated || !expect) return judgement;
-  // What was cut may be the very line that would have failed.
-  return judgement.state === "healthy"
-    ? asWhole("unknown", "the output is too long to judge. Make the command print less")
-    : { ...judgement, isComplete: false };
+  const isCut = result.truncated && expect !== undefined;
+  const unseen = result.unseen ?? (isCut ? "the output is too long to judge. Make the command print less" : undefined);
+  if (unseen === undefined) return judgement;
+  // What was not seen may be the very line that would have failed.
+  return judgement.state === "failing" ? { ...judgement, isComplete: false } : asWhole("unknown", unseen);
 }

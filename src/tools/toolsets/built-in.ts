@@ -1,0 +1,42 @@
+import type { HttpRequest, HttpResponse } from "../../core/http.ts";
+import type { Command } from "../../playbook/playbook.ts";
+
+/**
+ * A toolset's command that is our own code, and runs in our own process. `run: builtin:http status ${{ url }}` calls
+ * `status` among the `commands` that the http module exports, with the arguments that the guard has allowed.
+ *
+ * It returns the lines of its output, which are then redacted, cut and recorded like a program's. It throws
+ * `CommandFailed` when it saw its subject fail, and `CouldNotSee` when it learnt nothing. Any other error counts as
+ * `CouldNotSee`, so a reply that does not parse is never taken for an answer.
+ */
+export type BuiltIn = (call: BuiltInCall, ...args: string[]) => Promise<string[]>;
+
+export interface BuiltInCall {
+  command: Command;
+  /** What a program would be given: the command's `env` and `set_env`, and no other variable of ours. */
+  env: NodeJS.ProcessEnv;
+  /** Aborts at the command's `timeout`, and when the run is stopped. */
+  signal: AbortSignal;
+  /** An HTTP request from this machine. It follows no redirect unless `init` says so. */
+  request(url: string | URL, init?: Omit<HttpRequest, "signal">): Promise<HttpResponse>;
+  /**
+   * Runs a program as the command itself would be run, in the sandbox or over ssh, and gives all of its stdout, not yet
+   * redacted. It throws `CommandFailed`, with the program's stderr, for an exit code that is not among `ok`.
+   */
+  run(argv: string[]): Promise<string>;
+  /** Says that the output covers only a part of the subject. A check can then fail on it, but cannot be healthy. */
+  sawOnlyPart(whatIsMissing: string): void;
+}
+
+/** The subject is at fault, so a check is failing. The message becomes the command's stderr. */
+export class CommandFailed extends Error {
+  readonly exitCode: number;
+
+  constructor(message: string, exitCode = 1) {
+    super(message);
+    this.exitCode = exitCode;
+  }
+}
+
+/** Nothing was learnt of the subject, so a check is unknown. The message says what was not seen, and how to show it. */
+export class CouldNotSee extends Error {}

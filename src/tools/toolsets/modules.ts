@@ -1,0 +1,19 @@
+import type { Command } from "../../playbook/playbook.ts";
+import type { BuiltIn } from "./built-in.ts";
+
+export interface BuiltInModule {
+  load(): Promise<{ commands: Record<string, BuiltIn> }>;
+  /** What must be installed on this machine for its commands to work. */
+  program?: string;
+  /** It can look from a target's own host, which it does with `run`. Otherwise it is refused for such a target. */
+  worksOverSsh?: boolean;
+}
+
+/** By the word that stands for each at the start of a `run`. */
+const MODULES: Record<string, BuiltInModule> = {
+  "builtin:http": { load: () => import("./http/commands.ts") },
+};
+
+export function builtInModuleOf({ run: [program = ""] }: Pick<Command, "run">): BuiltInModule | undefined {
+  return Object.hasOwn(MODULES, program) ? MODULES[program] : undefined;
+}

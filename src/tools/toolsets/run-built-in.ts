@@ -1,0 +1,115 @@
+import { messageOf } from "../../core/errors.ts";
+import { request } from "../../core/http.ts";
+import type { RunContext } from "../../core/run/context.ts";
+import type { Command, Playbook } from "../../playbook/playbook.ts";
+import { capturedOutput, captureText } from "../capture.ts";
+import { type Launched, launchRead } from "../launch.ts";
+import { CANCELLED, timedOut } from "../process.ts";
+import { environmentOf } from "../sandbox/needs.ts";
+import { type BuiltInCall, CommandFailed, CouldNotSee } from "./built-in.ts";
+import { builtInModuleOf } from "./modules.ts";
+
+/** Of a program whose output a built-in reads. The pods of a large cluster take about a tenth of it. */
+const MAX_PROGRAM_MB = 400;
+
+type Ending = Pick<Launched, "status" | "exitCode" | "reason"> & { lines?: string[]; stderr?: string };
+
+/** Ends a built-in as a program that it ran, or its time limit, ended. */
+class Ended extends Error {
+  readonly ending: Ending;
+
+  constructor({ status, exitCode, reason }: Ending) {
+    super(reason);
+    this.ending = { status, exitCode, reason };
+  }
+}
+
+/** Runs a built-in command once, and gives the result that a program would have given. It never throws. */
+export async function runBuiltIn(
+  context: RunContext,
+  playbook: Playbook,
+  command: Command,
+  { argv, paths }: { argv: string[]; paths: string[] },
+): Promise<Launched> {
+  const startedAt = performance.now();
+  const missing = new Set<string>();
+  const {
+    lines = [],
+    stderr = "",
+    ...ending
+  } = await withinTime(context, command, async (signal) => {
+    const [module, name = "", ...args] = argv;
+    const { commands = {} } = (await builtInModuleOf(command)?.load()) ?? {};
+    const builtIn = Object.hasOwn(commands, name) ? commands[name] : undefined;
+    if (!builtIn) throw new CouldNotSee(`${module} has no command "${name}".`);
+    const call: BuiltInCall = {
+      command,
+      signal,
+      get env() {
+        return environmentOf(command, context);
+      },
+      request: (url, init) => request(url, { redirect: "manual", ...init, signal }),
+      // What the built-in makes of the output is redacted. Redacting it first could break the JSON that it reads.
+      run: (program) => readProgram({ ...context, signal, redact: (text) => text }, playbook, command, program, paths),
+      sawOnlyPart: (what) => missing.add(what),
+    };
+    return builtIn(call, ...args);
+  });
+
+  const unseen = missing.size > 0 ? context.redact([...missing].join(" ")) : undefined;
+  const capture = (texts: string[]) =>
+    captureText(texts.map((text) => `${text}\n`).join(""), context.redact, command.maxBytes);
+  return {
+    ...ending,
+    ...capturedOutput(capture(lines), capture([stderr, ...missing].filter(Boolean))),
+    ...(unseen && { unseen }),
+    durationMs: Math.round(performance.now() - startedAt),
+  };
+}
+
+/** It ends on time even if the work ignores its signal, and aborts whatever the work leaves behind. */
+async function withinTime(
+  { signal }: RunContext,
+  { timeout }: Command,
+  work: (signal: AbortSignal) => Promise<string[]>,
+): Promise<Ending> {
+  if (signal.aborted) return CANCELLED;
+  const controller = new AbortController();
+  let stop = (_: Ending) => {};
+  const stopped = new Promise<Ending>((resolve) => {
+    stop = resolve;
+  });
+  const cancel = () => stop(CANCELLED);
+  const timer = setTimeout(stop, timeout, timedOut(timeout));
+  signal.addEventListener("abort", cancel);
+  const done = work(controller.signal).then((lines): Ending => ({ status: "ok", exitCode: 0, lines }), endingOf);
+  const ending = await Promise.race([done, stopped]);
+  clearTimeout(timer);
+  signal.removeEventListener("abort", cancel);
+  controller.abort(OVER);
+  return ending;
+}
+
+/** One for all, since an abort with no reason takes the time to build a stack trace. */
+const OVER = new Error("The command has ended.");
+
+function endingOf(error: unknown): Ending {
+  if (error instanceof Ended) return error.ending;
+  if (error instanceof CommandFailed) return { status: "failed", exitCode: error.exitCode, stderr: error.message };
+  return { status: "failed", exitCode: null, reason: messageOf(error) };
+}
+
+async function readProgram(
+  context: RunContext,
+  playbook: Playbook,
+  command: Command,
+  argv: string[],
+  paths: string[],
+): Promise<string> {
+  const maxBytes = MAX_PROGRAM_MB * 2 ** 20;
+  const result = await launchRead(context, playbook, { ...command, maxBytes }, { argv, paths });
+  if (result.status === "failed" && result.exitCode) throw new CommandFailed(result.stderr.trim(), result.exitCode);
+  if (result.status !== "ok") throw new Ended(result);
+  if (result.truncated) throw new CouldNotSee(`${argv[0]} printed more than ${MAX_PROGRAM_MB} MB. Ask for less.`);
+  return result.stdout;
+}
