@@ -11,6 +11,7 @@ import { type Launched, launch, launchRead, NOTHING_RAN } from "./launch.ts";
 import { findProgram, localProgramOf } from "./programs.ts";
 import { needsThisMachine, rule } from "./rule.ts";
 import { environmentOf } from "./sandbox/needs.ts";
+import type { Round } from "./toolsets/built-in.ts";
 import { builtInModuleOf } from "./toolsets/modules.ts";
 
 export type CommandResult = CommandCall & Pick<Launched, "stdout" | "printed" | "stderr" | "truncated" | "unseen">;
@@ -29,6 +30,8 @@ export interface Executor extends Pick<RunContext, "redact"> {
 interface CallOptions extends Pick<Command, "maxBytes"> {
   /** Passes over the cache. */
   fresh?: boolean;
+  /** Built-in commands that are given the same one may share what they have seen. */
+  round?: Round;
 }
 
 type Attempt = Launched & { argv?: string[] };
@@ -44,7 +47,7 @@ export function createExecutor(
   for (const warning of playbook.warnings) context.warnings.add(warning);
   const limit = pLimit(playbook.limits.parallel_commands);
 
-  async function read(name: string, values: unknown, { fresh, maxBytes }: CallOptions = {}): Promise<Attempt> {
+  async function read(name: string, values: unknown, { fresh, maxBytes, round }: CallOptions = {}): Promise<Attempt> {
     const ruling = await rule(context, playbook, { section: "commands", name, values, labels });
     if (ruling.kind === "refused") return refused(ruling.reason);
 
@@ -59,7 +62,7 @@ export function createExecutor(
     const cached = fresh ? undefined : recall(key);
     if (cached) return { ...cached, argv, durationMs: 0 };
     const start = builtInModuleOf(command) ? (await import("./toolsets/run-built-in.ts")).runBuiltIn : launchRead;
-    const once = () => limit(start, context, playbook, command, ruling);
+    const once = () => limit(start, context, playbook, command, { ...ruling, round });
     const result = await withRetries(once, command.retries, context.signal);
     if (command.cache && result.status === "ok") remember(key, result, command.cache);
     return { ...result, argv };

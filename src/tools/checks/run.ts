@@ -10,6 +10,7 @@ import { fillTemplate, type Surroundings } from "../../playbook/template.ts";
 import { captureText } from "../capture.ts";
 import { type CommandResult, type Executor, outputOf } from "../executor.ts";
 import { oneRecordALine } from "../json-lines.ts";
+import type { Round } from "../toolsets/built-in.ts";
 import { asWhole, type Judgement, judgeOutput, type Member } from "./expect.ts";
 import { pickRecords } from "./json-path.ts";
 import { checkedBy } from "./scope.ts";
@@ -39,6 +40,7 @@ export function runChecks(
 ): Promise<Reading[]> {
   const { playbook, redact } = executor;
   const started = new Map<string, Promise<Reading>>();
+  const round: Round = new Map();
 
   function start(name: string): Promise<Reading> {
     const reading = started.get(name) ?? read(name, checks[name] as Check);
@@ -70,7 +72,7 @@ export function runChecks(
     const values = fillValues(check.with, { ...around, facts });
     if (typeof values === "string") return { ...asWhole("unknown", values), output: "" };
     const maxBytes = picksRecords(check) ? MAX_JSON_BYTES : undefined;
-    const outcome = outcomeOf(check, await executor.call(check.call, values, { fresh: true, maxBytes }));
+    const outcome = outcomeOf(check, await executor.call(check.call, values, { fresh: true, maxBytes, round }));
     return maxBytes ? { ...outcome, output: captureText(outcome.output, (text) => text).text } : outcome;
   }
 

@@ -1,3 +1,4 @@
+import type { Redact } from "../../core/evidence/redact.ts";
 import type { HttpRequest, HttpResponse } from "../../core/http.ts";
 import type { Command } from "../../playbook/playbook.ts";
 
@@ -26,7 +27,17 @@ export interface BuiltInCall {
   run(argv: string[]): Promise<string>;
   /** Says that the output covers only a part of the subject. A check can then fail on it, but cannot be healthy. */
   sawOnlyPart(whatIsMissing: string): void;
+  /**
+   * Looks once for all the checks of one round that give this key, so that they judge the same moment. A look that fails
+   * is forgotten. Outside a round of checks, it always looks.
+   */
+  shared<Seen>(key: string, look: () => Promise<Seen>): Promise<Seen>;
+  /** For text that the built-in cuts, since half a secret is no longer recognised. */
+  redact: Redact;
 }
+
+/** What the commands of one round of checks have seen, by key. */
+export type Round = Map<string, Promise<unknown>>;
 
 /** The subject is at fault, so a check is failing. The message becomes the command's stderr. */
 export class CommandFailed extends Error {

@@ -6,7 +6,7 @@ import { capturedOutput, captureText } from "../capture.ts";
 import { type Launched, launchRead } from "../launch.ts";
 import { CANCELLED, timedOut } from "../process.ts";
 import { environmentOf } from "../sandbox/needs.ts";
-import { type BuiltInCall, CommandFailed, CouldNotSee } from "./built-in.ts";
+import { type BuiltInCall, CommandFailed, CouldNotSee, type Round } from "./built-in.ts";
 import { builtInModuleOf } from "./modules.ts";
 
 /** Of a program whose output a built-in reads. The pods of a large cluster take about a tenth of it. */
@@ -29,7 +29,7 @@ export async function runBuiltIn(
   context: RunContext,
   playbook: Playbook,
   command: Command,
-  { argv, paths }: { argv: string[]; paths: string[] },
+  { argv, paths, round = new Map() }: { argv: string[]; paths: string[]; round?: Round },
 ): Promise<Launched> {
   const startedAt = performance.now();
   const missing = new Set<string>();
@@ -52,6 +52,8 @@ export async function runBuiltIn(
       // What the built-in makes of the output is redacted. Redacting it first could break the JSON that it reads.
       run: (program) => readProgram({ ...context, signal, redact: (text) => text }, playbook, command, program, paths),
       sawOnlyPart: (what) => missing.add(what),
+      shared: (key, look) => sharedIn(round, `${module} ${key}`, look),
+      redact: context.redact,
     };
     return builtIn(call, ...args);
   });
@@ -65,6 +67,15 @@ export async function runBuiltIn(
     ...(unseen && { unseen }),
     durationMs: Math.round(performance.now() - startedAt),
   };
+}
+
+function sharedIn<Seen>(round: Round, key: string, look: () => Promise<Seen>): Promise<Seen> {
+  const known = round.get(key);
+  if (known) return known as Promise<Seen>;
+  const seen = look();
+  round.set(key, seen);
+  seen.catch(() => round.delete(key));
+  return seen;
 }
 
 /** It ends on time even if the work ignores its signal, and aborts whatever the work leaves behind. */
