@@ -78,9 +78,7 @@ export async function gatherEvidence(
 function describe(alerts: Alert[]): string {
   const lines = alerts.flatMap((alert) => [
     ...wordsOf(alert),
-    ...entriesOf(alert)
-      .filter((entry) => isShownBeside(alert, entry))
-      .map(lineOf),
+    ...entriesOf(alert).filter(shownBeside(alert)).map(lineOf),
   ]);
   return lines.join("\n");
 }
@@ -88,7 +86,8 @@ function describe(alerts: Alert[]): string {
 /** The start of an alert's description: what a message does not show in its name or as a link. */
 function wordsOf(alert: Alert): string[] {
   const { labels, startsAt } = alert;
-  const entries = entriesOf(alert).filter((entry) => !isShownBeside(alert, entry));
+  const isShownBeside = shownBeside(alert);
+  const entries = entriesOf(alert).filter((entry) => !isShownBeside(entry));
   return [`${labels.alertname} is firing${startsAt ? ` since ${startsAt}` : ""}`, ...entries.map(lineOf)];
 }
 
@@ -98,9 +97,14 @@ function entriesOf({ labels: { alertname: _, ...labels }, annotations }: Alert):
   return [...Object.entries(annotations), ...Object.entries(labels)];
 }
 
-function isShownBeside(alert: Alert, [name, value]: Entry): boolean {
-  const isLink = Object.values(LINKS).flat().includes(name) && webAddress(value) !== undefined;
-  return isLink || name === "severity" || `${nameOf(alert)} `.includes(` ${name}=${value} `);
+/** The alert's name is made from all of its labels, so it is made once and not for each of them. */
+function shownBeside(alert: Alert): (entry: Entry) => boolean {
+  const shownName = `${nameOf(alert)} `;
+  const linkNames = Object.values(LINKS).flat();
+  return ([name, value]) => {
+    const isLink = linkNames.includes(name) && webAddress(value) !== undefined;
+    return isLink || name === "severity" || shownName.includes(` ${name}=${value} `);
+  };
 }
 
 function lineOf([name, value]: Entry): string {

@@ -5,9 +5,11 @@ import type { Alert, AlertBatch, AlertSource } from "../../../core/alert.ts";
 import { isSecretName } from "../../../core/evidence/named-secrets.ts";
 import { REDACTED, type Redact } from "../../../core/evidence/redact.ts";
 import { clip, oneLine, visible } from "../../../core/report/inert.ts";
+import { count } from "../../../core/report/phrases.ts";
 import { webAddress } from "../../../core/report/web-address.ts";
 import { type SentAlert, type SentBatch, schemaFor, sourceOf } from "./senders.ts";
 
+const MAX_ALERTS = 10_000;
 const MAX_NAME_CHARS = 200;
 const MAX_LABEL_CHARS = 1000;
 const MAX_ANNOTATION_CHARS = 4000;
@@ -26,6 +28,10 @@ export function parseAlerts(body: unknown, options: { source?: AlertSource; reda
   if (!parsed.success) return { kind: "invalid", reason: oneLine(redact(explain(source, parsed.error)), 400) };
   if ("ignored" in parsed.data) return { kind: "ignored", reason: parsed.data.ignored };
   if (parsed.data.alerts.length === 0) return { kind: "ignored", reason: "The list of alerts is empty." };
+  if (parsed.data.alerts.length > MAX_ALERTS) {
+    const reason = `There are over ${count(MAX_ALERTS, "alert")} in this request. Send fewer at once.`;
+    return { kind: "invalid", reason };
+  }
   return { kind: "alerts", batch: toBatch(source, parsed.data, redact) };
 }
 

@@ -3,6 +3,7 @@ import { oneLine } from "../../../core/report/inert.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
 import { select } from "../../../playbook/select.ts";
 import { incidentKey } from "../../incidents/record.ts";
+import { trimAlert } from "./trim.ts";
 
 /** The alerts of one request that belong to one incident of one playbook, or to no playbook. */
 export interface Routed {
@@ -19,6 +20,8 @@ export function route(batch: AlertBatch, playbooks: Playbook[], siteOf: (playboo
   const groups = new Map<string, Routed>();
   for (const alert of batch.alerts) {
     const matches = playbooksFor(alert, batch, playbooks);
+    // Only now, so that a playbook can match and group by any label.
+    const kept = trimAlert(alert);
     for (const playbook of matches.length > 0 ? matches : [undefined]) {
       const shared = playbook?.group_by ? pick(alert, playbook.group_by) : batch.groupLabels;
       const identity = playbook?.group_by ? shared : [batch.source, batch.group];
@@ -27,9 +30,10 @@ export function route(batch: AlertBatch, playbooks: Playbook[], siteOf: (playboo
         key,
         playbook: playbook?.name,
         ...namesOf(alert, shared),
-        batch: { ...batch, alerts: [] },
+        // The group's labels have served their purpose, and would be stored once more for each incident.
+        batch: { ...batch, groupLabels: {}, alerts: [] },
       };
-      group.batch.alerts.push(alert);
+      group.batch.alerts.push(kept);
       groups.set(key, group);
     }
   }
