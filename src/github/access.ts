@@ -2,13 +2,15 @@ import * as z from "zod";
 import { type GitHub, listAll, parseReply, unlessMissing } from "./client.ts";
 import { Account } from "./posts.ts";
 
-const IssueEvent = z.object({
-  id: z.number(),
-  event: z.string(),
-  actor: Account,
-  label: z.object({ name: z.string() }).nullish(),
-  created_at: z.string(),
-});
+const IssueEvent = z
+  .object({
+    id: z.number(),
+    event: z.string(),
+    actor: Account,
+    label: z.object({ name: z.string() }).nullish(),
+    created_at: z.string(),
+  })
+  .transform(({ created_at, ...event }) => ({ ...event, createdAt: Date.parse(created_at) }));
 export type LabelEvent = z.infer<typeof IssueEvent>;
 
 /** By the permission API alone: `author_association` is wrong in both directions. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type GitHub, listAll, parseReply, unlessMissing } from "./client.ts";
 import { type Draft, type PostKind, writePost } from "./marker.ts";
-import { createOnce, type Marked, ownPosts, Post } from "./posts.ts";
+import { createOnce, type Marked, ownPosts, Post, PostReply } from "./posts.ts";
 
 export type OwnComment<State> = Marked<State, Post>;
 
@@ -20,8 +20,8 @@ export function listComments(github: GitHub, thread: number): Promise<Post[]> {
 
 /** The newest 300 of all threads. */
 export function listRecentComments(github: GitHub, since: Date): Promise<{ body: string; thread: number }[]> {
-  const item = Post.extend({ issue_url: z.string() }).transform(({ body, issue_url }) => ({
-    body,
+  const item = PostReply.extend({ issue_url: z.string() }).transform(({ body, issue_url }) => ({
+    body: body ?? "",
     thread: Number(issue_url.split("/").at(-1)),
   }));
   const query = { since: since.toISOString(), sort: "updated", direction: "desc", maxPages: 3 };

@@ -1,13 +1,12 @@
 import * as z from "zod";
 import { type GitHub, listAll, parseReply } from "./client.ts";
 import { GitHubError } from "./failures.ts";
-import { Post } from "./posts.ts";
+import { PostReply, toPost } from "./posts.ts";
+import { PullEnd } from "./pulls.ts";
 
-const PullPost = Post.extend({
-  number: z.number(),
-  draft: z.boolean().default(false),
-  head: z.object({ ref: z.string(), repo: z.object({ full_name: z.string() }).nullish() }),
-});
+const PullPost = PostReply.extend({ number: z.number(), draft: z.boolean().default(false), head: PullEnd }).transform(
+  (pull) => ({ ...toPost(pull), number: pull.number, isDraft: pull.draft, head: pull.head }),
+);
 export type PullPost = z.infer<typeof PullPost>;
 
 interface DraftPull {
@@ -20,7 +19,7 @@ interface DraftPull {
 /** The open pull request from one of this repository's own branches. */
 async function findPullFrom(github: GitHub, branch: string): Promise<PullPost | undefined> {
   const query = { item: PullPost, state: "open", head: `${github.fullName.split("/")[0]}:${branch}`, maxPages: 1 };
-  return (await listAll(github, "GET /repos/{owner}/{repo}/pulls", query)).find(({ head }) => head.ref === branch);
+  return (await listAll(github, "GET /repos/{owner}/{repo}/pulls", query)).find(({ head }) => head.branch === branch);
 }
 
 /** An open pull request into `base`, from one of this repository's own branches whose name starts with `prefix`. */
@@ -31,8 +30,8 @@ export async function findPullInto(github: GitHub, base: string, prefix: string)
     base,
     maxPages: 10,
   });
-  const isOwn = ({ head }: PullPost) => head.repo?.full_name.toLowerCase() === github.fullName.toLowerCase();
-  return pulls.find((pull) => isOwn(pull) && pull.head.ref.startsWith(prefix));
+  const isOwn = ({ head }: PullPost) => head.repository === github.fullName.toLowerCase();
+  return pulls.find((pull) => isOwn(pull) && pull.head.branch.startsWith(prefix));
 }
 
 /** Opens a draft. GitHub allows one open pull request for a branch, which settles a write that is in doubt. */

@@ -2,21 +2,41 @@ import * as z from "zod";
 import { oneLine } from "../core/report/inert.ts";
 import { type GitHub, listAll, parseReply } from "./client.ts";
 import { type Draft, type PostKind, writePost } from "./marker.ts";
-import { createOnce, type Marked, ownPosts, Post } from "./posts.ts";
+import { createOnce, type Marked, ownPosts, type Post, PostReply, toPost } from "./posts.ts";
 
 const MAX_TITLE_CHARS = 200;
 /** Of issues in any state, newest change first. A cause whose closed issue lies further back gets a new one. */
 const RECENT_PAGES = 3;
 
-export const Issue = Post.extend({
+/** An issue, or a pull request seen as one. */
+export interface Issue extends Post {
+  number: number;
+  title: string;
+  isOpen: boolean;
+  /** It was closed as "not planned". */
+  isDismissed: boolean;
+  labels: string[];
+  isPull: boolean;
+}
+
+export const Issue = PostReply.extend({
   number: z.number(),
   title: z.string().default(""),
   state: z.string(),
   state_reason: z.string().nullish(),
   labels: z.array(z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)])).default([]),
   pull_request: z.unknown().optional(),
-});
-export type Issue = z.infer<typeof Issue>;
+}).transform(
+  (issue): Issue => ({
+    ...toPost(issue),
+    number: issue.number,
+    title: issue.title,
+    isOpen: issue.state === "open",
+    isDismissed: issue.state === "closed" && issue.state_reason === "not_planned",
+    labels: issue.labels,
+    isPull: Boolean(issue.pull_request),
+  }),
+);
 
 export type OwnIssue<State> = Marked<State, Issue>;
 
@@ -53,7 +73,7 @@ export async function listOurIssues(github: GitHub): Promise<Issue[]> {
   const recent = await listIssues(github, { creator, state: "all", sort: "updated", maxPages: RECENT_PAGES });
   const older = recent.length < RECENT_PAGES * 100 ? [] : await listIssues(github, { creator, state: "open" });
   const issues = new Map([...recent, ...older].map((issue) => [issue.id, issue]));
-  return [...issues.values()].filter((issue) => !issue.pull_request);
+  return [...issues.values()].filter((issue) => !issue.isPull);
 }
 
 /**
@@ -87,13 +107,14 @@ export async function upsertIssue<State>(
 }
 
 async function update(github: GitHub, issue: Issue, body: string, draft: IssueDraft<unknown>): Promise<Issue> {
-  const state = (draft.open ?? issue.state === "open") ? "open" : "closed";
+  const isOpen = draft.open ?? issue.isOpen;
   const isOurTitle = draft.formerTitle !== undefined && issue.title === oneLine(draft.formerTitle, MAX_TITLE_CHARS);
   const title = isOurTitle ? oneLine(draft.title, MAX_TITLE_CHARS) : issue.title;
-  if (body === issue.body && state === issue.state && title === issue.title) return issue;
-  const change = { body, ...(state !== issue.state && ({ state } as const)), ...(title !== issue.title && { title }) };
+  if (body === issue.body && isOpen === issue.isOpen && title === issue.title) return issue;
+  const state = isOpen ? "open" : "closed";
+  const change = { body, ...(isOpen !== issue.isOpen && { state }), ...(title !== issue.title && { title }) };
   await github.request("PATCH /repos/{owner}/{repo}/issues/{issue_number}", { issue_number: issue.number, ...change });
-  return { ...issue, ...change };
+  return { ...issue, body, title, isOpen };
 }
 
 /** An issue cannot be deleted. Without its marker it is no longer ours to update. */

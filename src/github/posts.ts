@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { GitHub } from "./client.ts";
 import { GitHubError } from "./failures.ts";
+import { Time } from "./fields.ts";
 import { type Draft, type PostKind, readPost } from "./marker.ts";
 
 /** Null for a deleted account. */
@@ -10,19 +11,30 @@ export const Account = z
   .transform((account) => account ?? { login: "ghost", type: "User" });
 export type Account = z.infer<typeof Account>;
 
-/** What issues and comments have in common. */
-export const Post = z.object({
+/** What issues and comments have in common. Times are milliseconds since the epoch. */
+export interface Post {
+  id: number;
+  author: Account;
+  body: string;
+  url: string;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export const PostReply = z.object({
   id: z.number(),
   user: Account,
-  body: z
-    .string()
-    .nullish()
-    .transform((body) => body ?? ""),
+  body: z.string().nullish(),
   html_url: z.string().default(""),
-  created_at: z.string().default(""),
-  updated_at: z.string().default(""),
+  created_at: Time,
+  updated_at: Time,
 });
-export type Post = z.infer<typeof Post>;
+
+export function toPost({ id, user, body, html_url, created_at, updated_at }: z.infer<typeof PostReply>): Post {
+  return { id, author: user, body: body ?? "", url: html_url, createdAt: created_at, updatedAt: updated_at };
+}
+
+export const Post = PostReply.transform(toPost);
 
 export interface Marked<State, P extends Post> extends Draft<State> {
   post: P;
@@ -40,7 +52,7 @@ export async function ownPosts<State, P extends Post>(
   });
   if (marked.length === 0) return [];
   const login = (await github.login()).toLowerCase();
-  return marked.filter(({ post }) => post.user.login.toLowerCase() === login).sort((a, b) => a.post.id - b.post.id);
+  return marked.filter(({ post }) => post.author.login.toLowerCase() === login).sort((a, b) => a.post.id - b.post.id);
 }
 
 /**
@@ -78,11 +90,11 @@ export async function createOnce<State, P extends Post>(
   }
 }
 
-async function checkAuthor(github: GitHub, { user }: Post): Promise<void> {
+async function checkAuthor(github: GitHub, { author }: Post): Promise<void> {
   const login = await github.login();
-  if (user.login.toLowerCase() === login.toLowerCase()) return;
+  if (author.login.toLowerCase() === login.toLowerCase()) return;
   throw new Error(
-    `The token posts as ${user.login}, not as ${login}, so later runs would not recognise this post. ` +
-      `Set the bot-login input (or AGENT_REACH_BOT_LOGIN) to ${user.login}.`,
+    `The token posts as ${author.login}, not as ${login}, so later runs would not recognise this post. ` +
+      `Set the bot-login input (or AGENT_REACH_BOT_LOGIN) to ${author.login}.`,
   );
 }

@@ -1,19 +1,28 @@
 import * as z from "zod";
 import { type GitHub, listAll, parseReply } from "./client.ts";
-import type { WorkflowRun } from "./runs.ts";
+import { RepositoryName } from "./fields.ts";
+import type { Run } from "./runs.ts";
 
-const End = z.object({ ref: z.string(), sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() });
+/** One end of a pull request. */
+export const PullEnd = z
+  .object({ ref: z.string().default(""), sha: z.string(), repo: RepositoryName })
+  .transform(({ ref, sha, repo }) => ({ branch: ref, sha, repository: repo }));
 
-const Pull = z.object({ number: z.number(), state: z.string(), head: End, base: End });
+const Pull = z
+  .object({ number: z.number(), state: z.string(), head: PullEnd, base: PullEnd })
+  .transform(({ number, state, head, base }) => ({ number, isOpen: state === "open", head, base }));
 export type Pull = z.infer<typeof Pull>;
 
-export const ChangedFile = z.object({
-  filename: z.string(),
-  status: z.string().default("modified"),
+export interface ChangedFile {
+  path: string;
+  status: string;
   /** Absent for a binary or very large file. */
-  patch: z.string().optional(),
-});
-export type ChangedFile = z.infer<typeof ChangedFile>;
+  patch?: string;
+}
+
+export const ChangedFile = z
+  .object({ filename: z.string(), status: z.string().default("modified"), patch: z.string().optional() })
+  .transform(({ filename, status, patch }): ChangedFile => ({ path: filename, status, patch }));
 
 export async function getPull(github: GitHub, number: number): Promise<Pull> {
   return parseReply(
@@ -23,10 +32,10 @@ export async function getPull(github: GitHub, number: number): Promise<Pull> {
 }
 
 /** The open pull requests from the run's branch. The run's own list is empty for forks, so we ask by owner and branch. */
-export async function findPulls(github: GitHub, run: WorkflowRun): Promise<Pull[]> {
-  const from = run.head_repository?.full_name.toLowerCase();
-  const owner = run.head_repository?.full_name.split("/")[0];
-  const head = owner && run.head_branch ? `${owner}:${run.head_branch}` : undefined;
+export async function findPulls(github: GitHub, run: Run): Promise<Pull[]> {
+  const from = run.headRepository;
+  const owner = from?.split("/")[0];
+  const head = owner && run.branch ? `${owner}:${run.branch}` : undefined;
   const pulls = await listAll(github, "GET /repos/{owner}/{repo}/pulls", {
     item: Pull,
     state: "open",
@@ -34,10 +43,10 @@ export async function findPulls(github: GitHub, run: WorkflowRun): Promise<Pull[
     maxPages: 3,
   });
   const fromBranch = pulls.filter(({ head }) =>
-    from ? head.repo?.full_name.toLowerCase() === from && head.ref === run.head_branch : head.sha === run.head_sha,
+    from ? head.repository === from && head.branch === run.branch : head.sha === run.sha,
   );
-  const atCommit = fromBranch.filter(({ head }) => head.sha === run.head_sha);
-  const listed = atCommit.filter(({ number }) => run.pull_requests?.some((pull) => pull.number === number));
+  const atCommit = fromBranch.filter(({ head }) => head.sha === run.sha);
+  const listed = atCommit.filter(({ number }) => run.pulls.includes(number));
   const isForOne = run.event.startsWith("pull_request") && listed.length > 0;
   return isForOne ? listed : atCommit.length > 0 ? atCommit : fromBranch.slice(0, 1);
 }

@@ -1,22 +1,19 @@
 import * as z from "zod";
 import { type GitHub, parseReply } from "./client.ts";
-import { WorkflowRun, withWorkflowNames } from "./runs.ts";
-
-const TimedRun = WorkflowRun.extend({ run_started_at: z.string().nullish(), updated_at: z.string() });
-export type TimedRun = z.infer<typeof TimedRun>;
+import { Run, withWorkflowNames } from "./runs.ts";
 
 /** The latest attempt of each run made since `since`. Pages are unfiltered, because a filter caps the list at 1,000. */
 export async function listRunsSince(
   github: GitHub,
   { since, maxRuns }: { since: number; maxRuns: number },
-): Promise<{ runs: TimedRun[]; isComplete: boolean }> {
+): Promise<{ runs: Run[]; isComplete: boolean }> {
   const pages = github.pages("GET /repos/{owner}/{repo}/actions/runs");
   // A run that starts meanwhile pushes another onto the next page, where it comes a second time.
-  const runs = new Map<number, TimedRun>();
+  const runs = new Map<number, Run>();
   const named = () => withWorkflowNames(github, [...runs.values()]);
   for await (const data of pages) {
-    const page = parseReply(z.array(TimedRun), data);
-    const recent = page.filter((run) => Date.parse(run.created_at) >= since);
+    const page = parseReply(z.array(Run), data);
+    const recent = page.filter((run) => run.createdAt >= since);
     for (const run of recent) runs.set(run.id, run);
     if (recent.length < page.length) break;
     if (runs.size >= maxRuns) return { runs: await named(), isComplete: false };
@@ -24,10 +21,11 @@ export async function listRunsSince(
   return { runs: await named(), isComplete: true };
 }
 
-export async function getTimedAttempt(github: GitHub, run_id: number, attempt_number: number): Promise<TimedRun> {
+/** Unlike `getRun`, it spends no request on the workflow's name. */
+export async function getAttempt(github: GitHub, latest: Run, attempt: number): Promise<Run> {
   const { data } = await github.request("GET /repos/{owner}/{repo}/actions/runs/{run_id}/attempts/{attempt_number}", {
-    run_id,
-    attempt_number,
+    run_id: latest.id,
+    attempt_number: attempt,
   });
-  return parseReply(TimedRun, data);
+  return { ...parseReply(Run, data), name: latest.name };
 }

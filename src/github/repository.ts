@@ -2,7 +2,9 @@ import * as z from "zod";
 import { type GitHub, parseReply, unlessMissing } from "./client.ts";
 import { ChangedFile } from "./pulls.ts";
 
-export const Repository = z.object({ default_branch: z.string(), private: z.boolean().default(false) });
+export const Repository = z
+  .object({ default_branch: z.string(), private: z.boolean().default(false) })
+  .transform((repository) => ({ defaultBranch: repository.default_branch, isPrivate: repository.private }));
 export type Repository = z.infer<typeof Repository>;
 
 const Entry = z.object({ name: z.string(), path: z.string(), type: z.string() });
@@ -11,15 +13,49 @@ const Content = z.union([
   z.object({ type: z.string().optional(), content: z.string().default(""), size: z.number().default(0) }),
 ]);
 
-const Comparison = z.object({
-  html_url: z.string().optional(),
-  merge_base_commit: z.object({ sha: z.string() }).optional(),
-  total_commits: z.number().optional(),
-  commits: z.array(
-    z.object({ sha: z.string(), html_url: z.string().default(""), commit: z.object({ message: z.string() }) }),
-  ),
-  files: z.array(ChangedFile).default([]),
-});
+export interface Commit {
+  sha: string;
+  url: string;
+  message: string;
+  /** A login, or else the name in the commit. */
+  author?: string;
+  parents: string[];
+}
+
+const Commit = z
+  .object({
+    sha: z.string(),
+    html_url: z.string().default(""),
+    commit: z.object({ message: z.string(), author: z.object({ name: z.string().optional() }).nullish() }),
+    author: z.object({ login: z.string().optional() }).nullish(),
+    parents: z.array(z.object({ sha: z.string() })).default([]),
+  })
+  .transform(
+    ({ sha, html_url, commit, author, parents }): Commit => ({
+      sha,
+      url: html_url,
+      message: commit.message,
+      author: author?.login ?? commit.author?.name,
+      parents: parents.map((parent) => parent.sha),
+    }),
+  );
+
+const Comparison = z
+  .object({
+    html_url: z.string().optional(),
+    merge_base_commit: z.object({ sha: z.string() }).optional(),
+    total_commits: z.number().optional(),
+    commits: z.array(Commit),
+    files: z.array(ChangedFile).default([]),
+  })
+  .transform(({ html_url, merge_base_commit, total_commits, commits, files }) => ({
+    url: html_url,
+    mergeBase: merge_base_commit?.sha,
+    /** `commits` holds at most 250, oldest first. */
+    commitCount: total_commits ?? commits.length,
+    commits,
+    files,
+  }));
 export type Comparison = z.infer<typeof Comparison>;
 
 export async function getRepository(github: GitHub): Promise<Repository> {

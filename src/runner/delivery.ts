@@ -41,8 +41,8 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
         const { incident: key } = notice;
         const record = key ? await store.incidents.get(key) : undefined;
         const { issue } = await showInIssue(await github(repository), notice, { playbook, record });
-        if (!key || !issue || !isFirst || issue.html_url === record?.issue?.url) continue;
-        const place = { repository, number: issue.number, url: issue.html_url };
+        if (!key || !issue || !isFirst || issue.url === record?.issue?.url) continue;
+        const place = { repository, number: issue.number, url: issue.url };
         await store.incidents.revise(key, (current) => ({ record: current && { ...current, issue: place } }));
       }
     },

@@ -1,9 +1,10 @@
 import { text } from "node:stream/consumers";
 import { describe, expect, it } from "vitest";
 import { connectGitHub } from "../../src/github/client.ts";
+import { downloadLog, listJobNotices, listJobs } from "../../src/github/jobs.ts";
 import { findPulls, listPullFiles } from "../../src/github/pulls.ts";
 import { compare, getBranchHead, getContent } from "../../src/github/repository.ts";
-import { downloadLog, getRun, isBranchRun, listJobNotices, listJobs, listRuns } from "../../src/github/runs.ts";
+import { getRun, isBranchRun, listRuns } from "../../src/github/runs.ts";
 import { startGitHub } from "../support/github/index.ts";
 
 async function start(options = {}) {
@@ -24,12 +25,12 @@ describe("runs", () => {
 
   it.each([
     { query: { branch: "main" }, count: 2 },
-    { query: { workflow_id: undefined, status: "failure" }, count: 3 },
+    { query: { workflowId: undefined, status: "failure" }, count: 3 },
   ])("lists those that match $query", async ({ query, count }) => {
     const { github, client } = await start();
     const { workflow_id } = github.addRun();
     for (const run of [{ conclusion: "success" }, { branch: "other" }, { workflow: "Lint" }]) github.addRun(run);
-    expect(await listRuns(client, { workflow_id, ...query })).toHaveLength(count);
+    expect(await listRuns(client, { workflowId: workflow_id, ...query })).toHaveLength(count);
   });
 });
 
@@ -92,7 +93,7 @@ it("reads files, folders and changes from a real repository", async () => {
   await expect(getContent(client, "big")).rejects.toThrow("larger than 1 MB");
 
   expect(await getBranchHead(client, "topic/one")).toBe(head);
-  const files = [{ filename: "docs/b.md", status: "added", patch: "@@ -0,0 +1 @@\n+new" }];
-  expect(await compare(client, base, head)).toMatchObject({ commits: [{ commit: { message: "Add b" } }], files });
+  const files = [{ path: "docs/b.md", status: "added", patch: "@@ -0,0 +1 @@\n+new" }];
+  expect(await compare(client, base, head)).toMatchObject({ commits: [{ message: "Add b" }], files });
   expect(await listPullFiles(client, github.addPull({ branch: "topic/one" }))).toEqual(files);
 });

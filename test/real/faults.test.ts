@@ -13,10 +13,11 @@ import { patrol } from "../../src/flows/monitor/patrol.ts";
 import { answerComment } from "../../src/flows/thread/comment.ts";
 import { honourLabel } from "../../src/flows/thread/labels.ts";
 import { noteGreenRun } from "../../src/flows/triage/green-run.ts";
-import { triageRun } from "../../src/flows/triage/triage-run.ts";
+import { triageRun } from "../../src/flows/triage/triage.ts";
 import { connectGitHub } from "../../src/github/client.ts";
 import { GitHubError } from "../../src/github/failures.ts";
 import { Issue } from "../../src/github/issues.ts";
+import { Run } from "../../src/github/runs.ts";
 import { buildPlaybook } from "../../src/playbook/build.ts";
 import { localFiles } from "../../src/playbook/catalog.ts";
 import { failingJob } from "../support/ci.ts";
@@ -48,8 +49,8 @@ async function stage(options?) {
     },
   });
   const context = (env = {}) => runContext({ env: { PATH: process.env.PATH, ...env }, cwd });
-  const place = { github, repository: { default_branch: "main", private: true }, playbooks: [playbook], post: true };
-  const triage = (run, env?) => triageRun(context(env), { ...place, run });
+  const place = { github, repository: { defaultBranch: "main", isPrivate: true }, playbooks: [playbook], post: true };
+  const triage = (run, env?) => triageRun(context(env), { ...place, run: Run.parse(run) });
   const honour = (kind, thread) => honourLabel(context(), kind, { ...place, issue: Issue.parse(thread) });
   return { server, cwd, github, context, place, triage, honour };
 }
@@ -82,7 +83,7 @@ const FLOWS = {
     await triage(server.addRun(RED));
     const run = server.addRun({ conclusion: "success" });
     const check = () => expect(server.issues).toMatchObject([{ state: "closed" }]);
-    return { server, flow: () => noteGreenRun(context(), { ...place, run }), check };
+    return { server, flow: () => noteGreenRun(context(), { ...place, run: Run.parse(run) }), check };
   },
   async "/agent"() {
     const { server, context, place } = await stage();

@@ -1,6 +1,6 @@
 import { createRunContext } from "../../src/core/run/context.ts";
 import { noteGreenRun } from "../../src/flows/triage/green-run.ts";
-import { triageRun } from "../../src/flows/triage/triage-run.ts";
+import { triageRun } from "../../src/flows/triage/triage.ts";
 import { connectGitHub } from "../../src/github/client.ts";
 import { getRun } from "../../src/github/runs.ts";
 import { loadPlaybook } from "../../src/playbook/load.ts";
@@ -36,7 +36,7 @@ export async function startTriage({ playbook = "on: { workflow_failure: }", ...o
   async function deliver({ id, run_attempt }, { post = true } = {}) {
     const client = connectGitHub(github.connection);
     const run = await getRun(client, id, run_attempt);
-    const request = { github: client, repository: { default_branch: "main", private: false }, run, post, playbooks };
+    const request = { github: client, repository: { defaultBranch: "main", isPrivate: false }, run, post, playbooks };
     const { report } = await (run.conclusion === "success" ? noteGreenRun : triageRun)(newContext(), request);
     return { run, report, findings: report.findings };
   }

@@ -71,7 +71,7 @@ async function recentChanges(
 ): Promise<RecentChanges | undefined> {
   const named = (name: string, files: ChangedFile[]) => ({
     name,
-    files: files.map(({ filename, status, patch }) => ({ path: filename, diff: patch ?? `(${status})` })),
+    files: files.map(({ path, status, patch }) => ({ path, diff: patch ?? `(${status})` })),
   });
   if (failure?.since) return named("diff since the last pass", (await compare(github, failure.since, sha)).files);
   return pull ? named("diff of the pull request", await listPullFiles(github, await getPull(github, pull))) : undefined;

@@ -24,7 +24,7 @@ export async function followReruns(invocation: Invocation, result: Result): Prom
     for (const rerun of waiting) {
       const run = await orWarn(context, "The rerun", getRun(github, rerun.runId));
       // For a moment GitHub may still show the attempt that failed.
-      const hasEnded = run?.conclusion && run.run_attempt > rerun.attempt;
+      const hasEnded = run?.conclusion && run.attempt > rerun.attempt;
       if (hasEnded || isLast) waiting.delete(rerun);
       if (hasEnded) reports.push((await answerRun(invocation, run)).report);
       else if (isLast && run) {

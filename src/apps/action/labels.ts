@@ -2,25 +2,24 @@ import * as z from "zod";
 import { type Honoured, honourLabel, kindOfLabel, type RepositoryContext } from "../../flows/thread/labels.ts";
 import { sweep } from "../../flows/thread/waiting-labels.ts";
 import { Issue } from "../../github/issues.ts";
+import { PullEnd } from "../../github/pulls.ts";
 import { ended, type Invocation, type Result } from "./invocation.ts";
-
-const Head = z.object({ sha: z.string(), repo: z.object({ full_name: z.string() }).nullish() });
 
 const LabelEvent = z.object({
   action: z.string(),
   label: z.object({ name: z.string() }).optional(),
   issue: Issue.optional(),
-  pull_request: Issue.extend({ head: Head }).optional(),
+  pull_request: Issue.and(z.object({ head: PullEnd })).optional(),
 });
 
 export async function onLabel(invocation: Invocation): Promise<Result> {
   const { context, github, dryRun } = invocation;
   const { action, label, issue: labelled, pull_request: pull } = invocation.payload(LabelEvent);
-  const issue = pull ? { ...pull, pull_request: {} } : labelled;
+  const issue = pull ? { ...pull, isPull: true } : labelled;
   const kind = action === "labeled" && label ? kindOfLabel(label.name) : undefined;
   if (!kind || !issue) return ended(invocation, "skipped", "No label of ours was added.");
   if (dryRun) return ended(invocation, "skipped", "A dry run leaves labels alone.");
-  if (pull && pull.head.repo?.full_name.toLowerCase() !== github.fullName.toLowerCase()) {
+  if (pull && pull.head.repository !== github.fullName.toLowerCase()) {
     return ended(
       invocation,
       "skipped",

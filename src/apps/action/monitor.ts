@@ -79,7 +79,7 @@ async function withIssues(
       "limits.daily_tokens has no effect in the Action. It needs the runner: agent-reach serve or patrol.",
     );
   }
-  const isPublic = !(await invocation.repository()).private;
+  const isPublic = !(await invocation.repository()).isPrivate;
   if (!Object.keys(playbook.commands).every((name) => mayShowOutput(playbook, name, isPublic)))
     invocation.withholdRecord();
 

@@ -2,15 +2,15 @@ import * as z from "zod";
 import { orWarn } from "../../core/run/context.ts";
 import { settleRerun } from "../../flows/thread/claim-results.ts";
 import { noteGreenRun } from "../../flows/triage/green-run.ts";
-import { triageRun } from "../../flows/triage/triage-run.ts";
-import { isOwnCode, WorkflowRun } from "../../github/runs.ts";
+import { triageRun } from "../../flows/triage/triage.ts";
+import { isOwnCode, Run } from "../../github/runs.ts";
 import { select } from "../../playbook/select.ts";
 import { ended, type Invocation, type Result } from "./invocation.ts";
 
 const WORTH_A_LOOK = ["failure", "timed_out", "startup_failure", "cancelled"];
 
 /** With `run-name:`, only `workflow` holds the workflow's name. */
-const RunEvent = z.object({ workflow_run: WorkflowRun, workflow: z.object({ name: z.string() }).nullish() });
+const RunEvent = z.object({ workflow_run: Run, workflow: z.object({ name: z.string() }).nullish() });
 
 export async function onWorkflowRun(invocation: Invocation): Promise<Result> {
   const { workflow_run: given, workflow } = invocation.payload(RunEvent);
@@ -23,12 +23,12 @@ export async function onWorkflowRun(invocation: Invocation): Promise<Result> {
   return ended(invocation, "skipped", "That is this workflow's own run.");
 }
 
-export async function answerRun(invocation: Invocation, run: WorkflowRun): Promise<Result> {
+export async function answerRun(invocation: Invocation, run: Run): Promise<Result> {
   const { context, github, dryRun } = invocation;
   if (!run.conclusion) return ended(invocation, "skipped", "The run has not finished. Set `types: [completed]`.");
 
   const request = { github, repository: await invocation.repository(), run, post: !dryRun };
-  if (run.run_attempt > 1 && !dryRun) await orWarn(context, "The rerun's result", settleRerun(request));
+  if (run.attempt > 1 && !dryRun) await orWarn(context, "The rerun's result", settleRerun(request));
   const loadPlaybooks = () => playbooksFor(invocation, run);
   if (run.conclusion === "success") return noteGreenRun(context, { ...request, loadPlaybooks });
   if (!WORTH_A_LOOK.includes(run.conclusion))
@@ -37,13 +37,13 @@ export async function answerRun(invocation: Invocation, run: WorkflowRun): Promi
   return triageRun(context, { ...request, playbooks: await loadPlaybooks() });
 }
 
-async function playbooksFor(invocation: Invocation, run: WorkflowRun) {
+async function playbooksFor(invocation: Invocation, run: Run) {
   const all = await invocation.playbooks("workflow_failure");
   const named = invocation.input("playbook") ? all.filter(({ on }) => !on.workflow_failure) : [];
   return [...named, ...select({ kind: "workflow_failure", workflow: run.name }, all)];
 }
 
-function isOurs({ path, name }: WorkflowRun, env: NodeJS.ProcessEnv): boolean {
+function isOurs({ path, name }: Run, env: NodeJS.ProcessEnv): boolean {
   const ownPath = env.GITHUB_WORKFLOW_REF?.match(/\.github\/workflows\/[^@]+/)?.[0];
   return ownPath && path ? path.split("@")[0] === ownPath : name === env.GITHUB_WORKFLOW;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { listFlakyTests } from "../../flows/triage/flaky/ledger.ts";
 import { checkoutRepositories, openRepository } from "../../flows/triage/on-demand/repository.ts";
+import { listFlakyTests } from "../../flows/triage/publish/flaky-list.ts";
 import type { McpTool } from "./tool.ts";
 
 const MAX_LISTED = 30;

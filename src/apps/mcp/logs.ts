@@ -4,12 +4,12 @@ import { linesWithin, MAX_LINE_CHARS } from "../../core/evidence/prompt-source.t
 import { renderLines } from "../../core/evidence/render-lines.ts";
 import type { Line, Source } from "../../core/evidence/source.ts";
 import type { RunContext } from "../../core/run/context.ts";
-import { jobLogs } from "../../flows/triage/job-logs.ts";
+import { whyNoLog } from "../../flows/triage/collect/failed-jobs.ts";
+import { jobLogs } from "../../flows/triage/collect/job-logs.ts";
 import { required } from "../../flows/triage/on-demand/find-runs.ts";
 import { openRepository } from "../../flows/triage/on-demand/repository.ts";
 import { parseTarget } from "../../flows/triage/on-demand/target.ts";
 import { untilStopped } from "../../flows/triage/on-demand/triage-file.ts";
-import { whyNoLog } from "../../flows/triage/read-jobs.ts";
 import { getJob } from "../../github/jobs.ts";
 import { openLogArgument } from "../../logs/open.ts";
 import { type Spool, withSpool } from "../../logs/spool.ts";

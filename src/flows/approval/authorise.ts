@@ -171,7 +171,7 @@ async function byClaim<Kind extends Plan["kind"]>({
   }
   const { plan, by } = claim.state;
   const reason = await firstObjection(
-    () => (claim.post.updated_at === claim.post.created_at ? undefined : "The claim's comment has been edited."),
+    () => (claim.post.updatedAt === claim.post.createdAt ? undefined : "The claim's comment has been edited."),
     () => toCommit(github, plan),
   );
   return reason ? ({ kind: "refused", reason } as const) : grant<Kind>(plan, by, claim);

@@ -33,5 +33,5 @@ export async function takeClaim(github: GitHub, thread: number, draft: Draft<Cla
 export async function settleClaim(github: GitHub, { key, state, text, post }: Claim, result: string): Promise<string> {
   const settled = state.status === "claimed" ? { ...state, status: "settled" as const } : state;
   const body = writePost(CLAIM, { key, state: settled, text: `${text.split("\n\n")[0]}\n\n${result}` });
-  return (await editComment(github, post, body)).html_url;
+  return (await editComment(github, post, body)).url;
 }

@@ -27,29 +27,29 @@ export async function firstObjection(...checks: (() => Objection | string | unde
   }
 }
 
-export async function toLabeller(github: GitHub, thread: number, { actor, created_at }: LabelEvent): Objection {
+export async function toLabeller(github: GitHub, thread: number, { actor, createdAt }: LabelEvent): Objection {
   if (isBot(actor)) return `${actor.login} is a bot, and only a person can authorise this.`;
   if (!(await hasWriteAccess(github, actor.login))) return `${actor.login} does not have write access.`;
   const issue = await getIssue(github, thread);
-  const cameWithThread = issue.user.login === actor.login && issue.created_at === created_at;
+  const cameWithThread = issue.author.login === actor.login && issue.createdAt === createdAt;
   return cameWithThread ? "The label came with the thread, as one from a template does. Add it again." : undefined;
 }
 
 /** GitHub's times are whole seconds. */
-export function toTiming(shownAt: number, { created_at }: LabelEvent): string | undefined {
-  const isShownFirst = Math.floor(shownAt / 1000) <= Date.parse(created_at) / 1000;
+export function toTiming(shownAt: number, { createdAt }: LabelEvent): string | undefined {
+  const isShownFirst = Math.floor(shownAt / 1000) <= createdAt / 1000;
   return isShownFirst ? undefined : "What it would authorise was posted after the label. Read it, then add it again.";
 }
 
 export async function toCommit(github: GitHub, plan: PlanOf<"rerun" | "fix">): Objection {
   const pull = plan.pull === undefined ? undefined : await getPull(github, plan.pull);
-  if (pull && pull.state !== "open") return "The pull request is closed.";
+  if (pull && !pull.isOpen) return "The pull request is closed.";
   const head = pull?.head.sha ?? (await getBranchHead(github, plan.branch));
   if (head !== plan.sha) return `Commit ${shortSha(plan.sha)} has been superseded by ${shortSha(head)}.`;
   if (plan.kind === "fix") return undefined;
   for (const { runId, attempt } of runsOf(plan)) {
-    const { run_attempt } = await getRun(github, runId);
-    if (run_attempt !== attempt) return `The run has been rerun since attempt ${attempt} was reported.`;
+    const latest = await getRun(github, runId);
+    if (latest.attempt !== attempt) return `The run has been rerun since attempt ${attempt} was reported.`;
   }
   return undefined;
 }

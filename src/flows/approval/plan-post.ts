@@ -32,8 +32,8 @@ export async function findShownPlan(github: GitHub, thread: number): Promise<Sho
   const newest = (await ownPosts(github, PLAN_POST, await listComments(github, thread))).at(-1);
   if (newest?.state.kind !== "action") return undefined;
   const { post, state: plan, text } = newest;
-  const isEdited = post.updated_at !== post.created_at || text.trim() !== describePlan(plan);
-  return { plan, shownAt: Date.parse(post.created_at), isEdited };
+  const isEdited = post.updatedAt !== post.createdAt || text.trim() !== describePlan(plan);
+  return { plan, shownAt: post.createdAt, isEdited };
 }
 
 /** Who the thread's newest plan is for, under any account: a runner may post under another. It grants nothing. */

@@ -1,7 +1,7 @@
 import { ACTION_EXECUTOR, type PlanOf } from "../../core/plan.ts";
 import { clip } from "../../core/report/inert.ts";
-import { entriesOf, type Section } from "../triage/posts/pull-state.ts";
-import type { Remembered } from "../triage/posts/remembered.ts";
+import { entriesOf, type Section } from "../triage/stored/pull-state.ts";
+import type { Remembered } from "../triage/stored/remembered.ts";
 import { isNew, type Reported, type ReportedFailure } from "./proof/reported.ts";
 
 /** A failed run as a post keeps it. `since` is the commit before it began to fail. */

@@ -44,7 +44,7 @@ export async function offerPullRequest(grant: Grant<"fix">, offer: Offer): Promi
   const prefix = `agent-reach/fix-${thread}-`;
   // An earlier label may have led with another recipe.
   const existing = await findPullInto(github, plan.branch, prefix);
-  const branch = existing?.head.ref ?? `${prefix}${fix.proof.recipe}`;
+  const branch = existing?.head.branch ?? `${prefix}${fix.proof.recipe}`;
   const head = await findBranch(github, branch);
   if (head && !(await isOwnCommit(github, head))) {
     return impossible(`Someone has pushed to \`${branch}\`, so it was left as it is.`);
@@ -62,10 +62,10 @@ export async function offerPullRequest(grant: Grant<"fix">, offer: Offer): Promi
   if (refused) return refused;
   if (existing) {
     await editPull(github, existing, body);
-    return { kind: "updated", url: existing.html_url, number: existing.number };
+    return { kind: "updated", url: existing.url, number: existing.number };
   }
   const pull = await openDraft(github, { head: branch, base: plan.branch, title, body }).catch(unlessForbidden);
-  if ("number" in pull) return { kind: "opened", url: pull.html_url, number: pull.number };
+  if ("number" in pull) return { kind: "opened", url: pull.url, number: pull.number };
   await deleteBranch(github, branch);
   return pull;
 }

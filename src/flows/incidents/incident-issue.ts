@@ -60,7 +60,7 @@ interface View {
 export async function showInIssue(github: GitHub, notice: Notice, { playbook, record, dossier }: View) {
   const { event, isRefresh, isBrief, details, incidentUrl, runUrl } = notice;
   const isSafeAnywhere = forReaders(notice.report, playbook, true) === notice.report;
-  const report = forReaders(notice.report, playbook, !isSafeAnywhere && !(await getRepository(github)).private);
+  const report = forReaders(notice.report, playbook, !isSafeAnywhere && !(await getRepository(github)).isPrivate);
   const links = [
     incidentUrl && markdownLink("The incident", incidentUrl),
     runUrl && markdownLink("The whole run", runUrl),
@@ -104,7 +104,7 @@ export async function openIncidentIssues(github: GitHub, playbook: Playbook, sin
     if (!state.dossier || records.has(key)) continue;
     const record = upgraded({ ...state.dossier, key });
     // Closing the issue is the way to acknowledge it.
-    const isSeen = post.state === "closed" && record.incident.told?.status === "open" && !record.acknowledged;
+    const isSeen = !post.isOpen && record.incident.told?.status === "open" && !record.acknowledged;
     records.set(key, isSeen ? { ...record, acknowledged: { by: "A maintainer", at: Date.now() } } : record);
   }
   const problems: string[] = [];
@@ -121,7 +121,7 @@ export async function openIncidentIssues(github: GitHub, playbook: Playbook, sin
     const shown = await showInIssue(github, notice, { playbook, record, dossier: record && markerOf(record) }).catch(
       note,
     );
-    return { url: shown?.issue?.html_url, notice: shown?.wasBeaten ? undefined : notice };
+    return { url: shown?.issue?.url, notice: shown?.wasBeaten ? undefined : notice };
   }
   const flush = async () => [...problems.splice(0), ...(await sinks.flush())];
   return { ...issueStore({ records, write }, { ...sinks, flush }), records };

@@ -58,7 +58,7 @@ export async function act(
     playbooks: [playbook],
     fault: faultOf(context, playbook, approval.record),
     onGranted: (by) => noteApproval(deps, approval.record, by),
-    isPublic: !(await getRepository(github)).private,
+    isPublic: !(await getRepository(github)).isPrivate,
     approval: {
       via: "label",
       for: "action",

@@ -4,14 +4,13 @@ import type { RunContext } from "../../core/run/context.ts";
 import { type GitHub, unlessMissing } from "../../github/client.ts";
 import { editComment } from "../../github/comments.ts";
 import type { Repository } from "../../github/repository.ts";
-import { getRun, isBranchRun, type WorkflowRun } from "../../github/runs.ts";
+import { getRun, isBranchRun, linkToAttempt, type Run } from "../../github/runs.ts";
 import { select } from "../../playbook/select.ts";
 import { listClaims, settleClaim } from "../approval/claims.ts";
+import { placesOf } from "../triage/collect/destination.ts";
 import { noteGreenRun } from "../triage/green-run.ts";
-import { linkTo } from "../triage/history/history.ts";
-import { listCauseIssues } from "../triage/posts/cause-issue.ts";
-import { placesOf } from "../triage/posts/place.ts";
-import { triageRun } from "../triage/triage-run.ts";
+import { listCauseIssues } from "../triage/publish/cause-issue.ts";
+import { triageRun } from "../triage/triage.ts";
 import type { RepositoryContext } from "./labels.ts";
 
 const MINUTE_MS = 60_000;
@@ -35,12 +34,12 @@ export async function catchUp(context: RunContext, repo: RepositoryContext, thre
 }
 
 async function settleClaims(github: GitHub, thread: number) {
-  const settled: { url: string; reruns: WorkflowRun[] }[] = [];
+  const settled: { url: string; reruns: Run[] }[] = [];
   for (const claim of await listClaims(github, thread)) {
     const { state } = claim;
     if (state.status !== "claimed" || state.plan.executor !== ACTION_EXECUTOR) continue;
     const reruns = state.plan.kind === "rerun" ? await nextAttempts(github, state.plan) : [];
-    const isOverdue = Date.now() - Date.parse(claim.post.created_at) > PATIENCE_MS[state.plan.kind];
+    const isOverdue = Date.now() - claim.post.createdAt > PATIENCE_MS[state.plan.kind];
     const result = reruns.length > 0 ? endingOf(reruns) : isOverdue && UNKNOWN;
     if (result) settled.push({ url: await settleClaim(github, claim, result), reruns });
   }
@@ -50,7 +49,7 @@ async function settleClaims(github: GitHub, thread: number) {
 interface Rerun {
   github: GitHub;
   repository: Repository;
-  run: WorkflowRun;
+  run: Run;
 }
 
 /** Settles the threads that reported an earlier attempt of this run. */
@@ -75,10 +74,10 @@ async function threadsOf({ github, repository, run }: Rerun): Promise<number[]> 
 }
 
 /** Undefined until all have ended. */
-function endingOf(reruns: WorkflowRun[]): string | undefined {
+function endingOf(reruns: Run[]): string | undefined {
   if (reruns.some(({ conclusion }) => !conclusion)) return undefined;
   const sentences = reruns.map((rerun) => {
-    const { text, url } = linkTo(rerun, rerun.run_attempt);
+    const { text, url } = linkToAttempt(rerun);
     const ending =
       { success: "passed", failure: "failed again" }[rerun.conclusion ?? ""] ?? `ended as ${rerun.conclusion}`;
     const which = reruns.length > 1 ? ` of ${rerun.name}` : "";
@@ -87,7 +86,7 @@ function endingOf(reruns: WorkflowRun[]): string | undefined {
   return sentences.join(" ");
 }
 
-async function nextAttempts(github: GitHub, plan: PlanOf<"rerun">): Promise<WorkflowRun[]> {
+async function nextAttempts(github: GitHub, plan: PlanOf<"rerun">): Promise<Run[]> {
   const next = runsOf(plan).map(({ runId, attempt }) => unlessMissing(getRun(github, runId, attempt + 1)));
   return (await Promise.all(next)).flatMap((run) => run ?? []);
 }

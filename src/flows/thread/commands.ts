@@ -9,9 +9,9 @@ import type { Playbook } from "../../playbook/playbook.ts";
 import { suggest } from "../../playbook/problem.ts";
 import { select } from "../../playbook/select.ts";
 import { ask } from "../ask/ask.ts";
-import { holdsOnlyMergedCode } from "../triage/code.ts";
 import { NOT_MERGED } from "../triage/diagnose.ts";
-import { triageRun } from "../triage/triage-run.ts";
+import { holdsOnlyMergedCode } from "../triage/explain/code.ts";
+import { triageRun } from "../triage/triage.ts";
 import { failedRunsOf } from "./failed-runs.ts";
 import type { RepositoryContext } from "./labels.ts";
 import { surroundingsOf } from "./transcript.ts";
@@ -33,7 +33,7 @@ export async function answerQuestion(
   const { repository, reachable } = thread;
   const own = reachable.filter(({ file }) => file.startsWith(".github/"));
   const candidates = chosen ? [chosen] : own.length > 0 ? own : reachable;
-  const isSafe = await holdsOnlyMergedCode(context, repository.default_branch);
+  const isSafe = await holdsOnlyMergedCode(context, repository.defaultBranch);
   if (!isSafe) context.warnings.add(NOT_MERGED);
   const usable = (playbook: Playbook) => (isSafe ? playbook : { ...playbook, commands: {}, actions: {} });
   const playbook = chosen ?? (own.length > 0 ? undefined : candidates.find(({ name }) => name === "ci-failure"));
@@ -43,7 +43,7 @@ export async function answerQuestion(
       playbook: playbook && usable(playbook),
       playbooks: candidates.map(usable),
       experts: thread.playbooks.map(usable),
-      isPublic: !repository.private,
+      isPublic: !repository.isPrivate,
       ...(await surroundingsOf(context, thread, spool)),
     }),
   );
@@ -63,9 +63,9 @@ export async function runPlaybook(
   if (question !== "" || Object.keys(playbook.checks).length === 0) {
     return answerQuestion(context, thread, question || `Look into this thread. ${playbook.description}`, playbook);
   }
-  if (!(await holdsOnlyMergedCode(context, thread.repository.default_branch))) return refused(NOT_MERGED);
+  if (!(await holdsOnlyMergedCode(context, thread.repository.defaultBranch))) return refused(NOT_MERGED);
   const { checkOnce } = await import("../monitor/check-once.ts");
-  return checkOnce(context, playbook, { isPublic: !thread.repository.private });
+  return checkOnce(context, playbook, { isPublic: !thread.repository.isPrivate });
 }
 
 /** Looks afresh at the thread's failed runs. Their reports go where they always do, and the reply points there. */

@@ -36,13 +36,13 @@ interface Answer {
 export async function answerComment(context: RunContext, asked: Asked): Promise<Answer> {
   const { github, issue, comment, request, post } = asked;
   const ended = (outcome: Outcome, reason: string) => buildReport(context, { outcome, title: "/agent", reason });
-  if (isBot(comment.user)) return { report: ended("skipped", "Comments by bots are not answered.") };
-  if (!(await hasWriteAccess(github, comment.user.login))) {
-    return { report: ended("refused", `${comment.user.login} does not have write access.`) };
+  if (isBot(comment.author)) return { report: ended("skipped", "Comments by bots are not answered.") };
+  if (!(await hasWriteAccess(github, comment.author.login))) {
+    return { report: ended("refused", `${comment.author.login} does not have write access.`) };
   }
   if (post) await orWarn(context, "The reaction", acknowledge(github, comment));
   const earlier = await findReply(github, issue.number, comment);
-  if (earlier) return { report: ended("skipped", "That comment has been answered already."), url: earlier.html_url };
+  if (earlier) return { report: ended("skipped", "That comment has been answered already."), url: earlier.url };
 
   const repo = await asked.repo();
   if (post) await orWarn(context, "Open claims", catchUp(context, repo, issue.number));
@@ -56,7 +56,7 @@ export async function answerComment(context: RunContext, asked: Asked): Promise<
     return { report: ended("failed", messageOf(error)) };
   });
   if (!post) return { report };
-  const { html_url: url } = await reply(github, issue.number, comment, text);
+  const { url } = await reply(github, issue.number, comment, text);
   if (request.kind !== "triage") await offerProposal(github, issue.number, report.proposals);
   return { report, url, fix: labels?.fix };
 }

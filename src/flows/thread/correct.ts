@@ -5,11 +5,11 @@ import { buildReport, type RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
 import { getIssue, type Issue } from "../../github/issues.ts";
 import { ownPosts, type Post } from "../../github/posts.ts";
-import { CAUSE_ISSUE, correctIssue, listCauseIssues } from "../triage/posts/cause-issue.ts";
-import { storeCorrection } from "../triage/posts/corrections.ts";
-import { changePullComment, readPullComment } from "../triage/posts/pull-comment.ts";
-import { entriesOf, failingIn } from "../triage/posts/pull-state.ts";
-import { asCorrected, type Remembered } from "../triage/posts/remembered.ts";
+import { CAUSE_ISSUE, correctIssue, listCauseIssues } from "../triage/publish/cause-issue.ts";
+import { storeCorrection } from "../triage/publish/corrections.ts";
+import { changePullComment, readPullComment } from "../triage/publish/pull-comment.ts";
+import { entriesOf, failingIn } from "../triage/stored/pull-state.ts";
+import { asCorrected, type Remembered } from "../triage/stored/remembered.ts";
 
 const MAX_CORRECTION_CHARS = 1000;
 
@@ -39,12 +39,12 @@ export async function correct(context: RunContext, thread: Thread, { said, post 
   if (!post) return answer("skipped", "A dry run keeps no correction.");
 
   const { fingerprint } = cause;
-  const correction = { text, by: comment.user.login, url: comment.html_url };
+  const correction = { text, by: comment.author.login, url: comment.url };
   const headline = cause.shown?.headline ?? cause.failedTests[0] ?? cause.summary;
   await storeCorrection(github, { fingerprint, headline, correction });
   const tracked = (await listCauseIssues(github)).filter(({ state }) => state.cause.fingerprint === fingerprint);
   for (const one of tracked) await correctIssue(github, one, correction);
-  if (issue.pull_request) {
+  if (issue.isPull) {
     const isWrong = (one: Remembered) => one.fingerprint === fingerprint && one.correction?.url !== correction.url;
     await changePullComment(github, issue.number, (state) => {
       if (!state?.sections.some((section) => section.causes.some(isWrong))) return undefined;
@@ -68,7 +68,7 @@ export async function correct(context: RunContext, thread: Thread, { said, post 
 
 /** In the order in which the thread shows them. */
 async function causesIn({ github, issue }: Thread): Promise<Remembered[]> {
-  if (!issue.pull_request) {
+  if (!issue.isPull) {
     return (await ownPosts(github, CAUSE_ISSUE, [await getIssue(github, issue.number)])).map(
       ({ state }) => state.cause,
     );

@@ -2,12 +2,12 @@ import type { PromptSource } from "../../core/evidence/prompt-source.ts";
 import type { RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
 import type { Issue } from "../../github/issues.ts";
+import { listJobs } from "../../github/jobs.ts";
 import { getPull } from "../../github/pulls.ts";
-import { getRun, listJobs, listRuns, type WorkflowRun } from "../../github/runs.ts";
+import { getRun, hasFailed, listRuns, type Run } from "../../github/runs.ts";
 import { analyseLog } from "../../logs/analyse.ts";
 import type { Spool } from "../../logs/spool.ts";
-import { jobLogs } from "../triage/job-logs.ts";
-import { hasFailed } from "../triage/read-jobs.ts";
+import { jobLogs } from "../triage/collect/job-logs.ts";
 import { findSubject } from "./label-subject.ts";
 
 const MAX_RUNS = 3;
@@ -21,13 +21,13 @@ interface Thread {
 }
 
 /** The newest run of each workflow at a pull request's head, or the run that an issue of ours shows. */
-export async function failedRunsOf({ github, issue }: Thread): Promise<WorkflowRun[]> {
-  if (!issue.pull_request) {
+export async function failedRunsOf({ github, issue }: Thread): Promise<Run[]> {
+  if (!issue.isPull) {
     const { rerun } = await findSubject(github, issue, () => true);
     return rerun ? [await getRun(github, rerun.runId, rerun.attempt)] : [];
   }
-  const runs = await listRuns(github, { head_sha: (await getPull(github, issue.number)).head.sha });
-  const newest = new Map(runs.toReversed().map((run) => [run.workflow_id, run]));
+  const runs = await listRuns(github, { sha: (await getPull(github, issue.number)).head.sha });
+  const newest = new Map(runs.toReversed().map((run) => [run.workflowId, run]));
   return [...newest.values()]
     .filter(({ conclusion }) => /fail|timed_out|cancelled/.test(conclusion ?? ""))
     .slice(0, MAX_RUNS);

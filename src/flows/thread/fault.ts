@@ -11,14 +11,14 @@ import type { Fault } from "../approval/run-action.ts";
 import { INCIDENT_ISSUE } from "../incidents/incident-issue.ts";
 import { afterAction, faultOf } from "../monitor/approved-action.ts";
 import { issueDeps } from "../monitor/issue-deps.ts";
-import { CAUSE_ISSUE } from "../triage/posts/cause-issue.ts";
+import { CAUSE_ISSUE } from "../triage/publish/cause-issue.ts";
 
 /** The incident that a thread is about, if it is an issue of ours. It may have recovered since the label's event. */
 export async function findFault(
   context: RunContext,
   { github, issue, playbooks }: { github: GitHub; issue: Issue; playbooks: Playbook[] },
 ): Promise<Fault | undefined> {
-  if (issue.pull_request) return undefined;
+  if (issue.isPull) return undefined;
   const now = [await getIssue(github, issue.number)];
   const [cause] = await ownPosts(github, CAUSE_ISSUE, now);
   if (cause) return { isOpen: cause.state.incident.status === "open" };

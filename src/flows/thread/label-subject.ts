@@ -6,10 +6,10 @@ import { ownPosts } from "../../github/posts.ts";
 import { getBranchHead } from "../../github/repository.ts";
 import { type FailedRun, planFix } from "../fix/plan.ts";
 import type { Reported } from "../fix/proof/reported.ts";
-import { CAUSE_ISSUE } from "../triage/posts/cause-issue.ts";
-import { readPullComment } from "../triage/posts/pull-comment.ts";
-import { failingIn } from "../triage/posts/pull-state.ts";
-import { planRerun } from "../triage/posts/remembered.ts";
+import { CAUSE_ISSUE } from "../triage/publish/cause-issue.ts";
+import { readPullComment } from "../triage/publish/pull-comment.ts";
+import { failingIn } from "../triage/stored/pull-state.ts";
+import { planRerun } from "../triage/stored/remembered.ts";
 
 const MAX_REQUEST_CHARS = 6000;
 
@@ -47,7 +47,7 @@ export async function subjectOfRequest(github: GitHub, { title, body }: Issue, b
 }
 
 async function reportsIn(github: GitHub, issue: Issue): Promise<(FailedRun & { shownAt: number })[]> {
-  if (!issue.pull_request) {
+  if (!issue.isPull) {
     const own = await ownPosts(github, CAUSE_ISSUE, [issue]);
     return own.map(({ state: { run, cause, shownAt, origin } }) => ({
       run,
@@ -57,7 +57,7 @@ async function reportsIn(github: GitHub, issue: Issue): Promise<(FailedRun & { s
     }));
   }
   const { state, posts } = await readPullComment(github, issue.number);
-  const shownAt = Math.max(...posts.map(({ updated_at }) => Date.parse(updated_at)));
+  const shownAt = Math.max(...posts.map(({ updatedAt }) => updatedAt));
   // A merge queue's commit is gone by the time that anyone reads of it.
   const sections = state ? failingIn(state).filter(({ run }) => run.event !== "merge_group") : [];
   return sections.map((section) => ({ ...section, shownAt }));

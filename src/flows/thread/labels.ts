@@ -7,7 +7,7 @@ import type { Repository } from "../../github/repository.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { authorise, type Decision } from "../approval/authorise.ts";
 import { findExecutor, findShownPlan } from "../approval/plan-post.ts";
-import { holdsOnlyMergedCode } from "../triage/code.ts";
+import { holdsOnlyMergedCode } from "../triage/explain/code.ts";
 import { rerun } from "../triage/rerun.ts";
 import { findSubject, subjectOfRequest } from "./label-subject.ts";
 
@@ -48,7 +48,7 @@ async function honourRerun(_context: RunContext, labelled: Labelled): Promise<Ho
   const decision = await authorise(plan, { ...requestOf(labelled), for: "rerun", shownAt });
   if (decision.kind !== "granted") return declined(decision);
   await rerun(github, decision);
-  return { outcome: "acted", reason: `Started a rerun for ${decision.by}.`, url: decision.claim?.post.html_url };
+  return { outcome: "acted", reason: `Started a rerun for ${decision.by}.`, url: decision.claim?.post.url };
 }
 
 async function honourFix(context: RunContext, labelled: Labelled): Promise<Honoured> {
@@ -56,10 +56,8 @@ async function honourFix(context: RunContext, labelled: Labelled): Promise<Honou
   const recipes = playbooks.flatMap(({ fix }) => Object.values(fix));
   const { covers } = await import("../fix/recipe.ts");
   const reported = await findSubject(github, issue, (failure) => recipes.some((recipe) => covers(recipe, failure)));
-  const isRequest = !reported.fix && !issue.pull_request && event;
-  const { fix: plan, shownAt } = isRequest
-    ? await subjectOfRequest(github, issue, repository.default_branch)
-    : reported;
+  const isRequest = !reported.fix && !issue.isPull && event;
+  const { fix: plan, shownAt } = isRequest ? await subjectOfRequest(github, issue, repository.defaultBranch) : reported;
   const check = async () => {
     if (labelled.hasFixJobs === false)
       return "This workflow makes no fixes. To add them, run `agent-reach init --fix`.";
@@ -77,7 +75,7 @@ async function honourFix(context: RunContext, labelled: Labelled): Promise<Honou
   return {
     outcome: "acted",
     reason: `${by} authorised a fix, which the prove job now looks for.`,
-    url: claim?.post.html_url,
+    url: claim?.post.url,
     fix,
   };
 }
@@ -89,7 +87,7 @@ async function honourApproval(context: RunContext, labelled: Labelled): Promise<
   if (executor && executor !== ACTION_EXECUTOR)
     return { outcome: "skipped", reason: "The plan is for a runner to carry out." };
   const check = async () =>
-    (await holdsOnlyMergedCode(context, repository.default_branch))
+    (await holdsOnlyMergedCode(context, repository.defaultBranch))
       ? undefined
       : "The workflow has checked out code that is not the default branch's. Give the checkout step that `ref:`.";
   const { runApprovedAction } = await import("../approval/run-action.ts");
@@ -100,7 +98,7 @@ async function honourApproval(context: RunContext, labelled: Labelled): Promise<
     playbooks,
     approval: { ...requestOf(labelled), for: "action", check },
     fault: await findFault(context, labelled),
-    isPublic: !repository.private,
+    isPublic: !repository.isPrivate,
   });
   if (decision === "granted")
     await orWarn(context, "The incident", followAction(context, labelled, { report, readings }));

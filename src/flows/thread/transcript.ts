@@ -10,7 +10,7 @@ import type { Post } from "../../github/posts.ts";
 import { getPull, listPullFiles } from "../../github/pulls.ts";
 import type { Repository } from "../../github/repository.ts";
 import type { Spool } from "../../logs/spool.ts";
-import { diffSources, readFileTool } from "../triage/code.ts";
+import { diffSources, readFileTool } from "../triage/explain/code.ts";
 import { failedLogsOf } from "./failed-runs.ts";
 import { searchTools } from "./search-tool.ts";
 
@@ -32,17 +32,17 @@ export async function surroundingsOf(
   spool: Spool,
 ): Promise<{ sources: PromptSource[]; tools: Tool[] }> {
   const { github, repository, issue, comment: request } = thread;
-  const pull = issue.pull_request ? await getPull(github, issue.number) : undefined;
+  const pull = issue.isPull ? await getPull(github, issue.number) : undefined;
   const [comments, changed = [], logs = []] = await Promise.all([
     listComments(github, issue.number),
     pull && orWarn(context, "What changed", listPullFiles(github, pull)),
     orWarn(context, "The failed jobs' logs", failedLogsOf(context, thread, spool)),
   ]);
   // Anyone could otherwise add to a maintainer's request, by posting or editing in the seconds before we read it.
-  const earlier = comments.filter(({ id, updated_at }) => id < request.id && updated_at <= request.created_at);
+  const earlier = comments.filter(({ id, updatedAt }) => id < request.id && updatedAt <= request.createdAt);
   const text = [`# ${issue.title}`, ...[issue, ...earlier].map((post) => transcribe(context, post))].join("\n");
-  const ref = pull?.head.sha ?? repository.default_branch;
-  const options = { url: issue.html_url, maxChars: THREAD_CHARS };
+  const ref = pull?.head.sha ?? repository.defaultBranch;
+  const options = { url: issue.url, maxChars: THREAD_CHARS };
   return {
     sources: [
       textPromptSource("thread", context.redact(visible(text)), options),
@@ -54,11 +54,11 @@ export async function surroundingsOf(
 }
 
 /** Without HTML comments, which hold our markers, and text that the asker could not see. */
-function transcribe({ redact }: RunContext, { user, body }: Post): string {
+function transcribe({ redact }: RunContext, { author, body }: Post): string {
   const shown = body.split("<!--").map((part, index) => (index === 0 ? part : part.split("-->").slice(1).join("-->")));
-  const text = isBot(user) ? unfolded(shown.join("")) : shown.join("");
+  const text = isBot(author) ? unfolded(shown.join("")) : shown.join("");
   const tight = redact(visible(text)).replace(/\n{2,}/g, "\n");
-  return `## ${user.login} wrote\n${clip(tight.trim(), POST_CHARS)}`;
+  return `## ${author.login} wrote\n${clip(tight.trim(), POST_CHARS)}`;
 }
 
 /** A report's folds repeat its logs, and with its addresses they would leave no room for what people wrote. */

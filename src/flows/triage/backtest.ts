@@ -5,10 +5,10 @@ import { buildReport, type RunContext, separateContext } from "../../core/run/co
 import type { GitHub } from "../../github/client.ts";
 import { GitHubError } from "../../github/failures.ts";
 import type { Repository } from "../../github/repository.ts";
-import { isBranchRun, listRuns, type WorkflowRun } from "../../github/runs.ts";
+import { isBranchRun, listRuns, type Run } from "../../github/runs.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
-import type { Remembered } from "./posts/remembered.ts";
-import { triageRun } from "./triage-run.ts";
+import type { Remembered } from "./stored/remembered.ts";
+import { triageRun } from "./triage.ts";
 
 interface Backtest {
   github: GitHub;
@@ -34,7 +34,7 @@ export interface BacktestReport extends Report {
 /** Triages past failures in their order, as the Action would have, and posts nothing. */
 export async function backtest(context: RunContext, request: Backtest): Promise<BacktestReport> {
   const { github, repository, last, playbooksFor, onProgress } = request;
-  const failed = (await listRuns(github, { status: "failure", per_page: last })).slice(0, last).reverse();
+  const failed = (await listRuns(github, { status: "failure", limit: last })).slice(0, last).reverse();
   const runs: Trial[] = [];
   const causes: Remembered[] = [];
   const briefTokens = new Map<string | undefined, number>();
@@ -58,7 +58,7 @@ export async function backtest(context: RunContext, request: Backtest): Promise<
       }
     } catch (error) {
       context.signal.throwIfAborted();
-      context.warnings.add(`${run.html_url}: ${messageOf(error)}`);
+      context.warnings.add(`${run.url}: ${messageOf(error)}`);
       if (error instanceof GitHubError && error.kind === "rate-limit") break;
     } finally {
       for (const key of ["modelCalls", "inputTokens", "outputTokens"] as const) context.usage[key] += own.usage[key];
@@ -113,12 +113,12 @@ function groupByCause(runs: Trial[]): { finding: Finding; urls: string[] }[] {
   return [...groups.values()].sort((a, b) => b.urls.length - a.urls.length);
 }
 
-function destinationOf(run: WorkflowRun, { github, repository }: Backtest): Trial["destination"] {
+function destinationOf(run: Run, { github, repository }: Backtest): Trial["destination"] {
   if (run.event.startsWith("pull_request")) return "pull request";
-  return isBranchRun(github, run) && run.head_branch === repository.default_branch ? "issue" : "job summary";
+  return isBranchRun(github, run) && run.branch === repository.defaultBranch ? "issue" : "job summary";
 }
 
-function outcomeOf(failed: WorkflowRun[], runs: Trial[]): Pick<Report, "outcome" | "reason"> {
+function outcomeOf(failed: Run[], runs: Trial[]): Pick<Report, "outcome" | "reason"> {
   if (failed.length === 0) return { outcome: "skipped", reason: "The repository has no failed run." };
   if (runs.length === 0) return { outcome: "failed", reason: "None of the failed runs could be read." };
   if (runs.some(({ report }) => report.outcome === "diagnosed")) return { outcome: "diagnosed" };

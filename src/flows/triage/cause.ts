@@ -2,7 +2,7 @@ import { VERDICTS } from "../../core/report/report.ts";
 import { fingerprintOfTests, fingerprintOfText } from "../../logs/fingerprint.ts";
 import { type FailureGroup, groupFailures } from "../../logs/group.ts";
 import { type FailedJob, type JobFailure, withoutMatrix } from "./failed-job.ts";
-import type { Judgement } from "./history/by-rule.ts";
+import type { Judgement } from "./judge/by-rule.ts";
 
 /** Failures that share a cause and a verdict. It becomes one finding. */
 export interface Cause extends FailureGroup {

@@ -4,26 +4,26 @@ import type { Fact } from "../../core/report/report.ts";
 import { announce, orWarn, type RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
 import type { Repository } from "../../github/repository.ts";
-import type { WorkflowRun } from "../../github/runs.ts";
-import type { Described, Means } from "./brief.ts";
+import type { Run } from "../../github/runs.ts";
 import { type Cause, groupCauses, version1Fingerprints } from "./cause.ts";
-import { holdsOnlyMergedCode, readFileTool } from "./code.ts";
-import { explainCauses } from "./explain-causes.ts";
+import { type Changes, compareWithGreen, findChanges } from "./collect/changes.ts";
+import type { Place } from "./collect/destination.ts";
+import type { History } from "./collect/history.ts";
+import type { Described, Means } from "./explain/brief.ts";
+import { holdsOnlyMergedCode, readFileTool } from "./explain/code.ts";
+import { explainCauses } from "./explain/explain-causes.ts";
+import { describeCause } from "./explain/finding.ts";
+import type { Checkout } from "./explain/locate.ts";
+import { hasTools, playbookTools } from "./explain/tools.ts";
 import { type FailedJob, failuresOf } from "./failed-job.ts";
-import { describeCause } from "./finding.ts";
-import { doubtNewHost, type Judgement, judgeByRule } from "./history/by-rule.ts";
-import { type Changes, compareWithGreen, findChanges } from "./history/changes.ts";
-import type { History } from "./history/history.ts";
-import { judge } from "./history/verdict.ts";
-import type { Checkout } from "./locate.ts";
-import { hasVersion1Posts, type Memory, recall } from "./posts/memory.ts";
-import type { Place } from "./posts/place.ts";
-import { hasTools, playbookTools } from "./tools.ts";
+import { doubtNewHost, type Judgement, judgeByRule } from "./judge/by-rule.ts";
+import { judge } from "./judge/verdict.ts";
+import { hasVersion1Posts, type Memory, recall } from "./stored/memory.ts";
 
 export interface Case {
   github: GitHub;
   repository: Repository;
-  run: WorkflowRun;
+  run: Run;
   place: Place;
   playbooks: Means["playbooks"];
   history: History;
@@ -102,17 +102,17 @@ function linked(judgement: Judgement, tracked: Fact | undefined): Judgement {
   return { ...judgement, basis: { ...basis, links: [...(basis.links ?? []), ...(tracked.links ?? [])] } };
 }
 
-function blobUrlOf(run: WorkflowRun): string {
-  return run.html_url.replace(/\/actions\/runs\/.*/, `/blob/${run.head_sha}`);
+function blobUrlOf(run: Run): string {
+  return run.url.replace(/\/actions\/runs\/.*/, `/blob/${run.sha}`);
 }
 
 async function toolsFor(context: RunContext, { github, repository, run, playbooks }: Case) {
-  const readFile = readFileTool(context, github, run.head_sha, blobUrlOf(run));
-  if (playbooks.some(hasTools) && !(await holdsOnlyMergedCode(context, repository.default_branch))) {
+  const readFile = readFileTool(context, github, run.sha, blobUrlOf(run));
+  if (playbooks.some(hasTools) && !(await holdsOnlyMergedCode(context, repository.defaultBranch))) {
     context.warnings.add(NOT_MERGED);
     return [readFile];
   }
-  const isPublic = Boolean(context.env.GITHUB_ACTIONS) && !repository.private;
+  const isPublic = Boolean(context.env.GITHUB_ACTIONS) && !repository.isPrivate;
   return [...(await playbookTools(context, playbooks, isPublic)), readFile];
 }
 

@@ -1,10 +1,10 @@
 import type { Line, Source } from "../../core/evidence/source.ts";
-import type { Job } from "../../github/runs.ts";
+import type { Job } from "../../github/jobs.ts";
 import type { LogAnalysis } from "../../logs/analyse.ts";
 import { type Failure, failureOf, keepEnds } from "../../logs/failure.ts";
 import { fingerprintOf } from "../../logs/fingerprint.ts";
 import { mergeFailures } from "../../logs/reports/merge.ts";
-import { signatureOf } from "./history/signature.ts";
+import { signatureOf } from "./judge/signature.ts";
 
 const MAX_SHOWN_LINES = 8;
 

@@ -1,18 +1,19 @@
 import { shortSha } from "../../core/report/phrases.ts";
 import { buildReport, orWarn, type RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
+import { type Job, listJobs } from "../../github/jobs.ts";
 import type { Repository } from "../../github/repository.ts";
-import { isBranchRun, isOwnCode, type Job, listJobs, type WorkflowRun } from "../../github/runs.ts";
+import { isBranchRun, isOwnCode, type Run } from "../../github/runs.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
+import { isOutdated, placesOf } from "./collect/destination.ts";
 import type { FailedJob } from "./failed-job.ts";
-import { noteFlakes } from "./flaky/green-flakes.ts";
-import { type CauseIssue, listCauseIssues, openCauses, recordPasses, waitingOn } from "./posts/cause-issue.ts";
-import { isOutdated, placesOf } from "./posts/place.ts";
-import { commentGreen, commentRepairs } from "./posts/pull-comment.ts";
+import { type CauseIssue, listCauseIssues, openCauses, recordPasses, waitingOn } from "./publish/cause-issue.ts";
+import { noteFlakes } from "./publish/green-flakes.ts";
+import { commentGreen, commentRepairs } from "./publish/pull-comment.ts";
 
 interface Passed {
   github: GitHub;
-  run: WorkflowRun;
+  run: Run;
   jobs?: Job[];
   /** Those of its jobs that failed for other causes. */
   failed?: FailedJob[];
@@ -29,7 +30,7 @@ interface GreenRun extends Passed {
 export async function noteGreenRun(context: RunContext, green: GreenRun) {
   const { run, post } = green;
   const [url] = post && run.event !== "dynamic" ? await tellThreads(context, green) : [];
-  const about = { title: `${run.name} passed at ${shortSha(run.head_sha)}`, url: run.html_url };
+  const about = { title: `${run.name} passed at ${shortSha(run.sha)}`, url: run.url };
   const reason = "The run passed, and no thread was waiting for that.";
   return {
     report: buildReport(context, url ? { ...about, outcome: "healthy" } : { ...about, outcome: "skipped", reason }),
@@ -41,7 +42,7 @@ async function tellThreads(context: RunContext, green: GreenRun): Promise<string
   const { github, repository, run } = green;
   const places = await placesOf(github, repository, run);
   // A fork's logs can say anything, and the ledger excuses other people's failures.
-  const mayHoldFlakes = places[0].kind === "branch" || (run.run_attempt > 1 && isOwnCode(github, run));
+  const mayHoldFlakes = places[0].kind === "branch" || (run.attempt > 1 && isOwnCode(github, run));
   const jobs = mayHoldFlakes ? await listJobs(github, run) : undefined;
   // Any branch may have issues, if a playbook names it.
   const hasIssues = isBranchRun(github, run) && run.event !== "merge_group";
@@ -71,9 +72,9 @@ export async function closeWhatPassed(context: RunContext, issues: CauseIssue[],
   const repairs = [];
   for (const { key, state } of waiting) {
     const changed = await recordPasses(context, causes, { key, run, jobs, failed });
-    if (changed) urls.push(changed.html_url);
-    if (changed?.state !== "closed") continue;
-    const issue = { number: changed.number, url: changed.html_url };
+    if (changed) urls.push(changed.url);
+    if (!changed || changed.isOpen) continue;
+    const issue = { number: changed.number, url: changed.url };
     repairs.push({
       fingerprint: state.cause.fingerprint,
       branch: state.run.branch,

@@ -9,7 +9,7 @@ import { rerunFailedJobs } from "../../github/runs.ts";
 import { authorise, type Granted } from "../approval/authorise.ts";
 import { settleClaim } from "../approval/claims.ts";
 import type { Case } from "./diagnose.ts";
-import { planRerun, showRun } from "./posts/remembered.ts";
+import { planRerun, showRun } from "./stored/remembered.ts";
 
 /** Asks GitHub once. The claim stays open until the new attempt ends, unless GitHub plainly said no. */
 export async function rerun(github: GitHub, { plan, claim }: Granted<"rerun">): Promise<void> {

@@ -5,12 +5,12 @@ import { announce, buildReport, type RunContext } from "../../core/run/context.t
 import { analyseLog } from "../../logs/analyse.ts";
 import type { Failure } from "../../logs/failure.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
-import type { Described } from "./brief.ts";
 import { groupCauses } from "./cause.ts";
+import type { Described } from "./explain/brief.ts";
+import { describeCause } from "./explain/finding.ts";
+import { playbookTools } from "./explain/tools.ts";
 import { failuresOf } from "./failed-job.ts";
-import { describeCause } from "./finding.ts";
-import { judgeByRule } from "./history/by-rule.ts";
-import { playbookTools } from "./tools.ts";
+import { judgeByRule } from "./judge/by-rule.ts";
 
 interface LogTriage {
   source: Source;
@@ -40,7 +40,7 @@ export async function triageLog(context: RunContext, { source, green, tests, pla
 }
 
 async function explainWith(context: RunContext, playbook: Playbook, described: Described[]) {
-  const { explainCauses } = await import("./explain-causes.ts");
+  const { explainCauses } = await import("./explain/explain-causes.ts");
   const tools = [...(await checkoutToolsFor(context)), ...(await playbookTools(context, [playbook]))];
   return explainCauses(context, described, { playbooks: [playbook], tools });
 }

@@ -3,7 +3,7 @@ import { planFix } from "../../../src/flows/fix/plan.ts";
 import { readSteps } from "../../../src/flows/fix/proof/check.ts";
 import { failuresToLeave } from "../../../src/flows/fix/proof/reported.ts";
 import { tasksForPlan } from "../../../src/flows/fix/recipe.ts";
-import { readPullComment } from "../../../src/flows/triage/posts/pull-comment.ts";
+import { readPullComment } from "../../../src/flows/triage/publish/pull-comment.ts";
 import { connectGitHub } from "../../../src/github/client.ts";
 import { jobSaying, startRepository } from "../../support/ci.ts";
 

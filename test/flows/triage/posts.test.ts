@@ -1,9 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { findSubject } from "../../../src/flows/thread/label-subject.ts";
 import { summariseCi } from "../../../src/flows/triage/ci-health/summary.ts";
-import { lockChanges } from "../../../src/flows/triage/history/lock-files.ts";
+import { lockChanges } from "../../../src/flows/triage/collect/lock-files.ts";
 import { connectGitHub } from "../../../src/github/client.ts";
 import { ownersOf } from "../../../src/github/code-owners.ts";
+import { Issue } from "../../../src/github/issues.ts";
 import { writePost } from "../../../src/github/marker.ts";
 import { BOT, jobLog } from "../../support/github/index.ts";
 import { pytestJob, startTriage, textOf, tscJob, unfolded } from "../../support/triage.ts";
@@ -90,7 +91,7 @@ describe("the comment", () => {
         many(count, () => "KeyError: 'dsn'"),
       ),
     });
-    const { failure } = (await findSubject(connectGitHub(github.connection), pull, () => true)).fix;
+    const { failure } = (await findSubject(connectGitHub(github.connection), Issue.parse(pull), () => true)).fix;
     expect(failure.failures.map(({ verdict }) => verdict)).toEqual([
       ...Array(Math.min(count, 4)).fill("new"),
       "pre-existing",
@@ -229,7 +230,7 @@ describe("issues", () => {
     await finish(red(TOTAL, RATE));
     const [rate, total] = github.issues;
     const sinceOf = async (issue) =>
-      (await findSubject(connectGitHub(github.connection), issue, () => true)).fix.failure.since;
+      (await findSubject(connectGitHub(github.connection), Issue.parse(issue), () => true)).fix.failure.since;
     expect([await sinceOf(rate), await sinceOf(total)]).toEqual([before, undefined]);
     expect([rate, total].map((issue) => textOf(issue).match(/Change rates/g))).toEqual([["Change rates"], null]);
   });
@@ -386,7 +387,7 @@ it.each([
   ],
   ["Gemfile.lock", "-    rack (2.2.8)\n+    rack (3.0.0)\n       racc (~> 1.4)", "rack 2.2.8 → 3.0.0"],
 ])("names what %s changed", (filename, patch, change) => {
-  expect(lockChanges([{ filename, patch: `@@ -1 +1 @@\n${patch}` }])).toEqual([
+  expect(lockChanges([{ path: filename, patch: `@@ -1 +1 @@\n${patch}` }])).toEqual([
     { text: `${filename} changes ${change}` },
   ]);
 });

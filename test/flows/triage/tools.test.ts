@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { playbookTools } from "../../../src/flows/triage/tools.ts";
+import { playbookTools } from "../../../src/flows/triage/explain/tools.ts";
 import { loadPlaybook } from "../../../src/playbook/load.ts";
 import { runContext } from "../../support/context.ts";
 import { scratch } from "../../support/scratch.ts";

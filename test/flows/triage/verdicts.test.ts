@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { signatureOf } from "../../../src/flows/triage/history/signature.ts";
+import { signatureOf } from "../../../src/flows/triage/judge/signature.ts";
 import { failureOf } from "../../../src/logs/failure.ts";
 import { jobSaying } from "../../support/ci.ts";
 import { pytestJob, startTriage, textOf, tscJob, unfolded } from "../../support/triage.ts";

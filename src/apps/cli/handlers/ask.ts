@@ -5,7 +5,7 @@ import type { Report } from "../../../core/report/report.ts";
 import { buildReport, orWarn, type RunContext } from "../../../core/run/context.ts";
 import { runApprovedAction } from "../../../flows/approval/run-action.ts";
 import { ask } from "../../../flows/ask/ask.ts";
-import { hasTools } from "../../../flows/triage/tools.ts";
+import { hasTools } from "../../../flows/triage/explain/tools.ts";
 import { loadCatalog, localFiles } from "../../../playbook/catalog.ts";
 import { loadPlaybook } from "../../../playbook/load.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";

@@ -1,9 +1,10 @@
 import pLimit from "p-limit";
 import { count } from "../../../core/report/phrases.ts";
 import { type GitHub, unlessMissing } from "../../../github/client.ts";
-import { getTimedAttempt, listRunsSince, type TimedRun } from "../../../github/recent-runs.ts";
+import { listJobs } from "../../../github/jobs.ts";
+import { getAttempt, listRunsSince } from "../../../github/recent-runs.ts";
 import { getRepository } from "../../../github/repository.ts";
-import { isBranchRun, listJobs, orderOf } from "../../../github/runs.ts";
+import { isBranchRun, linkToAttempt, orderOf, type Run } from "../../../github/runs.ts";
 
 /** Together these keep a report well inside the 1,000 requests an hour that a workflow's token is given. */
 const MAX_RUNS = 5000;
@@ -30,13 +31,11 @@ export async function collectAttempts(
   github: GitHub,
   since: number,
 ): Promise<{ attempts: Attempt[]; warnings: string[] }> {
-  const [{ default_branch }, { runs, isComplete }] = await Promise.all([
+  const [{ defaultBranch }, { runs, isComplete }] = await Promise.all([
     getRepository(github),
     listRunsSince(github, { since, maxRuns: MAX_RUNS }),
   ]);
-  const earlier = runs.flatMap((run) =>
-    Array.from({ length: run.run_attempt - 1 }, (_, i) => ({ run, number: i + 1 })),
-  );
+  const earlier = runs.flatMap((run) => Array.from({ length: run.attempt - 1 }, (_, i) => ({ run, number: i + 1 })));
   const fetched = await pLimit(5).map(earlier.slice(0, MAX_EARLIER_ATTEMPTS), ({ run, number }) =>
     unlessMissing(earlierAttempt(github, run, number)),
   );
@@ -44,14 +43,14 @@ export async function collectAttempts(
   const attempts = [...runs.map((run) => ({ run, flakyJobs: [] })), ...found]
     .filter(({ run }) => run.conclusion === "success" || hasFailed(run))
     .map(({ run, flakyJobs }) => ({
-      workflowId: run.workflow_id,
+      workflowId: run.workflowId,
       workflow: run.name,
-      url: `${run.html_url.replace(/\/attempts\/\d+$/, "")}/attempts/${run.run_attempt}`,
+      url: linkToAttempt(run).url,
       order: orderOf(run),
       failed: hasFailed(run),
-      startedAt: Date.parse(run.run_started_at ?? run.created_at),
-      endedAt: Date.parse(run.updated_at),
-      isOnDefaultBranch: isBranchRun(github, run) && run.head_branch === default_branch,
+      startedAt: run.startedAt,
+      endedAt: run.updatedAt,
+      isOnDefaultBranch: isBranchRun(github, run) && run.branch === defaultBranch,
       flakyJobs,
     }));
   const unread = earlier.length - found.length;
@@ -62,8 +61,8 @@ export async function collectAttempts(
   return { attempts: attempts.sort((a, b) => a.order - b.order), warnings };
 }
 
-async function earlierAttempt(github: GitHub, latest: TimedRun, number: number) {
-  const run = await getTimedAttempt(github, latest.id, number);
+async function earlierAttempt(github: GitHub, latest: Run, number: number) {
+  const run = await getAttempt(github, latest, number);
   const jobs = hasFailed(run) && latest.conclusion === "success" ? await listJobs(github, run) : [];
   return { run, flakyJobs: jobs.filter(hasFailed).map((job) => job.name) };
 }

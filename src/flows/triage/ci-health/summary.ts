@@ -3,7 +3,7 @@ import type { Finding, Table } from "../../../core/report/report.ts";
 import type { RunContext } from "../../../core/run/context.ts";
 import type { GitHub } from "../../../github/client.ts";
 import { GitHubError } from "../../../github/failures.ts";
-import { type FlakyTest, listFlakyTests } from "../flaky/ledger.ts";
+import { type FlakyTest, listFlakyTests } from "../publish/flaky-list.ts";
 import { collectAttempts } from "./attempts.ts";
 import { type Flake, failureRate, measureWorkflows, median, rankFlakes, sum, type WorkflowHealth } from "./measure.ts";
 

@@ -5,7 +5,7 @@ import { type GitHub, unlessMissing } from "../../../github/client.ts";
 import { getJob } from "../../../github/jobs.ts";
 import { getPull } from "../../../github/pulls.ts";
 import type { Repository } from "../../../github/repository.ts";
-import { getRun, listRuns, type WorkflowRun } from "../../../github/runs.ts";
+import { getRun, listRuns, type Run } from "../../../github/runs.ts";
 import { findHead, type Head } from "../../../tools/checkout.ts";
 import { checkoutRepositories, openRepository } from "./repository.ts";
 import type { GitHubTarget } from "./target.ts";
@@ -14,7 +14,7 @@ export interface FoundRuns {
   github: GitHub;
   repository: Repository;
   /** Of a pull request or a branch: the newest of each workflow at its last commit. */
-  runs: WorkflowRun[];
+  runs: Run[];
   /** What they are the runs of, unless one run was named. */
   title?: string;
   /** The one job that was asked about. */
@@ -30,12 +30,12 @@ export async function findRuns(context: RunContext, target: GitHubTarget, readOn
 
   if (target.kind === "pull") {
     const { head } = await found(`pull request ${target.number}`, getPull(github, target.number));
-    const runs = newestOfEach(await listRuns(github, { head_sha: head.sha }));
+    const runs = newestOfEach(await listRuns(github, { sha: head.sha }));
     return { ...opened, runs, title: `${name}#${target.number} at ${shortSha(head.sha)}` };
   }
   if (target.kind === "job") {
     const job = await found(`job ${target.id}`, getJob(github, target.id));
-    return { ...opened, runs: [await getRun(github, job.run_id, job.run_attempt)], job: job.name };
+    return { ...opened, runs: [await getRun(github, job.runId, job.attempt)], job: job.name };
   }
   const { id, attempt } = target;
   const run = await found(`run ${id}${attempt ? ` with an attempt ${attempt}` : ""}`, getRun(github, id, attempt));
@@ -56,9 +56,8 @@ async function runsOfBranch(context: RunContext, readOnly: boolean): Promise<Fou
   const lookIn = async (name: string): Promise<FoundRuns> => {
     const opened = await openRepository(context, name, { readOnly });
     const all = await runsNear(head, opened, { own, isBase: name === base });
-    const { head_sha: sha = head.sha, head_branch: branch = head.branch } =
-      all.find(({ head_sha }) => head_sha === head.sha) ?? all[0] ?? {};
-    const newest = all[0]?.head_sha ?? sha;
+    const { sha = head.sha, branch = head.branch } = all.find(({ sha }) => sha === head.sha) ?? all[0] ?? {};
+    const newest = all[0]?.sha ?? sha;
     if (sha !== head.sha) {
       context.warnings.add(`The checkout's commit ${shortSha(head.sha)} has no run. These are of ${shortSha(sha)}.`);
     } else if (newest !== sha) {
@@ -66,7 +65,7 @@ async function runsOfBranch(context: RunContext, readOnly: boolean): Promise<Fou
         `These are the runs of the checkout's commit. ${branch} has newer ones, at ${shortSha(newest)}.`,
       );
     }
-    const runs = newestOfEach(all.filter(({ head_sha }) => head_sha === sha));
+    const runs = newestOfEach(all.filter((run) => run.sha === sha));
     return { ...opened, runs, title: `${branch ?? "HEAD"} at ${shortSha(sha)}` };
   };
   const inBase = await lookIn(base);
@@ -78,21 +77,21 @@ async function runsNear(
   { sha, branch, tracked, pull }: Head,
   { github, repository }: Pick<FoundRuns, "github" | "repository">,
   { own, isBase }: { own: string; isBase: boolean },
-): Promise<WorkflowRun[]> {
+): Promise<Run[]> {
   // Anyone's fork can have a branch of the same name.
-  const isOurs = (run: WorkflowRun) => run.head_repository?.full_name.toLowerCase() === own.toLowerCase();
+  const isOurs = (run: Run) => run.headRepository === own.toLowerCase();
   const ofBranch = async (name?: string) => (name ? (await listRuns(github, { branch: name })).filter(isOurs) : []);
 
   const named = await ofBranch(branch);
-  if (named.some(({ head_sha }) => head_sha === sha)) return named;
-  const ofCommit = await listRuns(github, { head_sha: sha });
+  if (named.some((run) => run.sha === sha)) return named;
+  const ofCommit = await listRuns(github, { sha });
   if (ofCommit.length > 0) return ofCommit;
-  if (pull && isBase) return listRuns(github, { head_sha: (await getPull(github, pull)).head.sha });
+  if (pull && isBase) return listRuns(github, { sha: (await getPull(github, pull)).head.sha });
   // A new branch often follows the one that it started from, whose runs say nothing of its own commits.
-  return named.length > 0 || tracked === branch || tracked === repository.default_branch ? named : ofBranch(tracked);
+  return named.length > 0 || tracked === branch || tracked === repository.defaultBranch ? named : ofBranch(tracked);
 }
 
 /** `runs` are newest first. A push and a pull request build different code, so each counts. */
-function newestOfEach(runs: WorkflowRun[]): WorkflowRun[] {
-  return [...new Map(runs.toReversed().map((run) => [`${run.workflow_id} ${run.event}`, run])).values()];
+function newestOfEach(runs: Run[]): Run[] {
+  return [...new Map(runs.toReversed().map((run) => [`${run.workflowId} ${run.event}`, run])).values()];
 }

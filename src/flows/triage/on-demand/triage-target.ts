@@ -2,10 +2,10 @@ import { gravest } from "../../../core/report/gravest.ts";
 import { count, someOf } from "../../../core/report/phrases.ts";
 import type { Finding, Report } from "../../../core/report/report.ts";
 import { buildReport, type Conclusion, type RunContext } from "../../../core/run/context.ts";
-import { listJobs, type WorkflowRun } from "../../../github/runs.ts";
+import { listJobs } from "../../../github/jobs.ts";
+import { hasFailed, type Run } from "../../../github/runs.ts";
 import { noteGreenRun } from "../green-run.ts";
-import { hasFailed } from "../read-jobs.ts";
-import { triageRun } from "../triage-run.ts";
+import { triageRun } from "../triage.ts";
 import { type FoundRuns, findRuns } from "./find-runs.ts";
 import { playbookPicker } from "./repository.ts";
 import type { GitHubTarget } from "./target.ts";
@@ -33,7 +33,7 @@ export async function triageTarget(
   const finished = runs.filter((run) => hasFinished(run) && (title === undefined || hasEndedBadly(run)));
   // A post waits for the whole run, but someone who asks need not wait for its slowest job.
   const chosen = [...finished, ...(post ? [] : await withFailedJob(found, waiting))];
-  const warn = (words: string, some: WorkflowRun[]) =>
+  const warn = (words: string, some: Run[]) =>
     some.length > 0 &&
     context.warnings.add(
       `${words}: ${someOf(
@@ -64,23 +64,22 @@ export async function triageTarget(
   return { report: buildReport(context, conclusion), posts: [...new Set(answers.flatMap(({ url }) => url ?? []))] };
 }
 
-async function withFailedJob({ github }: FoundRuns, runs: WorkflowRun[]): Promise<WorkflowRun[]> {
+async function withFailedJob({ github }: FoundRuns, runs: Run[]): Promise<Run[]> {
   const jobs = await Promise.all(runs.slice(0, MAX_RUNS).map((run) => listJobs(github, run)));
   return runs.filter((_, index) => jobs[index]?.some(hasFailed));
 }
 
-function hasFinished({ conclusion }: WorkflowRun): boolean {
+function hasFinished({ conclusion }: Run): boolean {
   return Boolean(conclusion) && conclusion !== UNAPPROVED;
 }
 
-function hasEndedBadly({ conclusion }: WorkflowRun): boolean {
+function hasEndedBadly({ conclusion }: Run): boolean {
   return !NOT_FAILED.includes(conclusion ?? "");
 }
 
 function nothingFailed({ runs, title }: FoundRuns): Conclusion {
   const [run] = runs;
-  if (run && !title)
-    return { outcome: "skipped", title: run.name, url: run.html_url, reason: "The run has not finished." };
+  if (run && !title) return { outcome: "skipped", title: run.name, url: run.url, reason: "The run has not finished." };
   const about = { title: title ?? "" };
   if (!run)
     return { ...about, outcome: "skipped", reason: "It has no workflow run. Push it, or wait for one to start." };

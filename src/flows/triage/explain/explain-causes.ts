@@ -1,0 +1,81 @@
+import { type Explained, explain } from "../../../agent/explain.ts";
+import { explainWithoutModel } from "../../../agent/explain-finding.ts";
+import { type Investigation, investigate } from "../../../agent/investigate.ts";
+import type { Passage } from "../../../core/evidence/quotes.ts";
+import { SHOWN_FINDINGS } from "../../../core/report/phrases.ts";
+import type { Finding } from "../../../core/report/report.ts";
+import type { RunContext } from "../../../core/run/context.ts";
+import type { Playbook } from "../../../playbook/playbook.ts";
+import { anchored, overlap } from "./anchor.ts";
+import { briefFor, type Described, type Means } from "./brief.ts";
+import { sourceOf } from "./finding.ts";
+
+/** `known` rules look further than the model does. */
+const KNOWN_CHARS = 50_000;
+const MAX_RULED_FINDINGS = 50;
+
+/** Each from the cheapest source that has an explanation. One investigation takes all that are shown and still lack one. */
+export async function explainCauses(context: RunContext, all: Described[], means: Means): Promise<Explained[]> {
+  const cheap = await withoutModel(all.slice(0, MAX_RULED_FINDINGS), means.playbooks);
+  const asked = all.slice(0, SHOWN_FINDINGS).filter((one) => !cheap.has(one) && isWorthAsking(one));
+  const answers =
+    asked.length > 0 ? assign(asked, await investigate(context, await briefFor(context, asked, means))) : [];
+  return all.map((described, index): Explained => {
+    const { finding, cause } = described;
+    const known = cheap.get(described);
+    if (known) return { finding: anchored(known, finding) };
+    const answer = answers[asked.indexOf(described)];
+    if (answer) {
+      const explained = explain(finding, answer);
+      return { ...explained, finding: anchored(explained.finding, finding) };
+    }
+    if (cause.jobs[0].missingLog) return { finding, lack: "there is no log to read" };
+    if ("absent" in context.models) return { finding, lack: context.models.absent };
+    const lack =
+      index < SHOWN_FINDINGS ? "tests that passed on retry do not" : `only the first ${SHOWN_FINDINGS} findings`;
+    return { finding, lack: `${lack} go to the model` };
+  });
+}
+
+function isWorthAsking({
+  cause: {
+    failures: [first],
+    jobs,
+  },
+}: Described): boolean {
+  return !first.passedOnRetry && (!jobs[0].missingLog || Boolean(first.isFromReport));
+}
+
+/** A rule explains the finding whose lines it matches. One that matches elsewhere in a log explains that log's first. */
+async function withoutModel(all: Described[], playbooks: Playbook[]): Promise<Map<Described, Finding>> {
+  const explained = new Map<Described, Finding>();
+  const attempt = async (one: Described, passage: () => Passage, earlier?: Described["earlier"]) => {
+    const finding = await explainWithoutModel(one.finding, { playbooks, evidence: () => [passage()], earlier });
+    if (finding) explained.set(one, finding);
+  };
+  for (const one of all) {
+    const [first] = one.cause.failures;
+    await attempt(one, () => ({ source: sourceOf(first), lines: first.lines }), one.earlier);
+  }
+  for (const job of new Set(all.map(({ cause }) => cause.jobs[0]))) {
+    const ofJob = all.filter(({ cause }) => cause.jobs[0] === job);
+    if (!ofJob[0] || ofJob.some((one) => explained.get(one)?.explainedBy === "known")) continue;
+    const others = ofJob.slice(1).flatMap(({ cause }) => cause.failures[0].subject ?? []);
+    const lines = () =>
+      job.analysis.excerpt(KNOWN_CHARS).filter(({ text }) => !others.some((name) => text.includes(name)));
+    await attempt(ofJob[0], () => ({ source: job.source, lines: lines() }));
+  }
+  return explained;
+}
+
+/** The answer for each finding that was asked about. */
+function assign(asked: Described[], investigation: Investigation): Investigation[] {
+  if (investigation.kind === "unanswered") return asked.map(() => investigation);
+  const answers = new Map(investigation.others.map(({ finding, answer }) => [finding - 1, answer]));
+  // A model that answers only once may have chosen another finding than the first, and its quotes show which.
+  const cited = asked.findIndex(({ finding }) =>
+    finding.evidence.some((own) => investigation.quotes.some((quote) => overlap(own, quote))),
+  );
+  answers.set(cited > 0 && !answers.has(cited) ? cited : 0, investigation);
+  return asked.map((_, at) => answers.get(at) ?? { kind: "unanswered", reason: "the model passed over them" });
+}

@@ -1,0 +1,322 @@
+import { randomUUID } from "node:crypto";
+import * as z from "zod";
+import { createRedactor } from "../../../core/evidence/redact.ts";
+import { codeSpan, inertMarkdown, markdownLink, oneLine } from "../../../core/report/inert.ts";
+import { paragraphs, renderFact, renderMarkdown } from "../../../core/report/markdown.ts";
+import { count, shortSha } from "../../../core/report/phrases.ts";
+import type { Fact, Finding, Report } from "../../../core/report/report.ts";
+import { buildReport, type RunContext } from "../../../core/run/context.ts";
+import type { GitHub } from "../../../github/client.ts";
+import { type Issue, type IssueDraft, listOwnIssues, type OwnIssue, upsertIssue } from "../../../github/issues.ts";
+import type { Job } from "../../../github/jobs.ts";
+import type { PostKind } from "../../../github/marker.ts";
+import type { Repository } from "../../../github/repository.ts";
+import { linkToAttempt, linkToRun, orderOf, type Run } from "../../../github/runs.ts";
+import { secretsIn } from "../../../notify/destinations.ts";
+import { lengthOf } from "../../../notify/facts.ts";
+import type { Notice } from "../../../notify/notice.ts";
+import type { Playbook } from "../../../playbook/playbook.ts";
+import { advance, Incident } from "../../incidents/advance.ts";
+import { type Change, issueStore } from "../../incidents/issue-store.ts";
+import { memoryOutbox } from "../../incidents/outbox.ts";
+import { isInMaintenance } from "../../incidents/policy.ts";
+import type { Revision } from "../../incidents/store.ts";
+import { type FailedJob, withoutMatrix } from "../failed-job.ts";
+import { mayHaveStoppedBefore } from "../judge/stopped-early.ts";
+import { asCorrected, asFlaky, Remembered, renderRemembered, ShownRun, StoredFact } from "../stored/remembered.ts";
+
+const FLAKE_QUIET_DAYS = 7;
+const MAX_WATCHED = 50;
+/** Divides the report, which only a newer failure replaces, from the status under it. */
+const STATUS_MARK = "\n\n<!-- status -->\n";
+
+const State = z.object({
+  incident: Incident,
+  /** The newest run that failed this way, and when the issue came to show it. */
+  run: ShownRun,
+  shownAt: z.number(),
+  cause: Remembered,
+  isInfrastructure: z.boolean(),
+  /** The jobs that must pass before it is over. */
+  watched: z.array(z.object({ workflowId: z.number(), job: z.string(), order: z.number(), passed: z.boolean() })),
+  /** What showed it to be a flake. */
+  flake: StoredFact.optional(),
+  /** From the run in which it began. */
+  origin: z
+    .object({ suspects: z.array(StoredFact).optional(), since: z.string().optional(), owners: z.array(z.string()) })
+    .optional(),
+  /** The one that we last gave it. */
+  title: z.string().optional(),
+});
+type State = z.infer<typeof State>;
+export type CauseIssue = OwnIssue<State>;
+
+export const CAUSE_ISSUE: PostKind<State> = { name: "cause", state: State };
+
+export function listCauseIssues(github: GitHub): Promise<CauseIssue[]> {
+  return listOwnIssues(github, CAUSE_ISSUE);
+}
+
+/** Another branch has issues of its own, since it is repaired at another time. */
+export function issueKeyOf(fingerprint: string, branch: string, { defaultBranch }: Repository): string {
+  return branch === defaultBranch ? fingerprint : `${branch}:${fingerprint}`;
+}
+
+/** A cause's issue as it is, or as it should become. */
+type Cause = IssueDraft<State> & { isDismissed?: boolean };
+
+interface Setting {
+  github: GitHub;
+  /** Those whose sinks are told, and whose maintenance windows count. */
+  playbooks: Playbook[];
+  /** Undefined when they could not be listed. */
+  known?: CauseIssue[];
+}
+
+type Causes = ReturnType<typeof openCauses>;
+
+/** The causes on the default branch, as a store of incidents. `written` gets each issue that a change has met. */
+export function openCauses(context: RunContext, { github, playbooks, known }: Setting) {
+  const causeIn = ({ post, state, text }: CauseIssue): Cause => ({
+    title: post.title,
+    state,
+    text,
+    // Closing as "not planned" is how a maintainer says that they do not want to hear of it again.
+    isDismissed: post.isDismissed,
+  });
+  const written = new Map<string, Issue>();
+  async function write(key = "", { again }: Change<Cause>) {
+    let notice: Notice | undefined;
+    const issue = await upsertIssue(github, { kind: CAUSE_ISSUE, key, known }, (current) => {
+      const revision = again?.(current && causeIn(current));
+      notice = revision?.notice;
+      return revision?.record;
+    });
+    if (issue) written.set(key, issue);
+    return { url: issue?.url, notice };
+  }
+  const records = new Map(known?.toReversed().map((issue) => [issue.key, causeIn(issue)]));
+  const redact = createRedactor(context.env, secretsIn(playbooks, context.env));
+  const { incidents, outbox } = issueStore({ records, write }, memoryOutbox(playbooks, { env: context.env, redact }));
+  return {
+    incidents,
+    written,
+    muted: playbooks.some((playbook) => isInMaintenance(playbook)),
+    /** Waits for the sinks. */
+    async close() {
+      for (const problem of await outbox.flush()) context.warnings.add(problem);
+    },
+  };
+}
+
+interface Failed {
+  run: ShownRun;
+  /** With this one finding. */
+  report: Report;
+  finding: Finding;
+  cause: Remembered;
+  /** A newer run has passed already. */
+  isOver: boolean;
+  key: string;
+  /** Given when the cause is beginning. */
+  origin?: State["origin"];
+}
+
+/** Opens the cause's issue, or counts one more occurrence on it, reopening it if it was closed. */
+export async function recordFailure({ incidents, written, muted }: Causes, failed: Failed): Promise<Issue | undefined> {
+  const { run, report, finding, cause, key, isOver } = failed;
+  const order = orderOf({ id: run.runId, attempt: run.attempt });
+  const seen = { kind: "failing", id: `${run.runId}.${run.attempt}`, cause: key, order } as const;
+
+  await incidents.revise(key, (current): Revision<Cause> => {
+    const before = current?.state;
+    // A failure that is over only counts: the oldest possible order leaves the status as it is.
+    const observation = isOver ? { ...seen, order: -1 } : seen;
+    const { state: incident, effect } = advance(before?.incident, observation, Date.now(), { muted: muted || isOver });
+    if (!incident || (!before && (isOver || muted))) return {};
+    const isNews = effect === "opened" || effect === "reopened";
+    if (!isNews && incident.count === before?.incident.count && finding.explainedBy !== "model") return {};
+
+    const watched = isOver
+      ? []
+      : (finding.jobs ?? [""]).map((job) => ({ workflowId: run.workflowId, job, order, passed: false }));
+    const others = before?.watched.filter(
+      (old) =>
+        !old.passed &&
+        !watched.some((job) => job.workflowId === old.workflowId && job.job === old.job && job.order >= old.order),
+    );
+    const counted = { incident, watched: [...watched, ...(others ?? [])].slice(0, MAX_WATCHED) };
+    const notice = isNews && !current?.isDismissed ? noticeOf(effect, key, report) : undefined;
+    if (current && (isOver || order < current.state.incident.order)) {
+      const state =
+        incident.status === "open" && !isOver ? { ...current.state, ...counted } : { ...current.state, incident };
+      return { record: { ...draftOf(state, reportIn(current)), open: notice && true }, notice };
+    }
+    const isOpen = before?.incident.status === "open";
+    const wasFlaky = isOpen && finding.verdict === "unknown" ? before.flake : undefined;
+    const flake = finding.verdict === "flaky" ? finding.basis : wasFlaky;
+    const origin = failed.origin ?? before?.origin;
+    const state = {
+      origin,
+      title: before && (before.title ?? version1Title(before)),
+      ...counted,
+      run,
+      shownAt: Date.now(),
+      cause,
+      isInfrastructure: finding.verdict === "infrastructure",
+      flake,
+    };
+    const open = current?.isDismissed || muted ? undefined : true;
+    return {
+      record: {
+        ...draftOf(state, paragraphs([originOf(state), renderMarkdown(withoutSuspects(report, state))])),
+        open,
+      },
+      notice,
+    };
+  });
+  return written.get(key);
+}
+
+/** The issues that a run of this workflow could bring nearer to closing, or whose recovery a window has held back. */
+export function waitingOn(issues: CauseIssue[], run: Run): CauseIssue[] {
+  return issues.filter(
+    ({ state: { incident, watched, run: shown } }) =>
+      shown.branch === run.branch &&
+      (incident.status === "open" || incident.told?.status === "open") &&
+      watched.some((job) => job.workflowId === run.workflowId && job.order < orderOf(run)),
+  );
+}
+
+interface Passed {
+  key: string;
+  run: Run;
+  jobs: Job[];
+  /** Those that failed for other causes. */
+  failed: FailedJob[];
+}
+
+/** Notes the jobs that passed in this run, and closes the issue once all of its jobs have. Gives it if it changed. */
+export async function recordPasses(
+  context: RunContext,
+  { incidents, written, muted }: Causes,
+  { key, run, jobs, failed }: Passed,
+) {
+  const { record } = await incidents.revise(key, (current): Revision<Cause> => {
+    if (!current) return {};
+    const before = current.state;
+    const watched = before.watched.map((job) =>
+      job.workflowId === run.workflowId &&
+      job.order < orderOf(run) &&
+      (hasPassed(job.job, run, jobs) ||
+        hasRunPast(
+          before.cause,
+          failed.find(({ name }) => name === job.job),
+        ))
+        ? { ...job, passed: true }
+        : job,
+    );
+    const isNews = watched.some((job, index) => job.passed !== before.watched[index]?.passed);
+    const isAllPassed = watched.every(({ passed }) => passed);
+    // A commit that fails for days and then passes was mended from outside.
+    const isChance = run.id === before.run.runId || (before.incident.count === 1 && run.event !== "schedule");
+    const isTwin = isNews && isAllPassed && isChance && run.sha === before.run.sha && !before.isInfrastructure;
+    const links = [
+      { text: "failed", url: `${before.run.runUrl}/attempts/${before.run.attempt}` },
+      { ...linkToAttempt(run), text: "passed" },
+    ];
+    const flake = isTwin ? { text: `It has both failed and passed on ${shortSha(run.sha)}`, links } : before.flake;
+
+    const passing = { kind: "passing", order: Math.max(orderOf(run), before.incident.order) } as const;
+    const policy = { muted, holdOpenMs: flake ? FLAKE_QUIET_DAYS * 86_400_000 : 0 };
+    const { state: incident = before.incident, effect } = isAllPassed
+      ? advance(before.incident, passing, Date.now(), policy)
+      : {};
+    if (!isNews && !effect) return {};
+    const cause = isTwin && flake ? asFlaky(before.cause, before.run, flake) : before.cause;
+    const state = { ...before, incident, watched, flake, cause, title: before.title ?? version1Title(before) };
+    const body = isTwin ? renderRemembered(cause, before.run) : reportIn(current);
+    if (effect !== "recovered") return { record: draftOf(state, body) };
+    const { text, url } = linkToRun(run);
+    const news = `**${run.conclusion === "success" ? "Passing again" : "Gone"}** at ${shortSha(run.sha)} (${markdownLink(text, url)}).`;
+    const reason = `${run.name} ${run.conclusion === "success" ? "passes" : "no longer fails this way"} at ${shortSha(run.sha)}, after ${lengthOf(Date.now() - incident.openedAt)}.`;
+    const report = buildReport(context, { outcome: "healthy", title: current.title, url, reason });
+    return {
+      record: { ...draftOf(state, body, news), open: false },
+      notice: current.isDismissed ? undefined : noticeOf(effect, key, report),
+    };
+  });
+  return record && written.get(key);
+}
+
+/** The outbox names the playbook, for each that is told. */
+function noticeOf(event: Notice["event"], incident: string, report: Report): Notice {
+  return { id: randomUUID(), event, playbook: "", incident, severity: "warning", report };
+}
+
+/** A job that a green run no longer has, having been renamed or removed, cannot fail again either. */
+function hasPassed(name: string, run: Run, jobs: Job[]): boolean {
+  const job = jobs.find((found) => found.name === name) ?? jobs.find((found) => found.name === withoutMatrix(name));
+  return job ? job.conclusion === "success" : run.conclusion === "success";
+}
+
+/** Whether a job that failed for other causes got far enough to show this one, were it still there. */
+function hasRunPast({ step, tool, category, shown }: Remembered, failed: FailedJob | undefined): boolean {
+  if (!failed || failed.notice?.isTimeout || step === undefined) return false;
+  if (failed.job?.steps?.some(({ name, conclusion }) => name === step && conclusion === "success")) return true;
+  const failures = [...failed.analysis.failures, ...failed.tests].filter(({ passedOnRetry }) => !passedOnRetry);
+  const isStoppedEarly = failures.some((other) => other.category !== category && other.category !== "test");
+  const hasRun = failures.some((other) => other.tool === tool && (other.isTest || other.category === category));
+  const isSameRun = failed.step === step && tool !== undefined && hasRun;
+  return isSameRun && !isStoppedEarly && !mayHaveStoppedBefore(shown?.place?.path, failed);
+}
+
+/** Shows a maintainer's words in place of our explanation. */
+export async function correctIssue(github: GitHub, issue: CauseIssue, correction: NonNullable<Finding["correction"]>) {
+  const { key, state: before, text } = issue;
+  const state = { ...before, cause: asCorrected(before.cause, correction) };
+  const report = paragraphs([originOf(state), renderRemembered(state.cause, state.run)]);
+  const status = text.includes(STATUS_MARK) ? text.slice(text.lastIndexOf(STATUS_MARK)) : "";
+  await upsertIssue(github, { kind: CAUSE_ISSUE, key, known: [issue] }, () => ({
+    title: "",
+    state,
+    text: report + status,
+  }));
+}
+
+/** The owners are in code spans, so that only `assign_owners` notifies them. */
+function originOf({ origin, flake }: Pick<State, "origin" | "flake">): string {
+  const { suspects = [], owners = [] } = origin ?? {};
+  const commits = flake ? [] : suspects.map((suspect) => `- ${renderFact(suspect)}`);
+  return paragraphs([
+    commits.length > 0 && `**Suspect commits**\n\n${commits.join("\n")}`,
+    owners.length > 0 && `**Owner:** ${owners.map(codeSpan).join(", ")}`,
+  ]);
+}
+
+/** They stand at the top already. */
+function withoutSuspects(report: Report, { origin }: Pick<State, "origin">): Report {
+  const isUnsaid = ({ text }: Fact) => !origin?.suspects?.some((suspect) => suspect.text === text);
+  return { ...report, findings: report.findings.map((one) => ({ ...one, facts: one.facts?.filter(isUnsaid) })) };
+}
+
+function version1Title({ run, cause }: State): string {
+  return `${oneLine(run.workflow, 60)} fails on ${run.branch}: ${oneLine(cause.failedTests[0] ?? cause.summary, 100)}`;
+}
+
+function draftOf(before: State, report: string, news?: string): IssueDraft<State> {
+  const { incident, run, flake, cause } = before;
+  const what = oneLine(cause.shown?.headline ?? cause.failedTests[0] ?? cause.summary, 120);
+  const title = `${oneLine(run.workflow, 60)} ${flake ? "is flaky" : "fails"} on ${run.branch}: ${what}`;
+  const latest = markdownLink(`${run.workflow} at ${shortSha(run.sha)}`, run.runUrl);
+  const end = flake
+    ? `It is flaky, so this issue closes at the first pass after ${FLAKE_QUIET_DAYS} days without it.`
+    : "This issue closes when this failure is gone.";
+  const status = `**${count(incident.count, "occurrence")}** on ${inertMarkdown(run.branch)}, the latest in ${latest}. ${news ?? end}`;
+  return { title, formerTitle: before.title, state: { ...before, title }, text: report + STATUS_MARK + status };
+}
+
+function reportIn({ text }: Cause): string {
+  const end = text.lastIndexOf(STATUS_MARK);
+  return end < 0 ? text : text.slice(0, end);
+}

@@ -1,0 +1,161 @@
+import * as z from "zod";
+import { clip, codeSpan, inertMarkdown, markdownLink } from "../../../core/report/inert.ts";
+import { paragraphs } from "../../../core/report/markdown.ts";
+import { count } from "../../../core/report/phrases.ts";
+import type { Fact } from "../../../core/report/report.ts";
+import type { GitHub } from "../../../github/client.ts";
+import { listOwnIssues, type OwnIssue, upsertIssue } from "../../../github/issues.ts";
+import { durationOf } from "../../../github/jobs.ts";
+import type { PostKind } from "../../../github/marker.ts";
+import { orderOf, type Run } from "../../../github/runs.ts";
+import type { JobFailure } from "../failed-job.ts";
+import { signatureOf } from "../judge/signature.ts";
+
+const DAY_MS = 86_400_000;
+/** A flake that has not been shown to be one for this long excuses nothing. */
+const PROOF_DAYS = 30;
+const KEPT_DAYS = 90;
+/** A rate is taken over this many of a workflow's runs. */
+const RATE_RUNS = 100;
+/** With the table, a marker of this size fits an issue. */
+const MAX_STATE_BYTES = 28_000;
+/** More tests than this failing at once, and passing later, is an outage and not their fault. */
+const MAX_TESTS_AT_ONCE = 20;
+const MAX_SIGNATURES = 5;
+
+const Entry = z.object({
+  /** The failure's identity. */
+  fingerprint: z.string(),
+  /** Those with which it was seen to pass too, the latest first. Only these are excused. */
+  signatures: z.array(z.string()).default([]),
+  test: z.string(),
+  error: z.string(),
+  workflow: z.string(),
+  count: z.number(),
+  minutesLost: z.number(),
+  firstSeenAt: z.number(),
+  lastSeenAt: z.number(),
+  url: z.string(),
+  /** The recent attempts that it was seen in, and their runs' numbers. */
+  seen: z.array(z.tuple([z.number(), z.number()])),
+});
+type Entry = z.infer<typeof Entry>;
+
+/** `runs` has the number of each workflow's newest run that the ledger has heard of. */
+const State = z.object({ version: z.literal(1), tests: z.array(Entry), runs: z.record(z.string(), z.number()) });
+type State = z.infer<typeof State>;
+export type Ledger = OwnIssue<State>;
+
+export const LEDGER: PostKind<State> = { name: "flaky-tests", state: State };
+
+/** `rate` is in percent. */
+export type FlakyTest = Omit<Entry, "seen" | "signatures"> & { rate: number };
+
+/** The worst first. */
+export async function listFlakyTests(github: GitHub): Promise<FlakyTest[]> {
+  const [ledger] = await listOwnIssues(github, LEDGER);
+  return ledger ? testsIn(ledger.state) : [];
+}
+
+/** What shows each failure to be flaky, by its signature. */
+export function proofsIn({ state, post }: Ledger): [string, Fact][] {
+  return state.tests
+    .filter(({ lastSeenAt }) => Date.now() - lastSeenAt < PROOF_DAYS * DAY_MS)
+    .flatMap(({ signatures, url }) => {
+      const links = [
+        { text: "last time", url },
+        { text: `issue ${post.number}`, url: post.url },
+      ];
+      const proof = { text: "It has failed this way before, and passed on the same commit", links };
+      return signatures.map((signature): [string, Fact] => [signature, proof]);
+    });
+}
+
+export interface Sighting {
+  failure: JobFailure;
+  /** False where only its past says that it is flaky. It counts once its own commit has passed. */
+  isProven: boolean;
+}
+
+/** Enters the flaky tests of one attempt. An attempt counts once, however often it is reported. */
+export async function recordFlakes(github: GitHub, run: Run, all: Sighting[], known?: Ledger[]) {
+  const listed = new Set(known?.flatMap(({ state }) => state.tests.map(({ fingerprint }) => fingerprint)));
+  const sightings = all.filter(
+    ({ failure, isProven }) => failure.isTest && failure.subject && (isProven || !listed.has(failure.identity)),
+  );
+  const failed = sightings.filter(({ failure }) => !failure.passedOnRetry);
+  if (sightings.length === 0 || failed.length > MAX_TESTS_AT_ONCE) return undefined;
+  const issue = await upsertIssue(github, { kind: LEDGER, key: "ledger", known }, (current) => {
+    const entries = new Map(current?.state.tests.map((entry) => [entry.fingerprint, entry]));
+    for (const sighting of sightings) {
+      const { identity } = sighting.failure;
+      entries.set(identity, withSighting(entries.get(identity), sighting, { run, sharedBy: failed.length }));
+    }
+    const tests = [...entries.values()]
+      .filter(({ lastSeenAt }) => Date.now() - lastSeenAt < KEPT_DAYS * DAY_MS)
+      .sort((a, b) => b.lastSeenAt - a.lastSeenAt);
+    while (Buffer.byteLength(JSON.stringify(tests)) > MAX_STATE_BYTES) tests.pop();
+    const runs = { ...current?.state.runs, [run.name]: Math.max(run.number, current?.state.runs[run.name] ?? 0) };
+    const state = { version: 1, tests, runs } as const;
+    return { title: "Flaky tests", state, text: render(state) };
+  });
+  return issue?.url;
+}
+
+function withSighting(
+  entry: Entry | undefined,
+  { failure }: Sighting,
+  { run, sharedBy }: { run: Run; sharedBy: number },
+): Entry {
+  const now = Date.now();
+  const signatures = [...new Set([signatureOf(failure), ...(entry?.signatures ?? [])])].slice(0, MAX_SIGNATURES);
+  if (entry?.seen.some(([order]) => order === orderOf(run))) return entry;
+  const lengths = failure.jobs.map(({ job }) => (job ? durationOf(job) : 0));
+  const lostMs = failure.passedOnRetry ? 0 : lengths.reduce((a, b) => a + b, 0) / sharedBy;
+  const recent = entry?.seen.filter(([, number]) => number > run.number - RATE_RUNS) ?? [];
+  return {
+    fingerprint: failure.identity,
+    signatures,
+    test: clip(failure.subject ?? "", 150),
+    error: clip(failure.error, 120),
+    workflow: run.name,
+    count: (entry?.count ?? 0) + 1,
+    minutesLost: (entry?.minutesLost ?? 0) + Math.round(lostMs / 6000) / 10,
+    firstSeenAt: entry?.firstSeenAt ?? now,
+    lastSeenAt: now,
+    url: failure.jobs[0].source.url ?? run.url,
+    seen: [...recent, [orderOf(run), run.number]],
+  };
+}
+
+function testsIn({ tests, runs }: State): FlakyTest[] {
+  const rated = tests.map(({ seen, signatures: _, ...test }) => {
+    const newest = Math.max(1, runs[test.workflow] ?? 1);
+    const hit = new Set(seen.map(([, number]) => number).filter((number) => number > newest - RATE_RUNS));
+    return { ...test, rate: Math.round((100 * hit.size) / Math.min(RATE_RUNS, newest)) };
+  });
+  return rated.sort((a, b) => b.count - a.count || b.minutesLost - a.minutesLost || a.test.localeCompare(b.test));
+}
+
+function render(state: State): string {
+  const day = (time: number) => new Date(time).toISOString().slice(0, 10);
+  const rows = testsIn(state).map((test) => [
+    codeSpan(test.test),
+    inertMarkdown(test.error),
+    inertMarkdown(clip(test.workflow, 40)),
+    test.count,
+    `${test.rate}%`,
+    day(test.firstSeenAt),
+    markdownLink(day(test.lastSeenAt), test.url),
+    Math.round(test.minutesLost),
+  ]);
+  const head = ["Test", "Error", "Workflow", "Count", "Rate", "First seen", "Last seen", "Minutes lost"];
+  const line = (cells: (string | number)[]) =>
+    `| ${cells.map((cell) => String(cell).replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`;
+  return paragraphs([
+    `**${count(rows.length, "flaky test")}** failed and then passed with no change to the code.`,
+    [head, ["---", "---", "---", "--:", "--:", "---", "---", "--:"], ...rows].map(line).join("\n"),
+    `<sub>The rate is the share of the workflow's last ${RATE_RUNS} runs, up to its latest flake. Minutes are those of the jobs ` +
+      `that failed. A test leaves after ${KEPT_DAYS} quiet days. Agent-Reach rewrites this text.</sub>`,
+  ]);
+}

@@ -1,0 +1,194 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { clip } from "../../../core/report/inert.ts";
+import { renderEnding } from "../../../core/report/markdown.ts";
+import { SHOWN_FINDINGS, shortSha } from "../../../core/report/phrases.ts";
+import type { Report } from "../../../core/report/report.ts";
+import type { GitHub } from "../../../github/client.ts";
+import {
+  createComment,
+  deleteComment,
+  editComment,
+  listOwnComments,
+  listRecentComments,
+} from "../../../github/comments.ts";
+import type { Job } from "../../../github/jobs.ts";
+import { type PostKind, readPost, writePost } from "../../../github/marker.ts";
+import type { Post } from "../../../github/posts.ts";
+import { getPull, type Pull } from "../../../github/pulls.ts";
+import { hasFailed, linkToAttempt, linkToRun, listRuns, orderOf, type Run } from "../../../github/runs.ts";
+import { withoutMatrix } from "../failed-job.ts";
+import { fitted, isOf, merged, PullState, type Section } from "../stored/pull-state.ts";
+import { asFlaky, type Remembered, showRun } from "../stored/remembered.ts";
+import { renderPullComment } from "./pull-text.ts";
+
+const KIND: PostKind<PullState> = { name: "triage", state: PullState };
+const KEY = "pull";
+const MAX_WRITES = 4;
+/** Longer than another process takes from its reading of the comment to its writing. */
+const SETTLE_MS = 2000;
+const MAX_UNBLOCKED = 10;
+
+/** Our comment on a pull request. Several, as release 0.1 left them, read as one. */
+export async function readPullComment(github: GitHub, thread: number) {
+  const own = await listOwnComments(github, { thread, kind: KIND });
+  return { state: merged(own.map(({ state }) => state)), posts: own.map(({ post }) => post) };
+}
+
+/** Gives undefined to leave the comment as it is, as it must once its change is there. */
+type Change = (
+  state: PullState | undefined,
+  isFirstTry: boolean,
+) => Promise<PullState | undefined> | PullState | undefined;
+
+/**
+ * GitHub has no conditional edit, so two workflows that end at once could overwrite each other. Where another may be
+ * writing, each waits, reads the comment again, and repeats its change if that was lost.
+ */
+export async function changePullComment(
+  github: GitHub,
+  thread: number,
+  change: Change,
+): Promise<{ post?: Post; isChanged: boolean }> {
+  let post: Post | undefined;
+  let isChanged = false;
+  for (let attempt = 1; attempt <= MAX_WRITES; attempt++) {
+    const startedAt = Date.now();
+    const {
+      state: current,
+      posts: [oldest, ...doubles],
+    } = await readPullComment(github, thread);
+    const next = (await change(current, !isChanged)) ?? (doubles.length > 0 ? current : undefined);
+    if (!next) return { post: oldest, isChanged };
+    const state = fitted(next);
+    const draft = { key: KEY, state, text: renderPullComment(state) };
+    if (!oldest) {
+      const result = await createComment(github, { thread, kind: KIND }, draft);
+      if (result.kind === "created") return { post: result.post, isChanged: true };
+      continue;
+    }
+    post = await editComment(github, oldest, writePost(KIND, draft));
+    isChanged = true;
+    const took = Date.now() - startedAt;
+    for (const double of doubles) await deleteComment(github, double);
+    if (!(await isAnyUnheard(github, state).catch(() => true))) break;
+    await sleep(SETTLE_MS + 2 * took);
+  }
+  return { post, isChanged };
+}
+
+/** Whether a run of the head has ended whose result belongs in the comment and is not there. */
+async function isAnyUnheard(github: GitHub, { head, sections }: PullState): Promise<boolean> {
+  return (await listRuns(github, { sha: head })).some((run) => {
+    const section = sections.find((one) => isOf(one, showRun(run)));
+    const isNews = hasFailed(run) || (run.conclusion === "success" && section?.status === "failing");
+    return isNews && (section?.order ?? 0) < orderOf(run);
+  });
+}
+
+interface Failed {
+  pull: Pull;
+  run: Run;
+  report: Report;
+  /** Of the report's first findings. */
+  causes: Remembered[];
+  changed?: string[];
+}
+
+export function commentFailure(github: GitHub, { pull, run, report, causes, changed }: Failed) {
+  const tally: Section["tally"] = {};
+  for (const { verdict = "unknown", count = 1 } of report.findings) tally[verdict] = (tally[verdict] ?? 0) + count;
+  const section: Section = {
+    status: "failing",
+    order: orderOf(run),
+    run: showRun(run, pull),
+    head: pull.head.sha,
+    base: pull.base.branch,
+    causes: causes.slice(0, 2 * SHOWN_FINDINGS),
+    tally,
+    changed: changed?.map((text) => clip(text, 400)),
+    ending: renderEnding(report),
+  };
+  const isExplained = report.findings.some(({ explainedBy }) => explainedBy === "model");
+  return changePullComment(github, pull.number, (state, isFirstTry) => {
+    const shown = state?.sections.find((one) => isOf(one, section.run));
+    const isBetter = isFirstTry && (isExplained || shown?.causes.some(({ evidence }) => evidence === ""));
+    if (shown && (section.order < shown.order || (section.order === shown.order && !isBetter))) return undefined;
+    const others = state?.sections.filter((one) => one !== shown) ?? [];
+    return { version: 2, head: section.head, sections: [section, ...others] };
+  });
+}
+
+/** Says that the workflow passes again. It starts no comment. Gives the comment's address if it changed. */
+export async function commentGreen(
+  github: GitHub,
+  { pull, run, loadJobs }: { pull: Pull; run: Run; loadJobs(): Promise<Job[]> },
+): Promise<string | undefined> {
+  const isOutdated = (section: Section) =>
+    section.status === "failing" &&
+    section.order < orderOf(run) &&
+    // A push has taken the pull request out of the queue in which it failed.
+    (isOf(section, showRun(run)) || (section.run.workflowId === run.workflowId && section.head !== pull.head.sha));
+  const { post, isChanged } = await changePullComment(github, pull.number, async (state) => {
+    if (!state?.sections.some(isOutdated)) return undefined;
+    const jobs = await loadJobs();
+    const sections = state.sections.map((section) => (isOutdated(section) ? afterPass(section, run, jobs) : section));
+    const isSame = sections.every((section, at) => section === state.sections[at]);
+    return isSame ? undefined : { version: 2, head: pull.head.sha, sections };
+  });
+  return isChanged ? post?.url : undefined;
+}
+
+function afterPass(section: Section, run: Run, jobs: Job[]): Section {
+  const { causes, tally } = section;
+  const isSameCommit = section.run.sha === run.sha;
+  const skipped = causes
+    .flatMap((cause) => cause.jobs)
+    .find((name) => jobs.some((job) => job.conclusion === "skipped" && [name, withoutMatrix(name)].includes(job.name)));
+  // A label or an edit starts runs too, and those often skip the work.
+  if (skipped && isSameCommit) return section;
+  const link = run.attempt > 1 ? linkToAttempt(run) : linkToRun(run);
+  const passed = { sha: run.sha, ...link, skipped };
+  const green: Section = { ...section, status: "green", order: orderOf(run), passed };
+  // A new run of one head may have met a repaired base, or a title that someone has corrected.
+  const isOfOwnTests = causes.every(({ failedTests, shown }) => failedTests.length > 0 && shown?.verdict !== "unknown");
+  const isChance = section.run.runId === run.id || (isSameCommit && isOfOwnTests && !tally["pre-existing"]);
+  if (!isChance || causes.every(({ shown }) => shown?.verdict === "infrastructure")) return green;
+  const basis = { text: `It has both failed and passed on ${shortSha(run.sha)}`, links: [link] };
+  const flaky = Object.values(tally).reduce((a, b) => a + b, 0);
+  return { ...green, tally: { flaky }, causes: causes.map((cause) => asFlaky(cause, section.run, basis)) };
+}
+
+interface Repair {
+  fingerprint: string;
+  branch: string;
+  issue: { number: number; url: string };
+  openedAt: number;
+}
+
+/** Tells the open pull requests that inherited these failures that their base has been repaired. */
+export async function commentRepairs(github: GitHub, repairs: Repair[]): Promise<void> {
+  const repairsOf = ({ status, base, causes, repaired = {} }: Section) =>
+    repairs.filter(
+      ({ fingerprint, branch }) =>
+        status === "failing" &&
+        base === branch &&
+        !repaired[fingerprint] &&
+        causes.some((cause) => cause.fingerprint === fingerprint && cause.shown?.verdict === "pre-existing"),
+    );
+  const isBlocked = (state?: PullState) => state?.sections.some((section) => repairsOf(section).length > 0);
+  // A pull request may have been reported before the branch's own run was.
+  const since = new Date(Math.min(...repairs.map(({ openedAt }) => openedAt)) - 86_400_000);
+  // Only a hint of where to look, since the author is not checked.
+  const hints = (await listRecentComments(github, since)).filter(({ body }) => isBlocked(readPost(KIND, body)?.state));
+  for (const thread of [...new Set(hints.map((hint) => hint.thread))].slice(0, MAX_UNBLOCKED)) {
+    if (!(await getPull(github, thread).catch(() => undefined))?.isOpen) continue;
+    await changePullComment(github, thread, (state) => {
+      if (!state || !isBlocked(state)) return undefined;
+      const sections = state.sections.map((section) => {
+        const closed = repairsOf(section).map(({ fingerprint, issue }) => [fingerprint, issue]);
+        return { ...section, repaired: { ...section.repaired, ...Object.fromEntries(closed) } };
+      });
+      return { ...state, sections };
+    });
+  }
+}
