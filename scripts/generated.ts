@@ -5,9 +5,9 @@ import { createProgram } from "../src/apps/cli/program.ts";
 import { COPIED_ACTION, LEVELS, writeWorkflow } from "../src/apps/setup/workflow.ts";
 import { shippedPath } from "../src/core/shipped.ts";
 import { FORMATS } from "../src/logs/formats/all.ts";
+import { SECRET_FILES, SECRET_FOLDERS } from "../src/playbook/guard/secret-files.ts";
 import { PlaybookFile, ToolsetFile } from "../src/playbook/schema.ts";
 import { builtInToolsets } from "../src/playbook/toolset.ts";
-import { SECRET_FILES, SECRET_FOLDERS } from "../src/tools/guard/secret-files.ts";
 import { allowingExtends } from "./editor-schema.ts";
 
 /** By their paths from the project's root. */

@@ -1,8 +1,8 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { RunContext } from "../core/run/context.ts";
+import { isSecret } from "../playbook/guard/secret-files.ts";
 import { countMatches, ownGit } from "../tools/git.ts";
-import { isSecret } from "../tools/guard/secret-files.ts";
 import { type Files, fileTools } from "./file-tools.ts";
 import { SHORT_PAGE } from "./reading-tools.ts";
 import type { Tool } from "./tool.ts";

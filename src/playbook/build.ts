@@ -2,12 +2,13 @@ import { dirname, isAbsolute, join } from "node:path";
 import * as z from "zod";
 import { buildAction, buildCommand } from "./command.ts";
 import { readYaml, type YamlFile } from "./document.ts";
-import { type Trial, trialsOfCalls, trialsOfCommand } from "./examples.ts";
+import { runTrial, trialsOfCalls, trialsOfCommand } from "./examples.ts";
+import { expertFault } from "./experts.ts";
 import { withParents } from "./extends.ts";
-import { isYaml, nameOfFile, type PlaybookFiles } from "./files.ts";
+import { isYaml, nameOfFile, type PlaybookFiles, yamlFilesIn } from "./files.ts";
 import { parseLeniently } from "./lenient-parse.ts";
 import { commandsOfServer } from "./mcp.ts";
-import type { Examiner, Origin } from "./origin.ts";
+import type { Origin } from "./origin.ts";
 import type { Command, Playbook } from "./playbook.ts";
 import { type Complain, InvalidPlaybook, under } from "./problem.ts";
 import { buildRecipe, checkPaths } from "./recipe.ts";
@@ -15,20 +16,38 @@ import { checkReferences } from "./references.ts";
 import { PlaybookFile, Targets } from "./schema.ts";
 import { checkTargets, fillTarget, forEachTarget, onTarget, overTargets } from "./targets.ts";
 import { useToolsets } from "./toolset.ts";
-import { objectionsTo } from "./writes.ts";
 
-/** Turns a file's text into a checked playbook, or throws every problem that it and its toolsets have. */
-export async function buildPlaybook(file: string, text: string, files: PlaybookFiles, examiner?: Examiner) {
-  const origin: Origin = { file, files, problems: [], objections: [], trials: [], toolsets: new Map() };
+/**
+ * Turns a file's text into a checked playbook, or throws every problem that it and its toolsets have. Every way of
+ * loading comes through here, `validate` too. `loadedWith` are the playbooks among which its experts may be: unless
+ * given, those in its folder.
+ */
+export async function buildPlaybook(file: string, text: string, files: PlaybookFiles, loadedWith?: string[]) {
+  const { playbook, problems, complain } = await buildAlone(file, text, files);
+  const load = async (path: string) => {
+    const other = await files.read(path);
+    return other === undefined ? undefined : buildAlone(path, other, files);
+  };
+  for (const [index, name] of playbook?.experts.entries() ?? []) {
+    const fault = await expertFault(name, {
+      files,
+      load,
+      near: loadedWith ?? (await yamlFilesIn(files, dirname(file))),
+    });
+    if (fault) complain?.(["experts", index], `The expert ${name} cannot be used. ${fault}`);
+  }
+  if (playbook && problems.length === 0) return playbook;
+  throw new InvalidPlaybook(problems);
+}
+
+/** It does not look at experts, since two playbooks may name each other. */
+async function buildAlone(file: string, text: string, files: PlaybookFiles) {
+  const origin: Origin = { file, files, problems: [], trials: [], toolsets: new Map() };
   const own = readYaml(file, text, origin.problems);
   const yaml = own && (await withParents(own, origin));
   const playbook = yaml && (await assembleTargets(yaml, origin));
-  const warnings = [...new Set(origin.objections.map(({ name, message }) => `The command ${name}: ${message}`))];
-  for (const each of playbook ? [playbook, ...playbook.targets] : []) each.warnings = warnings;
-  if (examiner) for (const { message, complain } of origin.objections) complain(["run"], message);
-  if (playbook && examiner) await examine(playbook, origin.trials, examiner, yaml.complain);
-  if (playbook && origin.problems.length === 0) return playbook;
-  throw new InvalidPlaybook(origin.problems);
+  if (playbook) await examine(playbook, origin, yaml.complain);
+  return { playbook, problems: origin.problems, complain: yaml?.complain };
 }
 
 async function assembleTargets({ data: { targets, ...data }, complain }: YamlFile, origin: Origin) {
@@ -57,7 +76,6 @@ async function assemble({ data, complain }: YamlFile, origin: Origin): Promise<P
     ...rest,
     file,
     targets: [],
-    warnings: [],
     limitsSet: Object.keys(data.limits ?? {}),
     name: written.name ?? nameOfFile(file),
     experts: written.experts.map((name) => (isYaml(name) && !isAbsolute(name) ? join(dirname(file), name) : name)),
@@ -69,9 +87,6 @@ async function assemble({ data, complain }: YamlFile, origin: Origin): Promise<P
     for (const command of Object.values(playbook[section])) {
       origin.trials.push(...trialsOfCommand(command, under(complain, section, command.name)));
     }
-  }
-  for (const command of Object.values(playbook.commands)) {
-    origin.objections.push(...objectionsTo(command, under(complain, "commands", command.name)));
   }
 
   const before = origin.problems.length;
@@ -92,14 +107,10 @@ async function assemble({ data, complain }: YamlFile, origin: Origin): Promise<P
   return playbook;
 }
 
-async function examine(playbook: Playbook, examples: Trial[], examiner: Examiner, complain: Complain): Promise<void> {
+async function examine(playbook: Playbook, { trials, files }: Origin, complain: Complain): Promise<void> {
   const calls = forEachTarget(playbook).flatMap((each) => trialsOfCalls(each, complain));
-  for (const trial of [...examples, ...calls]) await examiner.trial(trial);
+  for (const trial of [...trials, ...calls]) await runTrial(trial, files.cwd ?? process.cwd());
   for (const recipe of Object.values(playbook.fix)) checkPaths(recipe, under(complain, "fix", recipe.name));
-  for (const [index, name] of playbook.experts.entries()) {
-    const fault = await examiner.expertFault(name);
-    if (fault) complain(["experts", index], `The expert ${name} cannot be used. ${fault}`);
-  }
 }
 
 /** As in a workflow, a section may be left empty, and a bare trigger means "any". */

@@ -5,12 +5,13 @@ import { type Complain, under } from "./problem.ts";
 import type { CommandEntry, PlaybookFile } from "./schema.ts";
 import { checkSlots } from "./slots.ts";
 import { splitRun } from "./split-run.ts";
+import { writingFault } from "./writes.ts";
 
 const DAY_MS = 86_400_000;
 
 export function buildCommand(name: string, entry: CommandEntry, complain: Complain): Command {
   const command = build(name, entry, complain);
-  const fault = destructiveFault(command);
+  const fault = destructiveFault(command) ?? writingFault(command);
   if (fault) complain(["run"], fault);
   return command;
 }

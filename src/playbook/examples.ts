@@ -1,3 +1,4 @@
+import { guard } from "./guard/guard.ts";
 import type { Command, Playbook, Values } from "./playbook.ts";
 import { type Complain, under } from "./problem.ts";
 import type { Slot } from "./schema.ts";
@@ -8,6 +9,13 @@ export interface Trial {
   command: Command;
   values: Values;
   complain: Complain;
+}
+
+export async function runTrial({ command, values, complain }: Trial, cwd: string): Promise<void> {
+  // Only its host can judge a path, and loading reaches none.
+  if (command.ssh && Object.values(command.params).some(({ type }) => type === "path")) return;
+  const ruling = await guard(command, values, { cwd, env: process.env });
+  if (ruling.kind === "refused") complain([], `The guard would refuse this for ${command.name}: ${ruling.reason}`);
 }
 
 /** A command's `example`, and each `default` and `value` of its slots. */

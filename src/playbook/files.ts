@@ -9,10 +9,13 @@ export interface PlaybookFiles {
   /** The names of a folder's files; none if it does not exist. */
   list(folder: string): Promise<string[]>;
   read(path: string): Promise<string | undefined>;
+  /** Where the playbooks' commands will run, if not in our own working directory. */
+  cwd?: string;
 }
 
 export function localFiles(cwd: string): PlaybookFiles {
   return {
+    cwd,
     list: (folder) => readdir(resolve(cwd, folder)).catch((error) => unlessAbsent(error, folder) ?? []),
     read: (path) => readSmallFile(resolve(cwd, path)).catch((error) => unlessAbsent(error, path)),
   };

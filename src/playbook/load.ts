@@ -3,7 +3,6 @@ import { buildPlaybook } from "./build.ts";
 import { loadCatalog, loadEach } from "./catalog.ts";
 import { isPath, localFiles, nameOfFile, yamlFilesIn } from "./files.ts";
 import { BUILT_IN_FOLDER, REPOSITORY_FOLDER } from "./folders.ts";
-import type { Examiner } from "./origin.ts";
 import type { Playbook } from "./playbook.ts";
 import { suggest } from "./problem.ts";
 import { builtInToolsets } from "./toolset.ts";
@@ -11,7 +10,7 @@ import { builtInToolsets } from "./toolset.ts";
 /** A playbook by its path, or by name: the repository's, a built-in one, or a built-in toolset by itself. */
 export async function loadPlaybook(
   nameOrPath: string,
-  { cwd, examiner }: { cwd: string; examiner?: Examiner },
+  { cwd, loadedWith }: { cwd: string; loadedWith?: string[] },
 ): Promise<Playbook> {
   const files = localFiles(cwd);
   const isFile = isPath(nameOrPath);
@@ -23,13 +22,13 @@ export async function loadPlaybook(
 
   const text = await files.read(file);
   if (text === undefined) throw new UsageError(`There is no playbook at ${file}. Give the path of a YAML file.`);
-  return buildPlaybook(file, text, files, examiner);
+  return buildPlaybook(file, text, files, loadedWith);
 }
 
 /** Playbooks by path, name or folder. It throws the problems of all of them at once. */
 export async function loadPlaybooks(pathsOrFolders: string[], { cwd }: { cwd: string }): Promise<Playbook[]> {
   const paths = await expandFolders(pathsOrFolders, cwd);
-  const { playbooks, problems } = await loadEach(paths, (path) => loadPlaybook(path, { cwd }));
+  const { playbooks, problems } = await loadEach(paths, (path) => loadPlaybook(path, { cwd, loadedWith: paths }));
   if (problems.length > 0) throw new UsageError(problems.join("\n"));
   return playbooks;
 }

@@ -39,8 +39,6 @@ export interface Playbook
   extends Omit<PlaybookFile, "name" | "extends" | "targets" | "use" | "mcp" | "commands" | "actions" | "fix"> {
   name: string;
   file: string;
-  /** What `validate` would refuse, and a run only mentions. */
-  warnings: string[];
   /** The playbook as each target sees it. A playbook that has any runs its commands only through one of them. */
   targets: Playbook[];
   /** Set on each of those. */

@@ -10,7 +10,6 @@ import type { Command } from "./playbook.ts";
 import { type Complain, suggest, under } from "./problem.ts";
 import { type PlaybookFile, ToolsetFile } from "./schema.ts";
 import { applySettings, checkSettings, fillSettings } from "./settings.ts";
-import { objectionsTo } from "./writes.ts";
 
 /** The commands that one entry of `use` brings. `complain` is about that entry. */
 export async function useToolsets(entry: PlaybookFile["use"][number], user: Origin, complain: Complain) {
@@ -43,7 +42,6 @@ async function useToolset(
     const command = buildCommand(`${prefix}_${key}`, entry, aboutCommand);
     // A built-in example knows nothing of this playbook's settings.
     if (!found.file.startsWith(TOOLSET_FOLDER)) user.trials.push(...trialsOfCommand(command, aboutCommand));
-    user.objections.push(...objectionsTo(command, aboutCommand));
     return command;
   });
 }

@@ -1,7 +1,5 @@
 import { ADVICE, verbsOf } from "./destructive.ts";
-import type { Origin } from "./origin.ts";
 import type { Command } from "./playbook.ts";
-import type { Complain } from "./problem.ts";
 import { operandsOf, programOf, unwrap } from "./wrappers.ts";
 
 const PROGRAMS =
@@ -31,9 +29,12 @@ const ARGUMENTS = new Map(
     perl: /^-[a-z]*i(?:\.\w+|[a-z]*)(?= )/,
     sysctl: /(?:^| )(?:-w|--write|[\w.]+=)/,
     crontab: /(?:^| )-[re](?= |$)/,
-    psql: /(?:^| )(?:-[A-Za-z]*c|--command)[ =](?:insert|update|delete|drop|truncate|alter|create)\b/i,
   }),
 );
+
+const SQL_CLIENTS = /^(psql|mysql|mariadb|sqlite3|duckdb|clickhouse-client|sqlcmd)$/;
+const SQL_FLAG = /^(?:-[A-Za-z]*?[ceqQ]|--(?:command|execute|query)=)/;
+const SQL_WRITE = /^(insert|update|delete|merge|replace|drop|truncate|alter|create|grant|revoke)\s/i;
 
 /** Subcommands of git that write unless their next word is one of these. */
 const GIT_READS = new Map(
@@ -47,17 +48,13 @@ const GIT_READS = new Map(
   }),
 );
 
-/**
- * Why this command writes, although it destroys nothing. Playbooks with such commands are in use, and the sandbox stops the
- * write, so only `validate` refuses them.
- */
-export function objectionsTo(command: Command, complain: Complain): Origin["objections"] {
-  return unwrap(command.run).flatMap((run) => {
+/** Why this command writes, although it destroys no file. The sandbox would not stop a write over the network. */
+export function writingFault(command: Command): string | undefined {
+  for (const run of unwrap(command.run)) {
     const words = writingWords(run, command);
-    if (words === undefined) return [];
-    const culprit = `${programOf(run)} ${words}`.trim();
-    return [{ name: command.name, message: `${culprit} writes, ${ADVICE}`, complain }];
-  });
+    if (words !== undefined) return `${`${programOf(run)} ${words}`.trim()} writes, ${ADVICE}`;
+  }
+  return undefined;
 }
 
 function writingWords(run: string[], command: Command): string | undefined {
@@ -69,6 +66,7 @@ function writingWords(run: string[], command: Command): string | undefined {
   if (/^(g(un)?zip|bzip2|xz|zstd|unzip)$/.test(program)) {
     return run.some((argument) => /^(-[a-z]*[cltpZ]|--(stdout|list|test|version))/.test(argument)) ? undefined : "";
   }
+  if (SQL_CLIENTS.test(program)) return run.slice(1).flatMap(statementsIn).map(writingVerb).find(Boolean);
   const verbs = verbsOf(run, command);
   const writes = SUBCOMMANDS.get(program)?.split(" ");
   const [first = ""] = verbs;
@@ -77,4 +75,17 @@ function writingWords(run: string[], command: Command): string | undefined {
   if (reads && run.includes(first) && !reads.test(next) && !next.includes("${{")) return `${first} ${next}`;
   const found = verbs.find((verb) => writes?.includes(verb.toLowerCase()));
   return found ?? ARGUMENTS.get(program)?.exec(run.slice(1).join(" "))?.[0].trim();
+}
+
+/** Quoted text is left out, since a semicolon there ends no statement. */
+function statementsIn(argument: string): string[] {
+  const unquoted = argument
+    .replace(SQL_FLAG, "")
+    .split("'")
+    .filter((_, index) => index % 2 === 0);
+  return unquoted.join("").split(";");
+}
+
+function writingVerb(statement: string): string | undefined {
+  return SQL_WRITE.exec(statement.trim())?.[1];
 }

@@ -44,7 +44,6 @@ export function createExecutor(
   playbook: Playbook,
   { labels }: { labels?: Record<string, string> } = {},
 ): Executor {
-  for (const warning of playbook.warnings) context.warnings.add(warning);
   const limit = pLimit(playbook.limits.parallel_commands);
 
   async function read(name: string, values: unknown, { fresh, maxBytes, round }: CallOptions = {}): Promise<Attempt> {

@@ -1,9 +1,9 @@
+import { openSlots } from "../playbook/guard/guard.ts";
+import { describeRoots } from "../playbook/guard/paths.ts";
+import { choicesOf } from "../playbook/guard/values.ts";
 import type { Command } from "../playbook/playbook.ts";
 import type { Slot } from "../playbook/schema.ts";
 import { placeholdersIn } from "../playbook/template.ts";
-import { openSlots } from "./guard/guard.ts";
-import { describeRoots } from "./guard/paths.ts";
-import { choicesOf } from "./guard/values.ts";
 
 /** The JSON Schema of a command's slots, as the model sees it. `env` fills the variables in its lists of choices. */
 export function parametersOf(command: Command, env: NodeJS.ProcessEnv = {}): Record<string, unknown> {

@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join, resolve } from "node:path";
+import type { Place } from "../core/places.ts";
 import type { Command } from "../playbook/playbook.ts";
-import type { Place } from "./places.ts";
 import { builtInModuleOf } from "./toolsets/modules.ts";
 
 /** Where a program is, or nothing if it is not installed. A name with a slash is a path from `cwd`. */

@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import { someOf } from "../core/report/phrases.ts";
 import type { RunContext } from "../core/run/context.ts";
 import { TOOLSET_FOLDER } from "../playbook/folders.ts";
+import { guard } from "../playbook/guard/guard.ts";
 import type { Command, Playbook } from "../playbook/playbook.ts";
 import { suggest } from "../playbook/problem.ts";
 import { targetNamedBy } from "../playbook/targets.ts";
 import { textOf } from "./checks/json-path.ts";
-import { guard } from "./guard/guard.ts";
 import { builtInModuleOf } from "./toolsets/modules.ts";
 
 export interface Request {

@@ -3,10 +3,8 @@ import { nameClash } from "../playbook/catalog.ts";
 import { localFiles, yamlFilesIn } from "../playbook/files.ts";
 import { BUILT_IN_FOLDER, REPOSITORY_FOLDER } from "../playbook/folders.ts";
 import { expandFolders, loadPlaybook } from "../playbook/load.ts";
-import type { Examiner } from "../playbook/origin.ts";
 import type { Playbook } from "../playbook/playbook.ts";
-import { InvalidPlaybook, type Problem, problemsOf } from "../playbook/problem.ts";
-import { guard } from "./guard/guard.ts";
+import { type Problem, problemsOf } from "../playbook/problem.ts";
 
 export interface Validation {
   /** As it was named. */
@@ -17,28 +15,13 @@ export interface Validation {
   warnings: string[];
 }
 
-/** Loads playbooks, and also checks what loading leaves until it is needed: examples, values and experts. */
+/** Loads playbooks as any run would, and gives each one's problems apart. */
 export async function validate(pathsOrFolders: string[], cwd: string): Promise<Validation[]> {
   const files = await expandFolders(pathsOrFolders.length > 0 ? pathsOrFolders : [await defaultFolder(cwd)], cwd);
-  const loads = await Promise.all(files.map((file) => loadPlaybook(file, { cwd }).catch(() => [])));
-  const named = loads.flat();
-  const examiner: Examiner = {
-    async trial({ command, values, complain }) {
-      // Only its host can judge a path, and `validate` reaches none.
-      if (command.ssh && Object.values(command.params).some(({ type }) => type === "path")) return;
-      const ruling = await guard(command, values, { cwd, env: process.env });
-      if (ruling.kind === "refused") complain([], `The guard would refuse this for ${command.name}: ${ruling.reason}`);
-    },
-    expertFault: async (name) =>
-      named.some((playbook) => playbook.name === name)
-        ? undefined
-        : loadPlaybook(name, { cwd }).then(() => undefined, whyNot),
-  };
-
   const results: Validation[] = [];
   for (const file of files) {
     try {
-      const playbook = await loadPlaybook(file, { cwd, examiner });
+      const playbook = await loadPlaybook(file, { cwd, loadedWith: files });
       const clash = nameClash(
         playbook,
         results.flatMap((result) => result.playbook ?? []),
@@ -65,10 +48,4 @@ function unapprovable({ actions, approvers, notify, on, file, checks }: Playbook
 async function defaultFolder(cwd: string): Promise<string> {
   const own = await yamlFilesIn(localFiles(cwd), REPOSITORY_FOLDER);
   return own.length > 0 ? REPOSITORY_FOLDER : BUILT_IN_FOLDER;
-}
-
-function whyNot(error: Error): string {
-  return error instanceof InvalidPlaybook
-    ? "It is not a valid playbook. Validate it."
-    : (error.message.split("\n")[0] ?? "");
 }

@@ -2,8 +2,8 @@ import { realpathSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { guard } from "../../src/playbook/guard/guard.ts";
 import { loadPlaybook } from "../../src/playbook/load.ts";
-import { guard } from "../../src/tools/guard/guard.ts";
 import { scratch } from "../support/scratch.ts";
 
 const PLAYBOOK = `commands:

@@ -1,6 +1,6 @@
 import { stat } from "node:fs/promises";
 import { UsageError } from "../../core/errors.ts";
-import { judgePath } from "../../tools/guard/paths.ts";
+import { judgePath } from "../../playbook/guard/paths.ts";
 import type { McpSetting } from "./tool.ts";
 
 /** The path of a log that the caller may read, judged as a playbook's path slot is. */

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { oneLine } from "../../core/report/inert.ts";
 import { someOf } from "../../core/report/phrases.ts";
+import { isSecret } from "../../playbook/guard/secret-files.ts";
 import { childOf, parsed } from "../checks/json-path.ts";
-import { isSecret } from "../guard/secret-files.ts";
 
 const MAX_VALUE_CHARS = 10_000;
 const MAX_PROPERTIES = 40;

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { homeOf, type Place, statePaths } from "../places.ts";
+import { homeOf, type Place, statePaths } from "../../core/places.ts";
 import { findProgram, searchPath } from "../programs.ts";
 
 /** What a sandboxed process sees of the file system. Paths are absolute; those that do not exist are skipped. */

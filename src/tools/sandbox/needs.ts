@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { delimiter } from "node:path";
+import { absolutePath, homeOf, isInside, type Place, statePaths } from "../../core/places.ts";
+import { choicesOf } from "../../playbook/guard/values.ts";
 import type { Command } from "../../playbook/playbook.ts";
 import { fillTemplate } from "../../playbook/template.ts";
-import { choicesOf } from "../guard/values.ts";
-import { absolutePath, homeOf, isInside, type Place, statePaths } from "../places.ts";
 import { searchPath } from "../programs.ts";
 import { repositoryPaths } from "./repository.ts";
 

@@ -3,10 +3,10 @@ import { inertJson, inertTerminal, oneLine } from "../../../core/report/inert.ts
 import { commandLine, resultOf } from "../../../core/report/phrases.ts";
 import { createRunContext, type RunContext, redactDeep } from "../../../core/run/context.ts";
 import { interruption } from "../../../core/run/interruption.ts";
+import { openSlots } from "../../../playbook/guard/guard.ts";
 import { loadPlaybook } from "../../../playbook/load.ts";
 import type { Playbook, Values } from "../../../playbook/playbook.ts";
 import { type CommandResult, createExecutor } from "../../../tools/executor.ts";
-import { openSlots } from "../../../tools/guard/guard.ts";
 import { rule } from "../../../tools/rule.ts";
 import { EXIT } from "../exit.ts";
 import { tell } from "../terminal.ts";

@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { UsageError } from "../../../core/errors.ts";
+import { isInside } from "../../../core/places.ts";
 import { announce, noteCommand, type RunContext } from "../../../core/run/context.ts";
 import type { Recipe } from "../../../playbook/playbook.ts";
 import { GIT_LIMITS, type Git, outputOf } from "../../../tools/git.ts";
-import { isInside } from "../../../tools/places.ts";
 import { notFound, type ProcessOptions, type ProcessResult, runProcess } from "../../../tools/process.ts";
 import { searchPath } from "../../../tools/programs.ts";
 import { sandboxed } from "../../../tools/sandbox/sandbox.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
+import { absolutePath, homeOf } from "../../../core/places.ts";
 import type { RunContext } from "../../../core/run/context.ts";
 import type { Recipe } from "../../../playbook/playbook.ts";
-import { absolutePath, homeOf } from "../../../tools/places.ts";
 
 const BASICS = /^(?:PATH|LANG|LC_ALL|TZ|LD_LIBRARY_PATH|PYENV_VERSION|RUSTUP_TOOLCHAIN)$/;
 const TOOLCHAINS = /^(?:GOROOT|JAVA_HOME|DOTNET_ROOT|RUSTUP_HOME)$/;

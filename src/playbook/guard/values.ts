@@ -1,7 +1,7 @@
 import { someOf } from "../../core/report/phrases.ts";
-import { matchesWhole, TOO_SLOW } from "../../playbook/pattern.ts";
-import type { Slot } from "../../playbook/schema.ts";
-import { fillTemplate, type Surroundings } from "../../playbook/template.ts";
+import { matchesWhole, TOO_SLOW } from "../pattern.ts";
+import type { Slot } from "../schema.ts";
+import { fillTemplate, type Surroundings } from "../template.ts";
 
 /** The text that goes into the argument, with the file that it names; or words that follow the slot's name. */
 export type Judged = { text: string; path?: string } | { fault: string };

@@ -1,7 +1,7 @@
 import { readlink } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import type { Slot } from "../../playbook/schema.ts";
-import { absolutePath, isInside, type Place, statePaths } from "../places.ts";
+import { absolutePath, isInside, type Place, statePaths } from "../../core/places.ts";
+import type { Slot } from "../schema.ts";
 import { isSecret } from "./secret-files.ts";
 import type { Judged } from "./values.ts";
 

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
-import { DATABASE_FILE, stateFolder } from "../core/state-folder.ts";
+import { DATABASE_FILE, stateFolder } from "./state-folder.ts";
 
 export interface Place {
   cwd: string;

@@ -1,6 +1,6 @@
-import type { Command } from "../../playbook/playbook.ts";
-import type { Slot } from "../../playbook/schema.ts";
-import { fillTemplate, placeholdersIn, replacePlaceholders, type Surroundings } from "../../playbook/template.ts";
+import type { Command } from "../playbook.ts";
+import type { Slot } from "../schema.ts";
+import { fillTemplate, placeholdersIn, replacePlaceholders, type Surroundings } from "../template.ts";
 import { judgePath, type PathPlace } from "./paths.ts";
 import { type Judged, judgeEnum, judgeInteger, judgeString, judgeUrl } from "./values.ts";
 
