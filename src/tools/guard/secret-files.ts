@@ -1,0 +1,1 @@
+export { isSecret } from "../../playbook/guard/secret-files.ts";

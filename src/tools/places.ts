@@ -1,0 +1,1 @@
+export { absolutePath, homeOf } from "../core/places.ts";
