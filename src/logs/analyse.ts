@@ -7,7 +7,10 @@ import type { Failure } from "./failure.ts";
 import { groupFailures } from "./group.ts";
 import { type Infrastructure, infrastructureOf } from "./infrastructure.ts";
 import { type Marked, mark } from "./mark.ts";
-import { readFailures } from "./read-failures.ts";
+import { outputOf } from "./output.ts";
+import { readFailures, readRuns } from "./read-failures.ts";
+import type { ToolRun } from "./runs/seen-to-pass.ts";
+import { runningTestIn } from "./runs/split.ts";
 import { sift } from "./sift.ts";
 import type { FailedSteps } from "./steps.ts";
 
@@ -17,6 +20,12 @@ export interface LogAnalysis {
   failedStep?: string;
   /** Every failure, best first; those that passed on retry come last. Empty when the log shows no failure. */
   failures: Failure[];
+  /** How far each test runner, linter and type checker got in the steps that failed. See `seenToPass`. */
+  runs: ToolRun[];
+  /** The test that had started and not ended when the last failed step stopped. */
+  runningTest?: { name: string; line: Line };
+  /** Says what was left out of a log too large to read whole. It may hold more failures, so it can excuse none. */
+  unread?: string;
   /** What release 0.1 would have stored for this log, by which its issues are found. */
   version1Fingerprint(): Promise<string | undefined>;
   /** The lines that explain the failure, in order. `renderLines` of them is at most `maxChars` long. */
@@ -48,8 +57,22 @@ export async function analyseLog(source: Source, { green, script }: Known = {}):
   // A passing log is often read only for its environment.
   let found: ReturnType<typeof failuresIn> | undefined;
   const read = () => (found ??= failuresIn(lines, steps, green && marked));
+  let runs: ToolRun[] | undefined;
+  const lineCount = lines.at(-1)?.number ?? 0;
+  const isWhole = lines.length >= lineCount - (lines[0]?.number ?? 1) + 1;
   return {
-    lineCount: lines.at(-1)?.number ?? 0,
+    lineCount,
+    unread: isWhole
+      ? undefined
+      : `The log is too large to read whole: ${lines.length} of its ${lineCount} lines were read.`,
+    get runs() {
+      runs ??= readRuns(marked, steps).map((run) => (isWhole ? run : { ...run, end: undefined }));
+      return runs;
+    },
+    get runningTest() {
+      const { start, end } = steps.at(-1) ?? steps[0];
+      return runningTestIn(outputOf(marked.slice(start, end + 1)));
+    },
     get failedStep() {
       return read().failedStep;
     },

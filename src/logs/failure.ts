@@ -12,6 +12,10 @@ export interface Failure {
   category: Category;
   /** A test's full name, a file, a package. */
   subject?: string;
+  /** Its Go package, its package in a workspace, or its runner's project, where the log tells. */
+  package?: string;
+  /** That of the run in which it failed. With it, a later log can show that the same command passed it. */
+  scope?: string;
   isTest: boolean;
   /** One line. Empty when a tool names what failed and gives no reason. */
   error: string;

@@ -28,6 +28,8 @@ export interface OutputLine {
   indent: number;
   /** The CI system showed it as an annotation, as Actions does with `##[error]`. */
   level?: "error" | "warning";
+  /** What stood before it to name its process, where several wrote at once. */
+  prefix?: string;
   /** The folder of the process, where its prefix was that. */
   folder?: string;
   /** Its package, where the prefix names that instead. */

@@ -50,6 +50,7 @@ export function prefixedStreams(lines: OutputLine[], nesting = 1): OutputLine[][
     if (!prefix) continue;
     const line = {
       ...outputLine(number, text.slice(prefix.length), level),
+      prefix: prefix.trim(),
       folder: PNPM.exec(prefix)?.[1] ?? folder,
       packageName: PACKAGE.exec(prefix)?.slice(1).find(Boolean),
     };

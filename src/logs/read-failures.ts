@@ -12,7 +12,8 @@ import { asLaunched, commandsIn } from "./launch.ts";
 import type { Marked } from "./mark.ts";
 import { rootedPaths } from "./message.ts";
 import { outputOf, prefixedStreams } from "./output.ts";
-import { type Found, outermost, readWithFormats } from "./read-formats.ts";
+import { type Found, outermost, readWithFormats, runsIn } from "./read-formats.ts";
+import type { ToolRun } from "./runs/seen-to-pass.ts";
 import { commandOf } from "./step-command.ts";
 import type { FailedStep, FailedSteps } from "./steps.ts";
 
@@ -48,19 +49,32 @@ export function readFailures(lines: Marked[], steps: FailedSteps): [StepFailures
   return [first, ...others];
 }
 
-function failuresOf(lines: Marked[], step: FailedStep, { originals, isJoined }: Log): Failure[] {
+/** The runs of test runners, linters and type checkers in the steps that failed. */
+export function readRuns(lines: Marked[], steps: FailedSteps): ToolRun[] {
+  return steps.flatMap((step) => {
+    const { streams, invocation } = printedBy(lines, step);
+    return runsIn(streams, readWithFormats(streams, invocation), invocation);
+  });
+}
+
+function printedBy(lines: Marked[], step: FailedStep) {
   const own = lines.slice(step.start, step.end + 1);
-  const command = step.script?.join("\n") ?? step.name ?? "";
+  const script = step.script?.join("\n") ?? step.name ?? "";
   const output = outputOf(own);
-  const streams = [...prefixedStreams(output), output];
-  const found = readWithFormats(streams, command);
+  const invocation = { step: step.name, script, commands: commandsIn(script, output) };
+  return { own, streams: [...prefixedStreams(output), output], invocation };
+}
+
+function failuresOf(lines: Marked[], step: FailedStep, { originals, isJoined }: Log): Failure[] {
+  const { own, streams, invocation } = printedBy(lines, step);
+  const { script: command, commands } = invocation;
+  const found = readWithFormats(streams, invocation);
   const failed = found.filter(({ passedOnRetry }) => !passedOnRetry);
   const sure = outermost(failed.filter(({ weak }) => !weak));
   const retried = found.filter(({ passedOnRetry }) => passedOnRetry);
   const script = step.action ? undefined : commandOf(step.script);
   const reproduce = script && !publishes(script) ? script : undefined;
   const entered = folderOfScript(command);
-  const commands = commandsIn(command, output);
 
   const quote = (shown: Line[]) =>
     shown
@@ -73,13 +87,17 @@ function failuresOf(lines: Marked[], step: FailedStep, { originals, isJoined }: 
   const toFailure = (one: Found) => {
     const category = one.category === "unknown" ? (categoryOfWords(one.error) ?? categoryOfStep(step)) : one.category;
     const [mend, own] = [one.mend, one.reproduce].map((args) => args && asLaunched(args, commands));
-    const failure = failureOf({ ...one, category, mend, reproduce: own }, quote(withoutBlanks(one)), one.tool);
     const packageName = one.project ?? one.block[0]?.packageName;
+    const failure = {
+      ...failureOf({ ...one, category, mend, reproduce: own }, quote(withoutBlanks(one)), one.tool),
+      package: [one.folder ?? entered, packageName].filter(Boolean).join(" ") || undefined,
+      scope: one.scope,
+    };
+    const inPackage = packageName && one.subject ? identifiedBy(failure, `${packageName} ${one.subject}`) : failure;
     // A compiled language's paths are its module's, but its commands have to run where the script went.
     const args = mend ?? own;
-    if (!one.folder && entered && args) return { ...failure, folder: entered, reproduce: commandIn(entered, args) };
-    if (!one.folder)
-      return completed(packageName && one.subject ? identifiedBy(failure, `${packageName} ${one.subject}`) : failure);
+    if (!one.folder && entered && args) return { ...inPackage, folder: entered, reproduce: commandIn(entered, args) };
+    if (!one.folder) return completed(inPackage);
     const rooted = [...one.block, ...(one.shown ?? [])].flatMap(({ number }) =>
       rootedPaths(originals.get(number) ?? ""),
     );

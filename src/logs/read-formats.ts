@@ -3,11 +3,14 @@ import type { Format, OutputLine, Reported } from "./format.ts";
 import { FORMATS } from "./formats/all.ts";
 import { loggedByTests } from "./formats/javascript/console.ts";
 import { SCRIPTING } from "./formats/scripting.ts";
+import { RUNNERS } from "./runs/runners.ts";
+import type { ToolRun } from "./runs/seen-to-pass.ts";
+import { type Invocation, runsOf } from "./runs/split.ts";
 
-export type Found = Reported & { tool?: string; folder?: string };
+export type Found = Reported & { tool?: string; folder?: string; scope?: string };
 
 /** `streams` ends with the step's whole output. What a prefixed stream has shown is not read again from the whole. */
-export function readWithFormats(streams: OutputLine[][], command: string): Found[] {
+export function readWithFormats(streams: OutputLine[][], invocation: Invocation): Found[] {
   const textOf = (lines: OutputLine[] = []) => lines.map(({ text }) => text).join("\n");
   const holds = searcher(textOf(streams.at(-1)));
   const formats = FORMATS.filter(({ cues }) => cues.some(holds));
@@ -15,10 +18,28 @@ export function readWithFormats(streams: OutputLine[][], command: string): Found
   const taken = new Set<number>();
   return streams.flatMap((lines, at) => {
     const found = (at === streams.length - 1 ? formats : cuedBy(textOf(lines)))
-      .flatMap((format) => readWith(format, lines, command))
+      .flatMap((format) => withScopes(readWith(format, lines, invocation.script), lines, invocation))
       .filter((one) => !taken.has(startOf(one)));
     for (const { block, weak } of found) for (const { number } of weak ? [] : block) taken.add(number);
     return found;
+  });
+}
+
+function withScopes(found: Found[], lines: OutputLine[], invocation: Invocation): Found[] {
+  const runs = found[0]?.tool ? runsOf(found[0].tool, lines, found, invocation) : [];
+  const scopes = new Map(runs.flatMap(({ run, failures }) => failures.map((one) => [one, run.scope])));
+  return found.map((one) => ({ ...one, scope: scopes.get(one) }));
+}
+
+/** Every run of a known runner, whether or not anything failed in it. */
+export function runsIn(streams: OutputLine[][], found: Found[], invocation: Invocation): ToolRun[] {
+  return streams.flatMap((lines) => {
+    const numbers = new Set(lines.map(({ number }) => number));
+    const own = found.filter((one) => one.block[0]?.prefix === lines[0]?.prefix && numbers.has(startOf(one)));
+    return Object.keys(RUNNERS).flatMap((tool) => {
+      const failures = own.filter((one) => one.tool === tool);
+      return runsOf(tool, lines, failures, invocation).map(({ run }) => run);
+    });
   });
 }
 

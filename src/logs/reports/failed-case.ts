@@ -39,7 +39,7 @@ export function failureOfCase(test: TestCase, tool: string, redact: Redact): Fai
   return { ...failureOf({ category: "test", ...reported }, lines, tool), isFromReport: true };
 }
 
-function nameOf({ owner = "", name }: TestCase): string {
+export function nameOf({ owner = "", name }: TestCase): string {
   return name.includes(owner.trim()) ? name || "(unnamed test)" : `${owner}.${name}`;
 }
 

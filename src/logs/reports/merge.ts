@@ -18,6 +18,17 @@ export function mergeFailures(fromLog: Failure[], fromReport: Failure[]): Failur
   return [...logged, ...others].sort((a, b) => Number(a.passedOnRetry) - Number(b.passedOnRetry));
 }
 
+/** Whether a report's `passed` names this test, as a log or a report spells it. A name that fits two tests does not count. */
+export function isPassedInReport(subject: string, passed: string[]): boolean {
+  const [words = ""] = endingsOf({ subject });
+  const lastWord = words.slice(words.lastIndexOf(" ") + 1);
+  const names = new Set(
+    passed.filter((name) => name.includes(lastWord)).map((name) => endingsOf({ subject: name })[0]),
+  );
+  const alike = [...names].filter((name) => name?.endsWith(` ${words}`) || words.endsWith(` ${name}`));
+  return names.has(words) || alike.length === 1;
+}
+
 /** The identity stays the log's, because earlier runs are compared by their logs. */
 function completed(logged: Failure, reported: Failure | undefined): Failure {
   if (!reported) return logged;
@@ -45,7 +56,7 @@ function finder(logged: Failure[]): (reported: Failure) => Failure | undefined {
 }
 
 /** The words of a name, then those less the first, and so on. */
-function endingsOf({ subject = "" }: Failure): string[] {
+function endingsOf({ subject = "" }: Pick<Failure, "subject">): string[] {
   const words = subject.replace(/\.(?:py|[cm]?[jt]sx?|rb|php)\b/g, "").match(/[\p{L}\p{N}_]+/gu) ?? [];
   return words.map((_, at) => words.slice(at).join(" "));
 }

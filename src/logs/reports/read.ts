@@ -4,8 +4,9 @@ import { SaxesParser } from "saxes";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import type { Redact } from "../../core/evidence/redact.ts";
 import { oneLine } from "../../core/report/inert.ts";
+import { detach } from "../detach.ts";
 import type { Failure } from "../failure.ts";
-import { failureOfCase } from "./failed-case.ts";
+import { failureOfCase, nameOf } from "./failed-case.ts";
 import { REPORT_FORMATS } from "./formats.ts";
 import type { Element, ReportFormat, TestCase } from "./report-format.ts";
 
@@ -18,6 +19,10 @@ const HARMLESS = /disallowed character\.|malformed character entity|XML declarat
 export interface TestReport {
   tests: number;
   failures: Failure[];
+  /** The names of the tests that passed. See `isPassedInReport`. */
+  passed: string[];
+  /** Each says which file of several could not be read, and why. */
+  warnings: string[];
 }
 
 /** XML of another kind, such as a build file that lies beside the reports. */
@@ -26,12 +31,14 @@ export class NotATestReport extends UsageError {}
 /** Streams a JUnit, TRX, NUnit or xUnit report. It counts test cases rather than trusting a suite's totals. */
 export async function readTestReport(bytes: Readable, redact: Redact): Promise<TestReport> {
   const failed = new Map<string, Failure>();
+  const passed: string[] = [];
   let tests = 0;
   const parser = caseParser((test, suite, tool) => {
     const key = `${suite}\n${test.file}\n${test.owner}\n${test.name}`;
     // A test that stands twice was retried, and its last attempt decides.
     const earlier = failed.get(key);
     if (!earlier) tests++;
+    if (test.outcome === "passed") passed.push(detach(redact(nameOf(test))));
     if (test.outcome === "passed" && earlier) earlier.passedOnRetry = true;
     if (test.outcome !== "passed" && test.outcome !== "skipped") failed.set(key, failureOfCase(test, tool, redact));
   });
@@ -44,7 +51,7 @@ export async function readTestReport(bytes: Readable, redact: Redact): Promise<T
     if (error instanceof UsageError || (error as NodeJS.ErrnoException).code) throw error;
     throw new UsageError(`This is not a valid XML test report: ${oneLine(messageOf(error), 120)}`);
   }
-  return { tests, failures: [...failed.values()] };
+  return { tests, failures: [...failed.values()], passed, warnings: [] };
 }
 
 function caseParser(onCase: (test: TestCase, suite: string | undefined, tool: string) => void): SaxesParser {
