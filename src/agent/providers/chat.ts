@@ -2,7 +2,7 @@ import type OpenAI from "openai";
 import { APIError } from "openai";
 import * as z from "zod";
 import { type Message, type Model, ModelError, type ModelRequest, NOTHING, type Reply } from "../../core/model.ts";
-import { rejectFailure, wordsOf } from "./failures.ts";
+import { filtered, rejectFailure, wordsOf } from "./failures.ts";
 
 type Body = OpenAI.ChatCompletionCreateParamsNonStreaming & { enable_thinking?: false };
 
@@ -24,29 +24,37 @@ const ADAPTATIONS: { complaint: RegExp; change: (body: Body) => Body }[] = [
   },
 ];
 
-const Completion = z.object({
-  choices: z.tuple(
-    [
-      z.object({
-        finish_reason: z.string().nullish(),
-        message: z.looseObject({
-          content: z.union([z.string(), z.array(z.looseObject({ text: z.string().optional() }))]).nullish(),
-          refusal: z.string().nullish(),
-          tool_calls: z
-            .array(
-              z.looseObject({
-                id: z.string().catch(""),
-                function: z.looseObject({ name: z.string(), arguments: z.unknown().optional() }),
-              }),
-            )
-            .nullish(),
-        }),
+/** Gemini passes its own reasons on, alone or after OpenAI's: "content_filter: PROHIBITED_CONTENT". */
+const FILTERED = /content_filter|safety|recitation|blocklist|prohibited_content|spii/i;
+
+const AssistantMessage = z.looseObject({
+  content: z.union([z.string(), z.array(z.looseObject({ text: z.string().optional() }))]).nullish(),
+  refusal: z.string().nullish(),
+  tool_calls: z
+    .array(
+      z.looseObject({
+        id: z.string().catch(""),
+        function: z.looseObject({ name: z.string(), arguments: z.unknown().optional() }),
       }),
-    ],
-    z.unknown(),
-  ),
-  usage: z.object({ prompt_tokens: z.number(), completion_tokens: z.number() }).optional().catch(undefined),
+    )
+    .nullish(),
 });
+
+/** Gemini leaves out the message when it was filtered, or when thinking used up the limit. */
+const Choice = z
+  .object({ finish_reason: z.string().nullish(), message: AssistantMessage.nullish() })
+  .refine(({ finish_reason, message }) => finish_reason || message);
+
+/** Gemini counts its thinking, which is billed as output, only in the total. */
+const Usage = z
+  .object({ prompt_tokens: z.number(), completion_tokens: z.number().nullish(), total_tokens: z.number().nullish() })
+  .refine(({ completion_tokens, total_tokens }) => typeof (completion_tokens ?? total_tokens) === "number")
+  .transform(({ prompt_tokens, completion_tokens, total_tokens }) => ({
+    inputTokens: prompt_tokens,
+    outputTokens: Math.max(completion_tokens ?? 0, (total_tokens ?? 0) - prompt_tokens),
+  }));
+
+const Completion = z.object({ choices: z.tuple([Choice], z.unknown()), usage: Usage.optional().catch(undefined) });
 
 export function chatCompletions(client: OpenAI, model: string): Model["complete"] {
   const adopted = new Set<(typeof ADAPTATIONS)[number]>();
@@ -88,8 +96,10 @@ function toMessage(message: Message): OpenAI.ChatCompletionMessageParam {
 function toReply(data: unknown): Reply {
   rejectFailure(data);
   const { choices, usage } = Completion.parse(data);
-  const { message, finish_reason } = choices[0];
-  if (message.refusal || finish_reason === "content_filter") throw new ModelError("the model declined to answer");
+  const { finish_reason } = choices[0];
+  const message = choices[0].message ?? {};
+  if (finish_reason && FILTERED.test(finish_reason)) throw filtered(finish_reason);
+  if (message.refusal) throw new ModelError("the model declined to answer");
   const cutShort = finish_reason === "length";
   const text = Array.isArray(message.content)
     ? message.content.map((part) => part.text ?? "").join("")
@@ -106,7 +116,7 @@ function toReply(data: unknown): Reply {
     })),
     cutShort,
     onlyThought: cutShort && !message.tool_calls?.length && /^\s*($|<think>(?!.*<\/think>))/s.test(text ?? ""),
-    usage: usage && { inputTokens: usage.prompt_tokens, outputTokens: usage.completion_tokens },
+    usage,
     echo: { role: "assistant", ...echo },
   };
 }

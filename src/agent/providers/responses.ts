@@ -3,7 +3,7 @@ import { APIError } from "openai";
 import { toResponseInputItems } from "openai/lib/responses/ResponseInputItems";
 import * as z from "zod";
 import { type Message, type Model, ModelError, type ModelRequest, NOTHING, type Reply } from "../../core/model.ts";
-import { rejectFailure, wordsOf } from "./failures.ts";
+import { filtered, rejectFailure, wordsOf } from "./failures.ts";
 
 const Item = z.looseObject({
   type: z.string(),
@@ -61,9 +61,8 @@ function toReply(data: unknown): Reply {
   rejectFailure(data);
   const { output, incomplete_details: incomplete, usage } = Response.parse(data);
   const parts = output.filter((item) => item.type === "message").flatMap((item) => item.content ?? []);
-  if (incomplete?.reason === "content_filter" || parts.some((part) => part.type === "refusal")) {
-    throw new ModelError("the model declined to answer");
-  }
+  if (incomplete?.reason === "content_filter") throw filtered(incomplete.reason);
+  if (parts.some((part) => part.type === "refusal")) throw new ModelError("the model declined to answer");
   const calls = incomplete ? [] : output.filter((item) => item.type === "function_call");
   return {
     text: parts.map((part) => part.text ?? "").join(""),

@@ -213,12 +213,43 @@ it("leaves nothing stored with the Responses API, and replays the sealed reasoni
 
 it.each([
   ["chat", completion({ message: { content: null, refusal: "No." } })],
-  ["chat", completion({ finish_reason: "content_filter", message: {} })],
   ["responses", response({ output: [{ type: "message", content: [{ type: "refusal", refusal: "No." }] }] })],
-  ["responses", response({ incomplete_details: { reason: "content_filter" } })],
 ])("says when the model declines (%s, %#)", async (api, step) => {
   const { ask } = await connect(api, step);
   await expect(ask()).rejects.toThrow("the model declined to answer");
+});
+
+it.each([
+  ["chat", completion({ finish_reason: "content_filter", message: {} })],
+  ["chat", completion({ finish_reason: "content_filter: PROHIBITED_CONTENT", index: 0 })],
+  ["chat", completion({ finish_reason: "RECITATION", message: null })],
+  ["chat", refusal(400, { code: "content_filter", message: "The response was filtered" })],
+  ["responses", response({ incomplete_details: { reason: "content_filter" } })],
+])("says when the provider filters the reply (%s, %#)", async (api, step) => {
+  const { ask } = await connect(api, step);
+  await expect(ask()).rejects.toThrow("the model declined to answer (filtered by its provider: ");
+});
+
+it.each([
+  [{ prompt_tokens: 100, completion_tokens: 20, total_tokens: 920 }, 820],
+  [{ prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 }, 20],
+  [{ prompt_tokens: 100, completion_tokens: 20, total_tokens: 0 }, 20],
+  [{ prompt_tokens: 100, total_tokens: 600 }, 500],
+])("counts thinking that is only in the total: %j", async (usage, outputTokens) => {
+  const { ask } = await connect("chat", { status: 200, body: { choices: [{ message: { content: "Yes." } }], usage } });
+  expect((await ask()).usage).toEqual({ inputTokens: 100, outputTokens });
+});
+
+it("takes a reply that hit the limit with no message as thought", async () => {
+  const { ask } = await connect("chat", completion({ finish_reason: "length" }));
+  expect(await ask()).toMatchObject({ text: "", onlyThought: true });
+});
+
+it("reads the wait in Gemini's list of errors, and gives up at once on an hour", async () => {
+  const body = [{ error: { code: 429, message: "Quota exceeded", details: [{ retryDelay: "3600s" }] } }];
+  const { ask, requests } = await connect("chat", { status: 429, body });
+  await expect(ask()).rejects.toThrow("rate limit");
+  expect(requests).toHaveLength(1);
 });
 
 it("names the server that it cannot reach", async () => {
