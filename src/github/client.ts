@@ -5,6 +5,7 @@ import { composePaginateRest } from "@octokit/plugin-paginate-rest";
 import * as z from "zod";
 import { UsageError } from "../core/errors.ts";
 import { timeLimit } from "../core/run/time-limit.ts";
+import { type AppToken, newTokenDelay } from "./app-token.ts";
 import { explainFailure, GitHubError, retryDelay } from "./failures.ts";
 import { fetchDownload, fetchWhole } from "./transport.ts";
 
@@ -18,7 +19,7 @@ export interface GitHubOptions {
   /** `owner/name`. */
   repository: string;
   /** A function renews a GitHub App's token. Public repositories can be read in part with none. */
-  token?: string | (() => Promise<string>);
+  token?: string | (() => Promise<AppToken>);
   baseUrl?: string;
   /** Our own account, for a token that may not ask GitHub. */
   login?: string;
@@ -59,8 +60,8 @@ export function connectGitHub(options: GitHubOptions): GitHub {
   octokit.hook.wrap("request", async (send, request) => {
     const isRead = request.method === "GET";
     if (options.readOnly && !isRead) throw new GitHubError("This is a dry run, which writes nothing to GitHub.", 400);
-    const credential = typeof token === "function" ? await token() : token;
-    if (credential) request.headers.authorization = `token ${credential}`;
+    const credential = typeof token === "function" ? await token() : { token, createdAt: undefined };
+    if (credential.token) request.headers.authorization = `token ${credential.token}`;
     const isDownload = request.request?.parseSuccessResponseBody === false;
     const timeoutMs = options.timeoutMs ?? (isDownload ? DOWNLOAD_TIMEOUT_MS : TIMEOUT_MS);
     for (let attempt = 1; ; attempt++) {
@@ -71,7 +72,9 @@ export function connectGitHub(options: GitHubOptions): GitHub {
         return await send(request);
       } catch (error) {
         signal?.throwIfAborted();
-        const delay = retryDelay(error, { attempt, isRepeatable: request.method !== "POST" });
+        const delay =
+          newTokenDelay(error, credential.createdAt) ??
+          retryDelay(error, { attempt, isRepeatable: request.method !== "POST" });
         if (delay === undefined) throw explainFailure(error, octokit.request.endpoint(request));
         await sleep(delay, undefined, { signal });
       }
