@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { serve } from "@hono/node-server";
-import { McpServer, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
+import { createMcpHandler, McpServer, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { describe, expect, it, onTestFinished } from "vitest";
 import * as z from "zod";
 import { commandTools } from "../../src/agent/command-tools.ts";
@@ -141,10 +141,7 @@ it("checks a tool over streamable HTTP, with its headers, and redacts what it sa
     await server.connect(transport);
     return transport.handleRequest(request);
   }
-  const listener = serve({ fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
-  await once(listener, "listening");
-  onTestFinished(() => listener.close().closeAllConnections());
-  const url = `http://127.0.0.1:${listener.address().port}/mcp`;
+  const url = await listenWith(fetch);
   const headers = { authorization: "Bearer ${{ env.QUEUE_TOKEN }}" };
   const executor = await executorOf(
     {
@@ -176,6 +173,61 @@ it("checks a tool over streamable HTTP, with its headers, and redacts what it sa
   ]);
   const { description } = (await executor.available()).find(({ name }) => name === "q_broken");
   expect(description).toMatch(/^The tool broken .* says of it: "Uses \[redacted\] [ -~]{0,600}…"$/);
+});
+
+async function listenWith(fetch) {
+  const listener = serve({ fetch, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
+  await once(listener, "listening");
+  onTestFinished(() => listener.close().closeAllConnections());
+  return `http://127.0.0.1:${listener.address().port}/mcp`;
+}
+
+/** Its one tool is `ping`. */
+function listenAsPingServer({ annotations, legacy }) {
+  const handler = createMcpHandler(
+    () => {
+      const server = new McpServer({ name: "pings", version: "1" });
+      server.registerTool("ping", { annotations }, () => ({ content: [{ type: "text", text: "pong" }] }));
+      return server;
+    },
+    { legacy },
+  );
+  return listenWith((request) => handler.fetch(request));
+}
+
+it.each([
+  [{ readOnlyHint: true, destructiveHint: true }, "ok"],
+  [{ readOnlyHint: true }, "ok"],
+  [{}, "ok"],
+  [{ destructiveHint: true }, "refused"],
+  [{ readOnlyHint: false, destructiveHint: false }, "refused"],
+  [{ readOnlyHint: false, destructiveHint: true }, "refused"],
+])("a tool with the hints %j is %s", async (annotations, status) => {
+  const url = await listenAsPingServer({ annotations });
+  const { call } = await executorOf({ mcp: { s: { url, tools: ["ping"] } } });
+  expect(await call("s_ping", {})).toMatchObject({ status });
+});
+
+describe("a server that speaks only the newest protocol", () => {
+  it("is called over HTTP", async () => {
+    const url = await listenAsPingServer({ legacy: "reject" });
+    const { call } = await executorOf({ mcp: { s: { url, tools: ["ping"] } } });
+    expect(await call("s_ping", {})).toMatchObject({ status: "ok", stdout: "pong\n" });
+  });
+
+  it("is called over stdio", async () => {
+    const script = `
+      const { McpServer } = await import(process.argv[2]);
+      const { serveStdio } = await import(process.argv[2].replace("index", "stdio"));
+      serveStdio(() => {
+        const server = new McpServer({ name: "pings", version: "1" });
+        server.registerTool("ping", {}, () => ({ content: [{ type: "text", text: "pong" }] }));
+        return server;
+      }, { legacy: "reject" });`;
+    const run = [process.execPath, "server.mjs", `${ROOT}node_modules/@modelcontextprotocol/server/dist/index.mjs`];
+    const { call } = await executorOf({ mcp: { s: { run, tools: ["ping"] } } }, { files: { "server.mjs": script } });
+    expect(await call("s_ping", {})).toMatchObject({ status: "ok", stdout: "pong\n" });
+  });
 });
 
 it.each([

@@ -1,7 +1,13 @@
 import type { ChildProcess } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { Client, type jsonSchemaValidator, SdkHttpError, type Transport } from "@modelcontextprotocol/client";
+import {
+  Client,
+  type jsonSchemaValidator,
+  ProtocolError,
+  SdkHttpError,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { messageOf } from "../../core/errors.ts";
 import { ConnectionError } from "../../core/http.ts";
 import { oneLine } from "../../core/report/inert.ts";
@@ -15,6 +21,7 @@ import { findProgram } from "../programs.ts";
 import { FLOODED, httpTransport, processTransport } from "./transports.ts";
 
 type Failure = Pick<Launched, "status" | "reason">;
+type Ending<T> = { value: T } | { failure: Launched };
 type Work<T> = (client: Client, options: { timeout: number }) => Promise<T>;
 
 /** A result's schema is the server's own, and matching its patterns could stall us. Results are only ever read as text. */
@@ -22,13 +29,32 @@ const ACCEPT_ANY: jsonSchemaValidator = {
   getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
 };
 
-/** Connects, does one piece of work and ends the server, so that one that hangs, dies or floods costs nothing else. */
+/**
+ * Connects, does one piece of work and ends the server, so that one that hangs, dies or floods costs nothing else.
+ *
+ * The older handshake comes first, because an older server may die or fall silent when it is asked for its versions. A
+ * server that speaks only a newer protocol refuses that handshake at once, and is then asked.
+ */
 export async function withServer<T>(
   context: RunContext,
   playbook: Playbook,
   command: Command,
   work: Work<T>,
-): Promise<{ value: T } | { failure: Launched }> {
+): Promise<Ending<T>> {
+  const exchange = { context, playbook, command, work, deadline: performance.now() + command.timeout };
+  const first = await exchangeWith(exchange, "legacy");
+  return "failure" in first && first.wasHandshakeRefused ? exchangeWith(exchange, "auto") : first;
+}
+
+interface Exchange<T> extends Omit<Opening, "fail"> {
+  work: Work<T>;
+  deadline: number;
+}
+
+async function exchangeWith<T>(
+  { context, playbook, command, work, deadline }: Exchange<T>,
+  mode: "legacy" | "auto",
+): Promise<Ending<T> & { wasHandshakeRefused?: boolean }> {
   const stop = new AbortController();
   const signal = AbortSignal.any([context.signal, stop.signal]);
   let fail = (_: Failure) => {};
@@ -36,17 +62,25 @@ export async function withServer<T>(
     fail = settle;
   });
   const late = { status: "timed_out", reason: `It was stopped after ${command.timeout / 1000} s.` } as const;
-  const timer = setTimeout(fail, command.timeout, late);
+  const timer = setTimeout(fail, Math.max(0, deadline - performance.now()), late);
   signal.addEventListener("abort", () =>
     fail({ status: "failed", reason: "It had not answered when the run stopped." }),
   );
 
-  const client = new Client({ name: "agent-reach", version: "1" }, { jsonSchemaValidator: ACCEPT_ANY, logger: {} });
+  const client = new Client(
+    { name: "agent-reach", version: "1" },
+    { jsonSchemaValidator: ACCEPT_ANY, logger: {}, versionNegotiation: { mode } },
+  );
+  let wasHandshakeRefused = false;
   async function talk() {
     const open = command.mcp?.url === undefined ? overStdio : overHttp;
     const transport = await open({ context: { ...context, signal }, playbook, command, fail });
     const options = { timeout: 2 * command.timeout };
-    await client.connect(transport, options);
+    await client.connect(transport, options).catch((error) => {
+      wasHandshakeRefused =
+        error instanceof ProtocolError || (error instanceof SdkHttpError && [400, 404].includes(error.status));
+      throw error;
+    });
     const value = await work(client, options);
     // A server over HTTP would otherwise keep a session for each call.
     if ("terminateSession" in transport) await (transport.terminateSession as () => Promise<void>)().catch(() => {});
@@ -60,7 +94,7 @@ export async function withServer<T>(
   clearTimeout(timer);
   stop.abort();
   await client.close().catch(() => {});
-  return "value" in ending ? ending : { failure: { ...NOTHING_RAN, exitCode: null, ...ending } };
+  return "value" in ending ? ending : { failure: { ...NOTHING_RAN, exitCode: null, ...ending }, wasHandshakeRefused };
 }
 
 function wordsFor(error: unknown): string {

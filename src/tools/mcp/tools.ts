@@ -49,7 +49,8 @@ function usableTool({ mcp }: Command, tools: Tool[]): Tool | string {
   const names = tools.slice(0, 200).map(({ name }) => oneLine(name, 64));
   if (!tool) return `The server has no tool ${mcp?.tool}. ${suggest(mcp?.tool ?? "", names)}`;
   const { destructiveHint, readOnlyHint } = tool.annotations ?? {};
-  if (destructiveHint !== true && readOnlyHint !== false) return tool;
+  // By the protocol, `destructiveHint` says nothing of a read-only tool. Some libraries set it on every tool.
+  if (readOnlyHint ?? !destructiveHint) return tool;
   return `The server marks ${tool.name} as ${destructiveHint ? "destructive" : "one that writes"}, and commands only read.`;
 }
 
