@@ -9,6 +9,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { commandTools } from "../../src/agent/command-tools.ts";
 import { loadPlaybook } from "../../src/playbook/load.ts";
 import { createExecutor } from "../../src/tools/executor.ts";
+import { runScript } from "../../src/tools/ssh/connection.ts";
 import { alertmanagerBody } from "../support/alerts.ts";
 import { cli } from "../support/cli.ts";
 import { runContext } from "../support/context.ts";
@@ -178,4 +179,20 @@ it("runs an action on the target that it was proposed for", async () => {
   expect((await perform({ plan: { ...plan, values: { target: "h0" } } })).status).toBe("refused");
   expect((await perform({ plan })).status).toBe("ok");
   expect([existsSync(join(folder, "done")), hosts[0].logins()]).toEqual([true, 0]);
+});
+
+it.each([4, 2, 1])("every command runs, and only once, on a host with MaxSessions %i", async (MaxSessions) => {
+  const host = await startSshd(":", { MaxSessions });
+  const cwd = scratch();
+  const context = runContext({ env: { PATH: process.env.PATH }, cwd });
+  const address = { destination: host.target.ssh, config: host.target.ssh_config };
+  const names = [..."abcdefghijkl"];
+  const results = await Promise.all(
+    names.map((name) =>
+      runScript(context, address, `sleep 0.2; echo ${name} | tee -a ${cwd}/ran`, { timeoutMs: 60_000 }),
+    ),
+  );
+  expect(results.map(({ stdout }) => stdout.trim())).toEqual(names);
+  expect(readFileSync(join(cwd, "ran"), "utf8").trim().split("\n").sort()).toEqual(names);
+  if (MaxSessions === 4) expect(host.logins()).toBe(1);
 });

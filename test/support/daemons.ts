@@ -89,12 +89,13 @@ export async function startAlertmanager(webhook) {
  * An sshd that lets this account in with a key made for the test. It has mounts of its own, and `prepare` is a script that
  * may change them, so that its files can differ from ours.
  */
-export async function startSshd(prepare = ":") {
+export async function startSshd(prepare = ":", extraSettings = {}) {
   const [cwd, port] = [scratch(), await freePort()];
   for (const key of ["host", "client"]) await execa("ssh-keygen", ["-qt", "ed25519", "-N", "", "-f", key], { cwd });
   const settings = {
     ...{ ListenAddress: `127.0.0.1:${port}`, HostKey: join(cwd, "host"), PidFile: "none", StrictModes: "no" },
     ...{ AuthorizedKeysFile: join(cwd, "client.pub"), PasswordAuthentication: "no", SetEnv: `HOME=${cwd}` },
+    ...extraSettings,
   };
   const lines = (pairs) => Object.entries(pairs).map(([name, value]) => `${name} ${value}\n`);
   const write = (name, text) => writeFileSync(join(cwd, name), text);

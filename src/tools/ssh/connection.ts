@@ -55,22 +55,46 @@ export async function runScript(
   const key = JSON.stringify([ssh, address, env]);
   const connection = connections.get(key) ?? connect(key, ssh, address, env);
   connections.set(key, connection);
-  return connection.sessions(async () => {
+  // The script goes on stdin, so that neither the login shell nor a list of processes sees it.
+  const input = `echo ${START}; echo ${START} >&2\n${script}`;
+  const runOver = (route: string[]) =>
+    runProcess([...ssh, ...route, "--", address, "sh"], { ...options, cwd, env, signal, input });
+
+  const result = await inSession(connection, signal, runOver);
+  const { stdout, stderr, printed } = result;
+  return {
+    ...result,
+    stdout: afterStart(stdout),
+    stderr: afterStart(stderr),
+    printed: printed && (() => afterStart(printed())),
+  };
+}
+
+/** A host tells its MaxSessions only by refusing one. The script has not started then, so it waits for another turn. */
+async function inSession(
+  connection: Connection,
+  signal: AbortSignal,
+  runOver: (route: string[]) => Promise<ProcessResult>,
+): Promise<ProcessResult> {
+  const { sessions, socket, idle } = connection;
+  const result = await sessions(async () => {
     await waitFor(connection, signal);
+    const isAlone = sessions.concurrency === 1;
     // With no way to connect by itself, it fails if the shared connection has gone.
-    const argv = [...ssh, "-S", connection.socket, "-o", "ControlMaster=no", "-o", "ProxyCommand=false"];
-    // The script goes on stdin, so that neither the login shell nor a list of processes sees it.
-    const input = `echo ${START}; echo ${START} >&2\n${script}`;
-    const result = await runProcess([...argv, "--", address, "sh"], { ...options, cwd, env, signal, input });
-    connection.idle.refresh();
-    const { stdout, stderr, printed } = result;
-    return {
-      ...result,
-      stdout: afterStart(stdout),
-      stderr: afterStart(stderr),
-      printed: printed && (() => afterStart(printed())),
-    };
+    const shared = await runOver(["-S", socket, "-o", "ControlMaster=no", "-o", "ProxyCommand=false"]);
+    idle.refresh();
+    if (!wasRefused(shared)) return shared;
+    // The session that holds the connection open is all that this host allows on it.
+    if (isAlone) return runOver(["-S", "none"]);
+    sessions.concurrency = Math.max(1, Math.min(sessions.concurrency, sessions.activeCount - 1));
+    return undefined;
   });
+  return result ?? inSession(connection, signal, runOver);
+}
+
+function wasRefused({ exitCode, stdout, stderr }: ProcessResult): boolean {
+  const hasStarted = stdout.includes(START) || stderr.includes(START);
+  return exitCode === 255 && !hasStarted && stderr.includes("Session open refused by peer");
 }
 
 /** What comes before is whatever the account's start-up files print, and a check would judge it too. */
