@@ -210,8 +210,10 @@ function sandboxStep(...keys: string[]): string {
     ...keys,
     `run: |
   bwrap --unshare-all --ro-bind / / true && exit
-  sudo apt-get update && sudo apt-get install -y bubblewrap
-  sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`,
+  sudo apt-get update || true # one broken source need not stop the install
+  sudo apt-get install -y bubblewrap
+  sudo sysctl -ew kernel.apparmor_restrict_unprivileged_userns=0
+  bwrap --unshare-all --ro-bind / / true`,
   );
 }
 
