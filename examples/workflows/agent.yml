@@ -1,4 +1,4 @@
-# Written by `agent-reach init`, which upgrades this file until you edit it. Checksum: a65c6ab90c821ccf
+# Written by `agent-reach init`, which upgrades this file until you edit it. Checksum: eb4074aa75f17803
 name: Agent-Reach
 on: # zizmor: ignore[dangerous-triggers] Nothing here checks out or runs a pull request's code.
   workflow_run:
@@ -45,8 +45,10 @@ jobs:
         continue-on-error: true
         run: |
           bwrap --unshare-all --ro-bind / / true && exit
-          sudo apt-get update && sudo apt-get install -y bubblewrap
-          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          sudo apt-get update || true # one broken source need not stop the install
+          sudo apt-get install -y bubblewrap
+          sudo sysctl -ew kernel.apparmor_restrict_unprivileged_userns=0
+          bwrap --unshare-all --ro-bind / / true
       - id: agent
         uses: ./.github/actions/agent-reach
         with:

@@ -1,4 +1,4 @@
-# Written by `agent-reach init`, which upgrades this file until you edit it. Checksum: 76b12c50449f154e
+# Written by `agent-reach init`, which upgrades this file until you edit it. Checksum: dd0dd88841d645f3
 name: Agent-Reach
 on: # zizmor: ignore[dangerous-triggers] A pull request's code runs only in the prove job's sandbox, after a label.
   workflow_run:
@@ -48,8 +48,10 @@ jobs:
         continue-on-error: true
         run: |
           bwrap --unshare-all --ro-bind / / true && exit
-          sudo apt-get update && sudo apt-get install -y bubblewrap
-          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          sudo apt-get update || true # one broken source need not stop the install
+          sudo apt-get install -y bubblewrap
+          sudo sysctl -ew kernel.apparmor_restrict_unprivileged_userns=0
+          bwrap --unshare-all --ro-bind / / true
       - id: agent
         uses: ./.github/actions/agent-reach
         with:
@@ -77,8 +79,10 @@ jobs:
       - name: Enable the sandbox
         run: |
           bwrap --unshare-all --ro-bind / / true && exit
-          sudo apt-get update && sudo apt-get install -y bubblewrap
-          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          sudo apt-get update || true # one broken source need not stop the install
+          sudo apt-get install -y bubblewrap
+          sudo sysctl -ew kernel.apparmor_restrict_unprivileged_userns=0
+          bwrap --unshare-all --ro-bind / / true
       # Set up here any toolchain that the runner lacks.
       - id: agent
         uses: ./.github/actions/agent-reach
