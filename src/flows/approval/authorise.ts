@@ -9,7 +9,13 @@ import type { GitHub } from "../../github/client.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { findApprover } from "./approvers.ts";
 import { type Claim, listClaims, takeClaim } from "./claims.ts";
-import { firstObjection, toAction, toCommit, toLabeller, toTiming } from "./objections.ts";
+import {
+  checkCommitIsCurrent,
+  checkLabeller,
+  checkShownBeforeLabel,
+  checkShownPlan,
+  firstObjection,
+} from "./objections.ts";
 
 export interface Granted<Kind extends Plan["kind"]> extends Grant<Kind> {
   /** The comment that the result goes into, through `settleClaim`. A terminal's grant has none. */
@@ -72,7 +78,7 @@ export async function authorise<Kind extends Plan["kind"]>(
   if (action?.kind !== "action")
     return { kind: "refused", reason: "No plan is waiting. It may have been run already." };
   const reason = await firstObjection(
-    () => toPlan(action, request.planId ?? action.id),
+    () => checkPlanIsCurrent(action, request.planId ?? action.id),
     () => request.check?.(),
   );
   return reason ? { kind: "refused", reason } : grant(action, person.name);
@@ -82,7 +88,7 @@ function typist({ typed, by = "a typed yes" }: DirectRequest & { via: "terminal"
   return typed.trim().toLowerCase() === "yes" ? { name: by } : { refusal: "It was not confirmed." };
 }
 
-function toPlan({ id, expiresAt }: PlanOf<"action">, approved: string): string | undefined {
+function checkPlanIsCurrent({ id, expiresAt }: PlanOf<"action">, approved: string): string | undefined {
   if (id !== approved) return "The plan has been replaced. Read the new one.";
   return Date.now() > expiresAt ? "The plan has expired. Propose it again." : undefined;
 }
@@ -102,11 +108,14 @@ async function byLabel<Kind extends Plan["kind"]>(plan: Plan | undefined, reques
   }
 
   const reason = await firstObjection(
-    () => toLabeller(github, thread, labelling),
+    () => checkLabeller(github, thread, labelling),
     async () => {
       if (plan?.kind !== request.for) return NOTHING_TO[request.for];
-      if (plan.kind === "action") return toAction(plan, { github, thread, labelling, claims });
-      return (await toCommit(github, plan)) ?? (eventSha === plan.sha ? undefined : toTiming(shownAt, labelling));
+      if (plan.kind === "action") return checkShownPlan(plan, { github, thread, labelling, claims });
+      return (
+        (await checkCommitIsCurrent(github, plan)) ??
+        (eventSha === plan.sha ? undefined : checkShownBeforeLabel(shownAt, labelling))
+      );
     },
     () => request.check?.(),
   );
@@ -148,7 +157,7 @@ async function byStanding<Kind extends Plan["kind"]>(
     return ignored("Standing permission covers flaky and infrastructure failures.");
   // A rerun raises the attempt, so this can never loop.
   if (plan.attempt !== 1) return ignored("Standing permission covers only a run's first attempt.");
-  const reason = await firstObjection(() => toCommit(github, plan));
+  const reason = await firstObjection(() => checkCommitIsCurrent(github, plan));
   if (reason) return { kind: "refused", reason } as const;
 
   const key = `standing-${plan.runId}`;
@@ -172,7 +181,7 @@ async function byClaim<Kind extends Plan["kind"]>({
   const { plan, by } = claim.state;
   const reason = await firstObjection(
     () => (claim.post.updatedAt === claim.post.createdAt ? undefined : "The claim's comment has been edited."),
-    () => toCommit(github, plan),
+    () => checkCommitIsCurrent(github, plan),
   );
   return reason ? ({ kind: "refused", reason } as const) : grant<Kind>(plan, by, claim);
 }

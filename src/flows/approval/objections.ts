@@ -27,7 +27,7 @@ export async function firstObjection(...checks: (() => Objection | string | unde
   }
 }
 
-export async function toLabeller(github: GitHub, thread: number, { actor, createdAt }: LabelEvent): Objection {
+export async function checkLabeller(github: GitHub, thread: number, { actor, createdAt }: LabelEvent): Objection {
   if (isBot(actor)) return `${actor.login} is a bot, and only a person can authorise this.`;
   if (!(await hasWriteAccess(github, actor.login))) return `${actor.login} does not have write access.`;
   const issue = await getIssue(github, thread);
@@ -36,12 +36,12 @@ export async function toLabeller(github: GitHub, thread: number, { actor, create
 }
 
 /** GitHub's times are whole seconds. */
-export function toTiming(shownAt: number, { createdAt }: LabelEvent): string | undefined {
+export function checkShownBeforeLabel(shownAt: number, { createdAt }: LabelEvent): string | undefined {
   const isShownFirst = Math.floor(shownAt / 1000) <= createdAt / 1000;
   return isShownFirst ? undefined : "What it would authorise was posted after the label. Read it, then add it again.";
 }
 
-export async function toCommit(github: GitHub, plan: PlanOf<"rerun" | "fix">): Objection {
+export async function checkCommitIsCurrent(github: GitHub, plan: PlanOf<"rerun" | "fix">): Objection {
   const pull = plan.pull === undefined ? undefined : await getPull(github, plan.pull);
   if (pull && !pull.isOpen) return "The pull request is closed.";
   const head = pull?.head.sha ?? (await getBranchHead(github, plan.branch));
@@ -54,7 +54,7 @@ export async function toCommit(github: GitHub, plan: PlanOf<"rerun" | "fix">): O
   return undefined;
 }
 
-export async function toAction(
+export async function checkShownPlan(
   plan: PlanOf<"action">,
   { github, thread, labelling, claims }: { github: GitHub; thread: number; labelling: LabelEvent; claims: Claim[] },
 ): Objection {
@@ -63,5 +63,5 @@ export async function toAction(
   if (!shown || !isDeepStrictEqual(shown.plan, plan)) return "The plan has been replaced or removed.";
   if (Date.now() > plan.expiresAt) return "The plan has expired. Ask for a new one.";
   const isUsed = claims.some(({ state }) => "plan" in state && isDeepStrictEqual(state.plan, plan));
-  return isUsed ? "The plan has been run already. Ask for a new one." : toTiming(shown.shownAt, labelling);
+  return isUsed ? "The plan has been run already. Ask for a new one." : checkShownBeforeLabel(shown.shownAt, labelling);
 }
