@@ -2,8 +2,8 @@
 import { symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, expect, it } from "vitest";
-import { Slot } from "../../src/playbook/schema.ts";
 import { guard } from "../../src/playbook/guard/guard.ts";
+import { Slot } from "../../src/playbook/schema.ts";
 import { scratch } from "../support/scratch.ts";
 
 const PLACE = { cwd: "/srv/app", env: { HOME: "/home/app", UNIT: "web", SITE: "https://blog.example.com/a" } };
