@@ -78,12 +78,11 @@ const headOf = (cwd) => git(cwd, ["rev-parse", "HEAD"]).trim();
 
 it.each([
   ["a pipe", 'cat "$LOG" | triage', "test_half_a_cent_rounds_up"],
-  ["a pipe that starts late", '(sleep 1; cat "$LOG") | triage', "test_half_a_cent_rounds_up"],
+  ["a pipe that starts late", '(sleep 7; cat "$LOG") | triage', /Waiting for the log.*test_half_a_cent_rounds_up/s],
   ["a redirected file", 'triage < "$LOG"', "test_half_a_cent_rounds_up"],
   ["an empty pipe", ": | triage", "test_of_branch"],
   ["no input", "triage <&-", "test_of_branch"],
   ["a socket that stays open", "triage", "test_of_branch"],
-  ["a pipe that stays open", "mkfifo pipe; triage <> pipe", /run `triage -`.*test_of_branch/s],
 ])("with no argument and %s, reads the right thing", async (_, script, expected) => {
   const github = await startGitHub();
   github.addRun({ branch: "topic", jobs: [failingJob("test_of_branch")] });

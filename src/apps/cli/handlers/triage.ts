@@ -5,12 +5,11 @@ import type { Report } from "../../../core/report/report.ts";
 import { parseTarget } from "../../../flows/triage/on-demand/target.ts";
 import { type FileOptions, triageFile } from "../../../flows/triage/on-demand/triage-file.ts";
 import type { RunFlags } from "../options.ts";
-import { pipedInput } from "../piped-input.ts";
+import { hasPipedInput } from "../piped-input.ts";
 import { runCommand } from "../run-command.ts";
 import { tell } from "../terminal.ts";
 
-const SILENT_PIPE =
-  "Nothing has been piped in yet, so this looks at the branch. To wait for a slow pipe, run `triage -`.";
+const WAITING = "Waiting for the log that is piped in. To look at the branch instead, run `triage < /dev/null`.";
 
 export interface TriageFlags extends RunFlags, FileOptions {
   post?: boolean;
@@ -21,9 +20,8 @@ export interface TriageFlags extends RunFlags, FileOptions {
 export async function runTriage(argument: string | undefined, flags: TriageFlags): Promise<void> {
   const render = flags.markdown ? (report: Report) => `${inertTerminal(renderMarkdown(report))}\n` : undefined;
   if (flags.replay) return (await import("./replay.ts")).runReplay(flags.replay, { ...flags, render });
-  const piped = argument === undefined ? await pipedInput() : "none";
-  if (piped === "silent") tell(SILENT_PIPE);
-  const target = parseTarget(piped === "some" ? "-" : argument, { cwd: process.cwd(), env: process.env });
+  const isPiped = argument === undefined && (await hasPipedInput(() => tell(WAITING)));
+  const target = parseTarget(isPiped ? "-" : argument, { cwd: process.cwd(), env: process.env });
   if (flags.post && target.kind === "log")
     throw new UsageError("--post needs the URL of a run, since a log does not say where it belongs.");
   if (target.kind !== "log" && (flags.green || flags.junit)) {
