@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { Agent, request } from "node:http";
 import { fileURLToPath } from "node:url";
 import { alertmanagerBody } from "../../test/support/alerts.ts";
-import { startServe, startServer } from "./process.ts";
+import { headers, startServe, startServer } from "./process.ts";
 
 const ROUND = 1000;
 const GROUPS = 50;
@@ -49,7 +49,7 @@ async function burst(url, round, total) {
 async function timeToAccept(url, number) {
   const body = alertmanagerBody({ name: `Group${number % GROUPS}`, alerts: [{ labels: { pod: `web-${number}` } }] });
   const start = performance.now();
-  const sent = request(`${url}/alerts/alertmanager`, { method: "POST", agent }).end(JSON.stringify(body));
+  const sent = request(`${url}/alerts/alertmanager`, { method: "POST", headers, agent }).end(JSON.stringify(body));
   const [response] = await once(sent, "response");
   await response.toArray();
   if (response.statusCode !== 202) throw new Error(`Alert ${number} was answered with ${response.statusCode}.`);

@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { startServe } from "./process.ts";
+import { headers, startServe } from "./process.ts";
 
 const ASKS = 50;
 const STRAGGLER = `sleep 60.${process.pid}`;
@@ -30,7 +30,9 @@ const serve = await startServe(PLAYBOOK, ["--concurrency", String(ASKS)], env);
 const ids = [];
 await secondsFor(1);
 const [one, all] = [await secondsFor(1), await secondsFor(ASKS)];
-const runs = await Promise.all(ids.slice(-ASKS).map(async (id) => (await fetch(`${serve.url}/api/runs/${id}`)).json()));
+const runs = await Promise.all(
+  ids.slice(-ASKS).map(async (id) => (await fetch(`${serve.url}/api/runs/${id}`, { headers })).json()),
+);
 const answered = runs.filter(({ outcome, report }) => outcome === "diagnosed" && report.commands[0]?.status === "ok");
 const processes = execFileSync("ps", ["-eo", "ppid=,args="], { encoding: "utf8" }).split("\n");
 const left = processes.filter((line) => Number.parseInt(line, 10) === serve.pid || line.includes(STRAGGLER));
@@ -44,7 +46,7 @@ process.exitCode = answered.length === ASKS && left.length === 0 ? 0 : 1;
 
 async function secondsFor(asks) {
   const start = performance.now();
-  const ask = () => fetch(`${serve.url}/api/runs`, { method: "POST", body: '{"request":"Is all well?"}' });
+  const ask = () => fetch(`${serve.url}/api/runs`, { method: "POST", headers, body: '{"request":"Is all well?"}' });
   for (const reply of await Promise.all(Array.from({ length: asks }, ask))) ids.push((await reply.json()).id);
   await serve.finished(ids.length);
   return (performance.now() - start) / 1000;

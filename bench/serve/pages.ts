@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { sql } from "kysely";
 import { openStore } from "../../src/runner/database/store.ts";
-import { startServe } from "./process.ts";
+import { headers, startServe } from "./process.ts";
 
 const SIZES = [5000, 500_000];
 const ROUNDS = 21;
@@ -14,8 +14,8 @@ checks: { up: { call: look } }
 
 async function startWith(size: number) {
   const server = await startServe(PLAYBOOK, []);
-  const get = async (path: string) => (await fetch(server.url + path)).text();
-  await fetch(`${server.url}/api/runs`, { method: "POST", body: '{"playbook":"bench"}' });
+  const get = async (path: string) => (await fetch(server.url + path, { headers })).text();
+  await fetch(`${server.url}/api/runs`, { method: "POST", headers, body: '{"playbook":"bench"}' });
   await server.finished(1);
   const [[run], [incident]] = [JSON.parse(await get("/api/runs")), JSON.parse(await get("/api/incidents"))];
   await fill(join(server.cwd, "state"), size);

@@ -7,6 +7,8 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const CLI = resolve(process.env.AGENT_REACH_DIST ?? "dist", "cli.js");
+const TOKEN = "token-of-the-benchmark";
+export const headers = { authorization: `Bearer ${TOKEN}` };
 
 /** Runs Node with `args` in a folder of its own, until it prints its address. */
 export async function startServer(args: string[], { files = {}, env = {} } = {}) {
@@ -35,10 +37,13 @@ export async function startServer(args: string[], { files = {}, env = {} } = {})
 
 export async function startServe(playbook: string, flags: string[], env = {}) {
   const args = [CLI, "serve", "bench.yml", "--port", "0", "--log-level", "warn", ...flags];
-  const server = await startServer(args, { files: { "bench.yml": playbook }, env });
+  const server = await startServer(args, {
+    files: { "bench.yml": playbook },
+    env: { AGENT_REACH_TOKEN: TOKEN, ...env },
+  });
   /** The sum of a metric's series. */
   async function metric(name: string): Promise<number> {
-    const text = await (await fetch(`${server.url}/metrics`)).text();
+    const text = await (await fetch(`${server.url}/metrics`, { headers })).text();
     const series = [...text.matchAll(new RegExp(`^agent_reach_${name}(?:{.*})? (\\S+)$`, "gm"))];
     return series.reduce((sum, [, value]) => sum + Number(value), 0);
   }

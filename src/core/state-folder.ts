@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 
 export const DATABASE_FILE = "state.db";
+export const TOKEN_FILE = "token";
 
 export function stateFolder(env: NodeJS.ProcessEnv): string {
   const base = env.XDG_STATE_HOME || join(env.HOME || homedir(), ".local", "state");

@@ -144,7 +144,9 @@ it("five alerts from one dead exporter share few messages, which name it and eac
   const exporter = createServer((_, response) => response.setHeader("content-type", "text/plain").end("ready 1\n"));
   await once(exporter.listen(0, "127.0.0.1"), "listening");
   const [address, port] = [`127.0.0.1:${exporter.address().port}`, await freePort()];
-  const alertmanager = await startAlertmanager({ url: `http://127.0.0.1:${port}/alerts/alertmanager` });
+  const AGENT_REACH_TOKEN = "the-server-token";
+  const http_config = { authorization: { credentials: AGENT_REACH_TOKEN } };
+  const alertmanager = await startAlertmanager({ url: `http://127.0.0.1:${port}/alerts/alertmanager`, http_config });
   const at = (target) => ({ static_configs: [{ targets: [target] }] });
   const names = ["CheckoutErrors", "CartErrors", "SearchErrors", "LoginErrors", "MailErrors"];
   const config = {
@@ -161,7 +163,7 @@ it("five alerts from one dead exporter share few messages, which name it and eac
     use: ["prometheus"],
     gather: { down: { call: "prometheus_targets_down" } },
   };
-  const site = await watch(playbook, { PROMETHEUS_URL });
+  const site = await watch(playbook, { PROMETHEUS_URL, AGENT_REACH_TOKEN });
   await startServe(["ops.yml"], { ...site, port });
   exporter.close().closeAllConnections();
   await eventually(() => names.every((name) => site.messages().join().includes(name)), 120_000);

@@ -102,7 +102,7 @@ it("writes the same page as one file", async () => {
 });
 
 it("lets a page on another origin link to us, and nothing more", async () => {
-  const server = await startServe([], { cwd: scratch() });
+  const server = await startServe([], { cwd: scratch(), env: { AGENT_REACH_TOKEN: TOKEN } });
   const other = createServer((_, response) => response.end(`<!doctype html><a href="${server.url}/runs">Runs</a>`));
   await new Promise((resolve) => other.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => other.close().closeAllConnections());

@@ -1,14 +1,16 @@
 import { once } from "node:events";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { onTestFinished, vi } from "vitest";
 import { cli } from "./cli.ts";
 
 /** `agent-reach serve` as a process in `cwd`, with its state there. It is killed when the test ends. */
 export async function startServe(args, { cwd, env = {}, port = 0 }) {
+  const state = env.AGENT_REACH_STATE_DIR ?? join(cwd, "state");
   const child = cli(["serve", ...args, "--port", String(port)], {
     cwd,
-    env: { AGENT_REACH_STATE_DIR: join(cwd, "state"), ...env },
+    env: { AGENT_REACH_STATE_DIR: state, ...env },
   });
   async function stop(signal = "SIGTERM") {
     child.kill(signal);
@@ -23,11 +25,12 @@ export async function startServe(args, { cwd, env = {}, port = 0 }) {
   ]);
   const url = line.replace("Listening on ", "");
   const logs = () => lines.map((text) => JSON.parse(text));
-  return { ...clientOf(url, env.AGENT_REACH_TOKEN), pid: child.pid, logs, stop };
+  const token = env.AGENT_REACH_TOKEN ?? readFileSync(resolve(cwd, state, "token"), "utf8").trim();
+  return { ...clientOf(url, token), token, pid: child.pid, logs, stop };
 }
 
 function clientOf(url, token) {
-  const authorization = token ? { authorization: `Bearer ${token}` } : {};
+  const authorization = { authorization: `Bearer ${token}` };
   async function request(path, { headers = authorization, ...init } = {}) {
     const response = await fetch(url + path, { headers, ...init });
     const text = await response.text();

@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
-import { UsageError } from "../../core/errors.ts";
 import { REPOSITORY_FOLDER } from "../../playbook/folders.ts";
 import { loadPlaybooks } from "../../playbook/load.ts";
 import { startRunner } from "../../runner/runner.ts";
-import { type Access, isLoopback } from "./access.ts";
 import { listen } from "./listen.ts";
 import { createLog, logEvent } from "./log.ts";
 import { createMetrics } from "./metrics.ts";
 import { incidentPath, runPath } from "./pages/parts.ts";
 import { reloadOnChange } from "./reload.ts";
+import { serverToken } from "./token.ts";
 
 export interface ServeOptions {
   host: string;
@@ -23,13 +22,24 @@ export interface ServeOptions {
   cwd: string;
 }
 
-/** Starts the runner behind an HTTP server. `stop` lets running work finish. */
-export async function serve(given: string[], options: ServeOptions): Promise<{ url: string; stop(): Promise<void> }> {
-  const { env, cwd, publicUrl, concurrency, maxQueued, withoutModel } = options;
-  const access = accessFor(options);
+export interface Server {
+  url: string;
+  /** Where its token is kept, unless AGENT_REACH_TOKEN gave one. */
+  tokenFile?: string;
+  /** Lets running work finish. */
+  stop(): Promise<void>;
+}
+
+/** Starts the runner behind an HTTP server. */
+export async function serve(given: string[], options: ServeOptions): Promise<Server> {
+  const { cwd, publicUrl, concurrency, maxQueued, withoutModel } = options;
   const paths = given.length === 0 && existsSync(REPOSITORY_FOLDER) ? [REPOSITORY_FOLDER] : given;
   const load = () => loadPlaybooks(paths, { cwd });
   const playbooks = await load();
+  const { token, file: tokenFile } = await serverToken(options.env);
+  const access = { token, publicUrl };
+  // A token that we made is redacted, and refused as an approver's credential, like one that was set.
+  const env = { ...options.env, AGENT_REACH_TOKEN: token };
   const log = createLog(options.logLevel);
   const metrics = createMetrics();
 
@@ -64,6 +74,7 @@ export async function serve(given: string[], options: ServeOptions): Promise<{ u
 
   return {
     url: listener.url,
+    tokenFile,
     async stop() {
       log.info("draining");
       stopping.abort();
@@ -72,19 +83,4 @@ export async function serve(given: string[], options: ServeOptions): Promise<{ u
       log.info("stopped");
     },
   };
-}
-
-function accessFor({ env, host, publicUrl }: ServeOptions): Access {
-  const token = env.AGENT_REACH_TOKEN?.trim() || undefined;
-  const reach = [host, publicUrl?.hostname].find((name) => name !== undefined && !isLoopback(name));
-  if (!token && reach !== undefined) {
-    throw new UsageError(
-      `Other machines could reach this server at "${reach}", so it needs a token. ` +
-        "Set AGENT_REACH_TOKEN, for example to the output of `openssl rand -hex 32`.",
-    );
-  }
-  if (token && !/^[\x21-\x7e]+$/.test(token)) {
-    throw new UsageError("AGENT_REACH_TOKEN travels in a header, so it may hold only ASCII characters and no spaces.");
-  }
-  return { token, publicUrl };
 }

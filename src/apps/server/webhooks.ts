@@ -27,17 +27,15 @@ export function webhookRoutes(service: Service): Hono<Env> {
   return routes;
 }
 
-/** A signature stands in for the token on its sender's route. Once its secret is set, one of the two is needed. */
+/** A signature stands in for the token on its sender's route. */
 async function authenticBody(c: Context<Env>, source: AlertSource, { access, env }: Service): Promise<Buffer> {
   const header = (name: string) => c.req.header(name);
   const signing = SIGNING[source];
   const secret = signing && env[signing.variable]?.trim();
-  if (!secret || (access.token && header(signing.header) === undefined)) {
+  if (!secret || header(signing.header) === undefined) {
     enforce(checkToken(header, access));
     return readBody(c, MAX_BODY_BYTES);
   }
-  if (header(signing.header) === undefined)
-    refuse(401, `${signing.header} is missing, and ${signing.variable} is set.`);
   const body = await readBody(c, MAX_BODY_BYTES);
   const fault = signing.fault({ header, body, now: Date.now() }, secret);
   return fault ? refuse(401, `${fault}. Check the sender against ${signing.variable}.`) : body;

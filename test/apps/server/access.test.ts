@@ -1,20 +1,7 @@
 import { expect, it } from "vitest";
-import { checkOrigin, checkToken, isLoopback } from "../../../src/apps/server/access.ts";
+import { checkOrigin, checkToken } from "../../../src/apps/server/access.ts";
 
 const headerOf = (headers) => (name) => ({ host: "127.0.0.1:8080", ...headers })[name];
-
-it.each([
-  ["127.0.0.1", true],
-  ["127.8.9.1", true],
-  ["::1", true],
-  ["[::1]", true],
-  ["LOCALHOST", true],
-  ["0.0.0.0", false],
-  ["::", false],
-  ["", false],
-  ["127.0.0.1.example.com", false],
-  ["localhost.example.com", false],
-])("isLoopback(%j) is %s", (host, expected) => expect(isLoopback(host)).toBe(expected));
 
 it.each([
   ["Bearer s3cret:x", true],
@@ -31,23 +18,20 @@ it.each([
 });
 
 const LINK = { "sec-fetch-site": "cross-site", "sec-fetch-dest": "document" };
-const PROXIED = { token: "t", publicUrl: new URL("https://reach.example.com") };
+const PROXIED = { publicUrl: new URL("https://reach.example.com") };
 
 it.each([
   { what: "a program", headers: {}, passes: true },
   { what: "our own page", headers: { origin: "http://127.0.0.1:8080", "sec-fetch-site": "same-origin" }, passes: true },
   { what: "another site", headers: { origin: "https://other.example" }, passes: false },
-  { what: "another site, with a token set", headers: { origin: "https://other.example" }, token: "t", passes: false },
   { what: "another port", headers: { origin: "http://127.0.0.1:8081" }, passes: false },
   { what: "a sandboxed frame", headers: { origin: "null" }, passes: false },
   { what: "a script tag on another port", headers: { "sec-fetch-site": "same-site" }, passes: false },
   { what: "a link to the API", headers: LINK, passes: false },
   { what: "a link to a page", headers: LINK, isPage: true, passes: true },
   { what: "a page in a frame", headers: { ...LINK, "sec-fetch-dest": "iframe" }, isPage: true, passes: false },
-  { what: "a rebound name", headers: { host: "other.example", origin: "http://other.example" }, passes: false },
-  { what: "no host", headers: { host: undefined }, passes: false },
-  { what: "any name, with a token set", headers: { host: "reach.internal" }, token: "t", passes: true },
+  { what: "any name", headers: { host: "reach.internal" }, passes: true },
   { what: "our page behind a proxy", headers: { origin: "https://reach.example.com" }, ...PROXIED, passes: true },
-])("$what passes: $passes", ({ headers, token, publicUrl, isPage, passes }) => {
-  expect(checkOrigin(headerOf(headers), { token, publicUrl }, { isPage })?.status).toBe(passes ? undefined : 403);
+])("$what passes: $passes", ({ headers, publicUrl, isPage, passes }) => {
+  expect(checkOrigin(headerOf(headers), { token: "t", publicUrl }, { isPage })?.status).toBe(passes ? undefined : 403);
 });

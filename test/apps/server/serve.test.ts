@@ -8,14 +8,10 @@ import { eventually, startServe } from "../../support/serve.ts";
 
 const patrolOf = (check) => `commands: { look: { run: echo fine } }\nchecks: { ${check}: { call: look } }\n`;
 
-it("refuses to start beyond loopback with no token, or on a port in use", async () => {
+it("refuses to start on a port in use", async () => {
   const cwd = scratch();
   const taken = new URL((await startReceiver()).url).port;
   const attempt = (...args) => cli(["serve", ...args], { cwd, env: { AGENT_REACH_STATE_DIR: cwd }, timeout: 30_000 });
-  expect(await attempt("--host", "0.0.0.0")).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringMatching(/AGENT_REACH_TOKEN/),
-  });
   expect(await attempt("--port", taken)).toMatchObject({ exitCode: 2, stderr: expect.stringMatching(/--port/) });
 });
 

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { ServeOptions } from "../../server/serve.ts";
+import { commandLine } from "../../../core/report/phrases.ts";
+import type { ServeOptions, Server } from "../../server/serve.ts";
 import { positiveInteger, withExamples } from "../options.ts";
 
 type Flags = Omit<ServeOptions, "env" | "cwd" | "withoutModel"> & { model: boolean };
@@ -10,7 +11,7 @@ export function defineServe(program: Command): void {
     .command("serve")
     .description("Run playbooks' schedules, take alert webhooks, and serve the API, run pages and metrics")
     .argument("[playbooks...]", "files, folders or built-in names (default: .github/agent-reach)")
-    .option("--host <address>", "where to listen; beyond loopback it needs AGENT_REACH_TOKEN", "127.0.0.1")
+    .option("--host <address>", "where to listen", "127.0.0.1")
     .option("--port <number>", "0 takes any free port", portNumber, 8080)
     .option("--public-url <url>", "where people reach this server, for links in messages", origin)
     .option("--concurrency <number>", "runs at once in this process", positiveInteger, 8)
@@ -26,9 +27,21 @@ async function serveUntilStopped(playbooks: string[], { model, ...flags }: Flags
   const withoutModel = model ? undefined : "the model was switched off with --no-model";
   const stopped = stopSignal();
   const server = await serve(playbooks, { ...flags, withoutModel, env: process.env, cwd: process.cwd() });
-  process.stdout.write(`Listening on ${server.url}\n`);
+  process.stdout.write(`Listening on ${server.url}\n${howToLogIn(server)}\n`);
   await stopped;
   await server.stop();
+}
+
+/** The token itself is not printed, since a service's output goes to a log that others read. */
+function howToLogIn({ tokenFile }: Server): string {
+  const where = tokenFile
+    ? `To read the token, run: ${commandLine(["cat", tokenFile])}`
+    : "The token is AGENT_REACH_TOKEN.";
+  return [
+    where,
+    "In a browser, log in with your own name, and the token as the password.",
+    'From a program, send "Authorization: Bearer <token>".',
+  ].join("\n");
 }
 
 /** The same signal a second time ends the process at once. What it was running is then taken up after a restart. */

@@ -12,7 +12,8 @@ const HEADINGS: Record<number, string> = {
 
 const LOGIN = html`<p>Your browser asks for a user name and a password.</p>
 <p>As the user name, type <strong>your own name</strong>. It is recorded with what you do here.</p>
-<p>As the password, type the server's <code>AGENT_REACH_TOKEN</code>.</p>`;
+<p>As the password, type the server's token. That is its <code>AGENT_REACH_TOKEN</code>, or else the file
+<code>token</code> in its state folder, whose path it printed when it started.</p>`;
 
 /** `back` is a path of ours. */
 export function renderError(status: number, reason: string, back: string): string {
