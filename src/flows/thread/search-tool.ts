@@ -5,7 +5,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
 import { downloadCommit } from "../../github/repository.ts";
-import { isSecret } from "../../tools/guard/secret-files.ts";
+import { isSecret } from "../../playbook/guard/secret-files.ts";
 
 const MAX_MEGABYTES = 100;
 const MAX_FILE_BYTES = 1_000_000;

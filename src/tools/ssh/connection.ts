@@ -5,12 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
+import { absolutePath, homeOf } from "../../core/places.ts";
 import { oneLine } from "../../core/report/inert.ts";
 import type { RunContext } from "../../core/run/context.ts";
 import type { SshHost } from "../../playbook/playbook.ts";
 import { SSH_DESTINATION } from "../../playbook/targets.ts";
 import { fillTemplate } from "../../playbook/template.ts";
-import { absolutePath, homeOf } from "../places.ts";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../process.ts";
 import { findProgram, searchPath } from "../programs.ts";
 

@@ -1,1 +1,0 @@
-export { isSecret } from "../../playbook/guard/secret-files.ts";

@@ -1,1 +1,0 @@
-export { absolutePath, homeOf } from "../core/places.ts";
