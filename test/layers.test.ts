@@ -6,12 +6,12 @@ import { ROOT } from "./support/cli.ts";
 /** A folder imports only from rows above its own. Folders that share a row know nothing of each other. */
 const LAYERS = [
   ["core"],
+  ["notify"],
   ["playbook"],
   ["logs"],
   ["tools"],
   ["agent"],
   ["github"],
-  ["notify"],
   ["flows/approval"],
   ["flows/incidents"],
   ["flows/triage"],

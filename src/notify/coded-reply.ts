@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { oneLine } from "../core/report/inert.ts";
-import type { ChannelReply } from "./channel.ts";
-import type { Delivery } from "./notice.ts";
+import type { Reply } from "./post.ts";
+import type { Delivery } from "./sink.ts";
 
 /** What a service's error code means, and how long to wait when waiting helps. */
 export type ErrorCodes = Record<number, { meaning: string; waitMs?: number }>;
@@ -15,7 +15,7 @@ const RATE_LIMIT = {
 
 /** Feishu and DingTalk answer HTTP 200 whatever happened, and put the result in `field`, where 0 is success. */
 export function readCodedReply(
-  reply: ChannelReply,
+  reply: Reply,
   { name, field, codes }: { name: string; field: string; codes: ErrorCodes },
 ): Delivery | undefined {
   const { code, words = "" } = resultIn(reply.text, field) ?? {};

@@ -1,56 +1,73 @@
 import { createHash } from "node:crypto";
+import * as z from "zod";
 import { isAtLeast, type Severity } from "../core/severity.ts";
-import type { Playbook } from "../playbook/playbook.ts";
-import { fillTemplate } from "../playbook/template.ts";
-import type { Notice, NoticeEvent } from "./notice.ts";
-import { type Sink, secretsOf } from "./sink.ts";
+import type { Notice } from "./notice.ts";
+import type { CommonSettings, Sink } from "./sink.ts";
+import { dingtalk } from "./sinks/dingtalk.ts";
+import { email } from "./sinks/email.ts";
+import { feishu } from "./sinks/feishu.ts";
+import { github } from "./sinks/github.ts";
+import { pagerduty } from "./sinks/pagerduty.ts";
+import { slack } from "./sinks/slack.ts";
+import { webhook } from "./sinks/webhook.ts";
+import { fillVariables } from "./variables.ts";
 
-type Entry = (Sink | { kind: "github"; repo?: string }) & { when?: { severity: Severity | Severity[] } };
+/** Every kind of sink, by its key under `notify`. */
+const SINKS = { github, slack, feishu, dingtalk, webhook, pagerduty, email };
 
-/** `id` is the kind and a digest of the address as it is written, so a waiting message finds its sink in any order. */
-export type Destination = Entry & { id: string };
+type Kind = keyof typeof SINKS;
+type SettingsOf<K extends Kind> = z.infer<(typeof SINKS)[K]["schema"]>;
+type NotifyEntry = { [K in Kind]: Record<K, SettingsOf<K>> }[Kind];
 
-/** What PagerDuty is told. Anything else could page again for what has recovered, and it does its own reminding. */
-const PAGED: NoticeEvent[] = ["opened", "reopened", "changed", "flapping", "acknowledged", "recovered", "closed"];
-/** An action's result is in its issue already, under the claim. */
-const NOT_IN_ISSUES: NoticeEvent[] = ["acted", "reminder"];
+/** One entry of a playbook's `notify`. */
+export const NotifyEntry = z.union(
+  Object.entries(SINKS).map(([kind, { schema }]) => z.strictObject({ [kind]: schema })),
+) as unknown as z.ZodType<NotifyEntry>;
 
-export function destinationsOf({ notify }: Playbook): Destination[] {
-  return notify.map(entryOf).map((entry) => {
-    const address =
-      entry.kind === "github" ? entry.repo : [entry.url, entry.kind === "pagerduty" && entry.secret, entry.to];
-    return { id: `${entry.kind}:${createHash("sha256").update(String(address)).digest("hex").slice(0, 8)}`, ...entry };
-  });
+/** The part of a playbook that says who is told. */
+export interface Audience {
+  name: string;
+  notify: NotifyEntry[];
+  heartbeat?: string;
 }
 
-function entryOf(entry: Playbook["notify"][number]): Entry {
-  if ("github" in entry) return { kind: "github", ...entry.github };
-  if ("slack" in entry) return { kind: "slack", ...entry.slack };
-  if ("feishu" in entry) return { kind: "feishu", ...entry.feishu };
-  if ("dingtalk" in entry) return { kind: "dingtalk", ...entry.dingtalk };
-  if ("email" in entry) return { kind: "email", ...entry.email };
-  if ("webhook" in entry) return { kind: "webhook", ...entry.webhook };
-  const { key, ...rest } = entry.pagerduty;
-  return { kind: "pagerduty", secret: key, ...rest };
+/**
+ * An entry as it is written: `${{ env.NAME }}` is filled in only when sending. `id` is the kind and a digest of the
+ * address, so that no address is stored and a waiting message finds its sink in any order.
+ */
+export type Destination = { [K in Kind]: { id: string; kind: K } & SettingsOf<K> & CommonSettings }[Kind];
+
+export function destinationsOf({ notify }: Pick<Audience, "notify">): Destination[] {
+  return notify
+    .flatMap((entry) => Object.entries<CommonSettings>(entry))
+    .map(([kind, settings]) => ({ ...settings, kind, id: idOf(kind, settings) }) as Destination);
+}
+
+/** Ids are stored, so what goes into one must not change. */
+function idOf(kind: string, { url, key, to, repo }: CommonSettings): string {
+  const address = url === undefined ? repo : [url, key ?? false, to];
+  return `${kind}:${createHash("sha256").update(String(address)).digest("hex").slice(0, 8)}`;
+}
+
+export function sinkOf({ kind }: Pick<Destination, "kind">): Sink {
+  return SINKS[kind];
+}
+
+export function kindOf(sinkId: string): Kind {
+  return sinkId.replace(/[:-].*/, "") as Kind;
 }
 
 /** The ids of the sinks whose `when` lets the notice through. One that has heard of an incident hears the rest of it. */
-export function sinksFor(playbook: Playbook, { severity, details }: Pick<Notice, "severity" | "details">): string[] {
+export function sinksFor(playbook: Audience, { severity, details }: Pick<Notice, "severity" | "details">): string[] {
   const severities = details?.severities ?? (severity ? [severity] : []);
   const isWanted = (wanted: Severity | Severity[]) =>
     severities.some((one) => (Array.isArray(wanted) ? wanted.includes(one) : isAtLeast(one, wanted)));
   return destinationsOf(playbook).flatMap(({ id, when }) => (!when || isWanted(when.severity) ? [id] : []));
 }
 
-export function kindOf(sinkId: string): string {
-  return sinkId.replace(/[:-].*/, "");
-}
-
 /** Whether this kind of sink has any use for the notice. */
-export function takes(sinkId: string, { event, isRefresh }: Notice): boolean {
-  const kind = kindOf(sinkId);
-  if (kind === "github") return !NOT_IN_ISSUES.includes(event);
-  return !isRefresh && (kind !== "pagerduty" || PAGED.includes(event));
+export function takes(sinkId: string, notice: Notice): boolean {
+  return sinkOf({ kind: kindOf(sinkId) }).takes?.(notice) ?? !notice.isRefresh;
 }
 
 /** Where a message goes whose sink is not in `sinks`: to one that has been added since, its address having been mended. */
@@ -63,12 +80,12 @@ export function successorOf(sinkId: string, formerIds: string[], sinks: Destinat
   return alike.filter(({ id }) => !formerIds.includes(id))[gone.indexOf(sinkId)];
 }
 
-/** Values for the redactor: the addresses and secrets that these playbooks send with. */
-export function secretsIn(playbooks: Playbook[], env: NodeJS.ProcessEnv): string[] {
-  return playbooks.flatMap((playbook) => {
-    const written = [playbook.heartbeat ?? "", ...playbook.approvers.map(({ token }) => token)];
-    const filled = written.map((template) => fillTemplate(template, { env }));
-    const sinks = playbook.notify.map(entryOf).flatMap((sink) => (sink.kind === "github" ? [] : secretsOf(sink, env)));
-    return [...sinks, ...filled.flatMap((one) => ("text" in one && one.text ? [one.text] : []))];
-  });
+/** Values for the redactor: the addresses and credentials of these playbooks. */
+export function secretsIn(playbooks: (Audience & { approvers: { token: string }[] })[], env: NodeJS.ProcessEnv) {
+  const written = playbooks.flatMap((playbook) => [
+    ...destinationsOf(playbook).flatMap(({ url, secret, key }) => [url, secret, key]),
+    playbook.heartbeat,
+    ...playbook.approvers.map(({ token }) => token),
+  ]);
+  return written.map((template = "") => fillVariables(template, env)).filter(Boolean);
 }

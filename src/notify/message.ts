@@ -32,6 +32,7 @@ const EVENT_NAMES: Record<NoticeEvent, string> = {
   acted: "🔧 Action taken",
   recovered: "✅ Recovered",
   stale: "⚪ Stale",
+  undelivered: "📭 Not delivered",
   report: "📋 Report",
 };
 
@@ -50,10 +51,10 @@ export interface Part {
   isQuote?: boolean;
 }
 
-/** `later` are the notices that share its message. */
-export function composeMessage(first: Notice, later: Notice[] = []): Message {
-  const notices = joinBriefs([first, ...later]);
-  const message = notices.length > 1 ? digestOf(notices) : messageOf(notices[0] ?? first);
+/** Several notices make a digest. */
+export function composeMessage(sharing: Notice[]): Message {
+  const notices = joinBriefs(sharing);
+  const message = notices.length > 1 ? digestOf(notices) : messageOf(notices[0] as Notice);
   return { ...message, parts: message.parts.filter((part) => part.text.trim() !== "") };
 }
 
@@ -120,11 +121,9 @@ function digestOf(unsorted: Notice[]): Message {
     const own = [...(details?.links ?? []), { text: "Details", url: incidentUrl ?? issueUrl ?? runUrl ?? report.url }];
     return own.map(({ text, url }) => ({ text: `${text} ${index + 1}`, url }));
   });
-  const listing = inParts(bullets(others));
-  const more = listing.length > 25 ? [{ text: "The rest did not fit in this message." }] : [];
   return {
     headline: `${headlineOf(leading)} (+${count(notices.length - 1, "update")})`,
-    parts: [...parts, ...listing.slice(0, 25), ...more],
+    parts: [...parts, ...inParts(bullets(others))],
     links: safe(links),
     footer: "Agent-Reach",
   };
@@ -221,12 +220,15 @@ export function plainText({ headline, parts, links, footer }: Message): string {
   return [headline, ...parts.map(plainPart), [...addresses, footer].join("\n")].join("\n\n");
 }
 
-/** The JSON of `render`, with parts dropped from the end until it fits. Links and the headline always stay. */
-export function fitted(message: Message, maxBytes: number, render: (message: Message) => object): string {
-  let body = JSON.stringify(render(message));
-  for (let kept = message.parts.length - 1; kept >= 0 && Buffer.byteLength(body) > maxBytes; kept--) {
-    const parts = [...message.parts.slice(0, kept), { text: "The rest did not fit in this message." }];
-    body = JSON.stringify(render({ ...message, parts }));
+/** Drops parts from the end until the message fits, and then links. The summary stays, and our own links go last. */
+export function fitted(whole: Message, fits: (message: Message) => boolean): Message {
+  const { parts, links } = whole;
+  let message = whole;
+  for (let kept = parts.length - 1; kept >= 1 && !fits(message); kept--) {
+    message = { ...whole, parts: [...parts.slice(0, kept), { text: "The rest did not fit in this message." }] };
   }
-  return body;
+  for (let dropped = 1; dropped <= links.length && !fits(message); dropped++) {
+    message = { ...message, links: links.slice(dropped) };
+  }
+  return message;
 }

@@ -21,6 +21,8 @@ export type NoticeEvent =
   | "follow-up"
   /** An approved action ran. */
   | "acted"
+  /** Another sink did not take a message. */
+  | "undelivered"
   /** Belongs to no incident: a scheduled summary, or the answer to a request. */
   | "report";
 
@@ -77,12 +79,6 @@ export interface ShownMember {
   before?: string;
   isNew?: true;
 }
-
-/** A `reason` never holds any part of the sink's URL, which is a credential. */
-export type Delivery =
-  | { status: "delivered" }
-  | { status: "retry"; reason: string; afterMs?: number }
-  | { status: "rejected"; reason: string };
 
 export function isFailure({ event }: Notice): boolean {
   return event === "opened" || event === "reopened" || event === "changed" || event === "flapping";

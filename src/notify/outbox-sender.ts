@@ -1,35 +1,42 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../core/errors.ts";
-import { LEASE_MS, LONGEST_WAIT_MS, retryTime, whileLeased } from "../core/run/lease.ts";
+import { LEASE_MS, retryTime, whileLeased } from "../core/run/lease.ts";
 import { endsWithin } from "../core/run/within.ts";
-import type { Playbook } from "../playbook/playbook.ts";
-import { type Destination, destinationsOf } from "./destinations.ts";
-import type { Delivery, Notice } from "./notice.ts";
+import { dueBatches, roomFor } from "./batches.ts";
+import { type Audience, type Destination, destinationsOf, sinkOf } from "./destinations.ts";
+import type { Notice } from "./notice.ts";
+import { createPace } from "./pace.ts";
 import type { MessageQueue, Waiting } from "./queue.ts";
+import { problemWithSettings, send } from "./send.ts";
+import type { Delivery, Failure, Notices } from "./sink.ts";
+import { isHopeless, isNewsForOthers, messagesForOthers } from "./undelivered.ts";
 
 /** What follows a message to people within this time shares the next one. */
 const WINDOW_MS = 4000;
 const ISSUE_WAIT_MS = 1000;
-/** A sink that says no may be mended, but not by asking it for ever. */
-const MAX_REJECTIONS = 10;
-const MAX_AGE_MS = 3 * 86_400_000;
-const MAX_SHARING_INCIDENTS = 50;
-const MAX_SHARING_NOTICES = 500;
-const READ_BY_PEOPLE: Destination["kind"][] = ["slack", "feishu", "dingtalk", "email"];
+/** While a long queue is sent, it is read again this often, so that critical news can go ahead. */
+const RELIST_MS = 400;
+/** After this many failures in a row the sink is down, and the rest of its queue waits for the next pass. */
+const MAX_FAILURES = 3;
+/** Long enough for a window and a request that times out. */
+const FIRST_ATTEMPT_MS = 15_000;
+const GIVEN_UP = "It is given up.";
 
-export interface SenderOptions {
+export interface SenderOptions<Playbook extends Audience = Audience> {
   env: NodeJS.ProcessEnv;
   redact(text: string): string;
   windowMs?: number;
   /** Where issues are a sink like any other, and not the store. */
   issues?: {
-    show(playbook: Playbook, sink: Destination & { kind: "github" }, notices: Notice[]): Promise<void>;
+    show(playbook: Playbook, sink: Destination, notices: Notice[]): Promise<void>;
     urlOf(key: string): Promise<string | undefined>;
+    /** Why no issue can be written, as far as can be seen without trying. */
+    problemWith(sink: Destination): Promise<string | undefined>;
   };
-  onAttempt?(attempt: Attempt): Promise<void>;
+  onAttempt?(attempt: AttemptMade): Promise<void>;
 }
 
-interface Attempt {
+interface AttemptMade {
   playbook: string;
   sink: string;
   notices: Notice[];
@@ -38,131 +45,196 @@ interface Attempt {
   isFirst: boolean;
 }
 
+/** One playbook's messages to one sink. Passes over them run one after another. */
+interface Line {
+  lastPass: Promise<string[]>;
+  /** The last pass has not begun, so it will see whatever is added now. */
+  isQueued: boolean;
+  sentAt: number;
+  /** Until when the sink has asked us to wait. */
+  pausedUntil: number;
+  /** What was given up since the last flush, which cannot find that in the queue. */
+  lost: Set<string>;
+}
+
 /** Delivers a queue of messages. Each sink has its own line, so one that hangs or fails holds up no other. */
-export function createOutboxSender(queue: MessageQueue, options: SenderOptions) {
+export function createOutboxSender<Playbook extends Audience>(queue: MessageQueue, options: SenderOptions<Playbook>) {
   const { env, redact, issues, windowMs = WINDOW_MS } = options;
-  const lines = new Map<string, { done: Promise<string[]>; isQueued: boolean }>();
-  const sentAt = new Map<string, number>();
+  const lines = new Map<string, Line>();
+  /** By sink, since playbooks that name the same one share its limit. */
+  const paces = new Map<string, ReturnType<typeof createPace>>();
   const ending = new AbortController();
+
+  function lineOf(playbook: Playbook, sink: Destination): Line {
+    const name = `${playbook.name} ${sink.id}`;
+    const unused = { lastPass: Promise.resolve([]), isQueued: false, sentAt: -Infinity, pausedUntil: 0 };
+    if (!lines.has(name)) lines.set(name, { ...unused, lost: new Set() });
+    return lines.get(name) as Line;
+  }
 
   /** Sends what is due, and gives what went wrong. With `early`, what failed before is tried again now. */
   async function deliver(playbook: Playbook, { early = false } = {}): Promise<string[]> {
-    const problems = destinationsOf(playbook).map((sink) => {
-      const name = `${playbook.name} ${sink.id}`;
-      const last = lines.get(name);
-      if (last?.isQueued && !early) return last.done;
-      const before = last?.done.catch(() => {}) ?? Promise.resolve();
-      const done = before.then(() => {
-        line.isQueued = false;
-        return empty(playbook, sink, early);
-      });
-      const line = { done, isQueued: true };
-      lines.set(name, line);
-      return done;
+    const passes = destinationsOf(playbook).map((sink) => {
+      const line = lineOf(playbook, sink);
+      if (line.isQueued && !early) return line.lastPass;
+      line.isQueued = true;
+      line.lastPass = line.lastPass
+        .catch(() => {})
+        .then(() => {
+          line.isQueued = false;
+          return pass(playbook, sink, early);
+        });
+      return line.lastPass;
     });
-    return (await Promise.all(problems)).flat();
+    return (await Promise.all(passes)).flat();
   }
 
-  async function empty(playbook: Playbook, sink: Destination, early: boolean): Promise<string[]> {
-    const name = `${playbook.name} ${sink.id}`;
+  async function pass(playbook: Playbook, sink: Destination, early: boolean): Promise<string[]> {
+    const line = lineOf(playbook, sink);
     const problems = new Set<string>();
-    const failed = new Set<string>();
-    for (;;) {
-      const waiting = (await queue.waiting(playbook.name, sink.id)).filter(({ thread }) => !failed.has(thread));
-      const batches = batchesOf(sink, dueThreads(waiting, early));
-      if (batches.length === 0) return [...problems];
-      const quietMs = (sentAt.get(name) ?? -Infinity) + windowMs - performance.now();
-      if (quietMs > 0 && !ending.signal.aborted) {
-        await sleep(quietMs, undefined, ending).catch(() => {});
-        continue;
-      }
-      for (const batch of batches) {
-        if (batch.some(({ thread }) => failed.has(thread))) continue;
-        const notices = await queue.take(batch, Date.now() + LEASE_MS);
-        if (READ_BY_PEOPLE.includes(sink.kind)) sentAt.set(name, performance.now());
-        const problem = notices.length > 0 ? await attempt(playbook, sink, batch, notices) : undefined;
-        if (problem) problems.add(problem);
-        if (problem || notices.length === 0) for (const { thread } of batch) failed.add(thread);
+    const skipped = new Set<string>();
+    let batches: Waiting[][] = [];
+    let listedAt = 0;
+    async function list() {
+      const isPaused = !early && performance.now() < line.pausedUntil;
+      const waiting = await queue.waiting(playbook.name, sink.id);
+      const ready = waiting.filter(({ thread, isCritical }) => !skipped.has(thread) && (isCritical || !isPaused));
+      batches = dueBatches(sinkOf(sink), ready, { now: Date.now(), early });
+      listedAt = performance.now();
+    }
+
+    for (let failures = 0; failures < MAX_FAILURES; ) {
+      if (batches.length === 0) await list();
+      if (batches.length === 0) break;
+      const turn = await waitForTurn(sink, line, early);
+      if (turn === "stopped") break;
+      if (turn === "waited" || performance.now() - listedAt > RELIST_MS) await list();
+      const batch = batches.shift() ?? [];
+      const notices = batch.length > 0 ? await queue.take(batch, Date.now() + LEASE_MS) : [];
+      const problem = notices.length > 0 ? await attempt(playbook, sink, batch, notices as Notices) : undefined;
+      failures = problem ? failures + 1 : 0;
+      if (problem) problems.add(problem);
+      // With no notices, another process has them.
+      if (problem || notices.length === 0) {
+        for (const { thread } of batch) skipped.add(thread);
+        batches = [];
       }
     }
+    if (!early) return [...problems];
+    const lost = [...line.lost];
+    line.lost.clear();
+    return [...new Set([...lost, ...problems])];
   }
 
-  async function attempt(playbook: Playbook, sink: Destination, batch: Waiting[], notices: Notice[]) {
-    const ids = batch.map(({ id }) => id);
-    const renew = () => queue.renew(ids, Date.now() + LEASE_MS);
-    const delivery = await whileLeased(renew, LEASE_MS, () => sendTo(playbook, sink, notices)).catch(
+  /** A flush waits out the sink's pace. A server that is stopping does not, and leaves the rest to the next one. */
+  async function waitForTurn(sink: Destination, line: Line, isFlush: boolean): Promise<"now" | "waited" | "stopped"> {
+    const { batch, pace } = sinkOf(sink);
+    const quietMs = batch === "digest" ? line.sentAt + windowMs - performance.now() : 0;
+    if (quietMs > 0) await sleep(quietMs, undefined, ending).catch(() => {});
+    if (pace && !paces.has(sink.id)) paces.set(sink.id, createPace(pace));
+    const paceMs = paces.get(sink.id)?.(performance.now()) ?? 0;
+    if (paceMs === 0) return quietMs > 0 ? "waited" : "now";
+    return sleep(paceMs, "waited" as const, isFlush ? {} : ending).catch(() => "stopped" as const);
+  }
+
+  /** Sends as many of the taken messages as have room in one request, and gives what went wrong. */
+  async function attempt(playbook: Playbook, sink: Destination, taken: Waiting[], all: Notices) {
+    const room = roomFor(sinkOf(sink), all);
+    const batch = taken.slice(0, room);
+    const notices = all.slice(0, room) as Notices;
+    if (room < taken.length) await queue.renew(idsOf(taken.slice(room)), 0);
+
+    lineOf(playbook, sink).sentAt = performance.now();
+    const isFirst = batch.some(({ attempts }) => attempts === 0);
+    const renew = () => queue.renew(idsOf(batch), Date.now() + LEASE_MS);
+    const delivery = await whileLeased(renew, LEASE_MS, () => sendTo(playbook, sink, batch, notices)).catch(
       (error): Delivery => ({ status: "retry", reason: messageOf(error) }),
     );
+    const failure = delivery.status === "delivered" ? undefined : { ...delivery, reason: redact(delivery.reason) };
+    const problem = failure && (await afterFailure(playbook, sink, { batch, notices, failure }));
+    if (!failure) await queue.remove(idsOf(batch));
     const { status } = delivery;
-    const reason = status === "delivered" ? undefined : redact(delivery.reason);
-    const failures = Math.min(...batch.map(({ attempts }) => attempts)) + 1;
-    const isHopeless = ({ attempts, createdAt }: Waiting) =>
-      (attempts > 0 && Date.now() - createdAt > MAX_AGE_MS) || (status === "rejected" && attempts >= MAX_REJECTIONS);
-    const kept = reason ? batch.filter((message) => !isHopeless(message)).map(({ id }) => id) : [];
-    const asked = status === "retry" ? delivery.afterMs : undefined;
-    await queue.remove(ids.filter((id) => !kept.includes(id)));
-    await queue.postpone(kept, asked ? Date.now() + asked : retryTime(failures));
-    await options.onAttempt?.({
-      playbook: playbook.name,
-      sink: sink.kind,
-      notices,
-      status,
-      reason,
-      isFirst: failures === 1,
-    });
-    return reason && `Not sent to ${sink.kind}: ${reason}${kept.length > 0 ? "" : " It is given up."}`;
+    const made = { playbook: playbook.name, sink: sink.kind, notices, status, reason: failure?.reason, isFirst };
+    await options.onAttempt?.(made);
+    return problem;
   }
 
-  async function sendTo(playbook: Playbook, sink: Destination, notices: Notice[]): Promise<Delivery> {
-    if (sink.kind === "github") {
-      await issues?.show(playbook, sink, notices);
+  async function sendTo(playbook: Playbook, sink: Destination, batch: Waiting[], notices: Notices): Promise<Delivery> {
+    if (issues && sink.kind === "github") {
+      await issues.show(playbook, sink, notices);
       return { status: "delivered" };
     }
-    const [first, ...later] = notices as [Notice, ...Notice[]];
-    const { send } = await import("./send.ts");
-    if (!issues || !first.incident) return send(sink, first, { env, later });
+    const [first, ...later] = notices;
+    const settled = batch.map((message) => message.settled);
+    if (!issues || !first.incident) return send(sink, notices, { env, settled });
     // A message is better with the issue's link, but not worth holding up for it.
     const github = destinationsOf(playbook).find(({ kind }) => kind === "github");
-    const issuing = first.event === "opened" && lines.get(`${playbook.name} ${github?.id}`);
-    if (issuing) await endsWithin(issuing.done, first.severity === "critical" ? ISSUE_WAIT_MS : 2 * ISSUE_WAIT_MS);
+    if (github && first.event === "opened") {
+      const waitMs = first.severity === "critical" ? ISSUE_WAIT_MS : 2 * ISSUE_WAIT_MS;
+      await endsWithin(lineOf(playbook, github).lastPass, waitMs);
+    }
     const issueUrl = await issues.urlOf(first.incident);
-    return send(sink, { ...first, issueUrl }, { env, later });
+    return send(sink, [{ ...first, issueUrl }, ...later], { env, settled });
+  }
+
+  /** Tells the other sinks if it is news, and keeps what is worth another attempt. */
+  async function afterFailure(
+    playbook: Playbook,
+    sink: Destination,
+    failed: { batch: Waiting[]; notices: Notices; failure: Failure },
+  ): Promise<string> {
+    const { batch, failure } = failed;
+    const { afterMs, settled } = failure;
+    const line = lineOf(playbook, sink);
+    const now = Date.now();
+    const attempt = { ...failed, waiting: await queue.waiting(playbook.name, sink.id) };
+    const isReported = isNewsForOthers(attempt, now);
+    if (isReported) await queue.add(messagesForOthers(playbook, sink, attempt));
+
+    const kept = batch.filter((message) => !isHopeless(message, failure, now));
+    const failures = Math.min(...batch.map(({ attempts }) => attempts)) + 1;
+    await queue.remove(idsOf(batch.filter((message) => !kept.includes(message))));
+    await queue.postpone(idsOf(kept), afterMs ? now + afterMs : retryTime(failures), { isReported, settled });
+    if (afterMs) line.pausedUntil = performance.now() + afterMs;
+    // What goes wrong in that pass is met again by the next.
+    if (isReported) deliver(playbook).catch(() => {});
+
+    const problem = `Not sent to ${sink.kind}: ${failure.reason}`;
+    if (kept.length > 0) return problem;
+    line.lost.add(`${problem} ${GIVEN_UP}`);
+    return `${problem} ${GIVEN_UP}`;
+  }
+
+  /** Why critical news would not reach everyone now. */
+  async function obstacles(playbook: Playbook): Promise<string[]> {
+    const found = destinationsOf(playbook).map(async (sink) => {
+      const problem = sink.kind === "github" ? await issues?.problemWith(sink) : problemWithSettings(sink, env);
+      if (problem) return [problem];
+      const critical = async () => (await queue.waiting(playbook.name, sink.id)).filter(({ isCritical }) => isCritical);
+      // A server sends in the background, and its heartbeat must not go out ahead of the sink's answer.
+      if (playbook.heartbeat && (await critical()).some(({ attempts }) => attempts === 0)) {
+        await endsWithin(lineOf(playbook, sink).lastPass, FIRST_ATTEMPT_MS);
+      }
+      const isStuck = (await critical()).some(({ attempts }) => attempts > 0);
+      return isStuck ? [`A critical message has not been delivered to ${sink.kind}.`] : [];
+    });
+    return (await Promise.all(found)).flat();
   }
 
   return {
     deliver,
+    obstacles,
     /** The process is about to end, so nothing more can come to share a message. */
     stopWaiting: () => ending.abort(),
-    idle: () => Promise.allSettled([...lines.values()].map(({ done }) => done)),
+    idle: () => Promise.allSettled([...lines.values()].map(({ lastPass }) => lastPass)),
   };
 }
 
-/** Of each thread, the messages before the first that must wait. */
-function dueThreads(waiting: Waiting[], early: boolean): Waiting[][] {
-  const now = Date.now();
-  const threads = new Map<string, Waiting[]>();
-  const blocked = new Set<string>();
-  for (const message of waiting) {
-    const { thread, dueAt, leasedUntil, attempts, createdAt } = message;
-    const isFree = leasedUntil <= now || leasedUntil > now + 6 * LEASE_MS;
-    const isDue =
-      dueAt <= now || dueAt > now + LONGEST_WAIT_MS || createdAt > now + LEASE_MS || (early && attempts > 0);
-    if (!isFree || !isDue) blocked.add(thread);
-    if (blocked.has(thread)) continue;
-    if (!threads.has(thread)) threads.set(thread, []);
-    threads.get(thread)?.push(message);
-  }
-  return [...threads.values()];
+/** Whether a problem that `deliver` gave is about messages that will not be tried again. */
+export function isGivenUp(problem: string): boolean {
+  return problem.endsWith(GIVEN_UP);
 }
 
-/** What goes in one request: for people, all that is due; for an issue, one thread; for a program, one notice. */
-function batchesOf({ kind }: Destination, threads: Waiting[][]): Waiting[][] {
-  if (kind === "github") return threads.map((thread) => thread.slice(0, MAX_SHARING_NOTICES));
-  if (!READ_BY_PEOPLE.includes(kind)) return threads.flat().map((message) => [message]);
-  const batches: Waiting[][] = [];
-  for (let start = 0; start < threads.length; start += MAX_SHARING_INCIDENTS) {
-    const sharing = threads.slice(start, start + MAX_SHARING_INCIDENTS);
-    batches.push(sharing.flatMap((thread) => thread.slice(0, MAX_SHARING_NOTICES / sharing.length)));
-  }
-  return batches;
+function idsOf(messages: Waiting[]): string[] {
+  return messages.map(({ id }) => id);
 }

@@ -20,19 +20,29 @@ export interface Waiting {
   dueAt: number;
   leasedUntil: number;
   createdAt: number;
+  /** It is critical, or comes before one of its thread that is. */
+  isCritical: boolean;
+  /** The other sinks have been told that it failed. */
+  isReported: boolean;
+  /** The recipients who need no further attempt. */
+  settled: string[];
 }
+
+/** What a failed attempt leaves to remember. `settled` adds to what a message has. */
+type Progress = Partial<Pick<Waiting, "isReported" | "settled">>;
 
 /** Messages that have not been delivered yet: rows of the database, or a list where there is none. */
 export interface MessageQueue {
   add(messages: Message[]): Promise<void>;
   /** Puts the finished notice in the place of one that was held. Gives how many messages were still there to change. */
   release(notice: Notice): Promise<number>;
-  /** Oldest first. */
+  /** Critical ones first, and then the oldest. */
   waiting(playbook: string, sink: string): Promise<Waiting[]>;
   /** Leases all of them and gives their notices, or none if another process has one or has sent it. */
   take(messages: Waiting[], until: number): Promise<Notice[]>;
+  /** With an `until` of 0, gives them back untried. */
   renew(ids: string[], until: number): Promise<void>;
-  postpone(ids: string[], dueAt: number): Promise<void>;
+  postpone(ids: string[], dueAt: number, progress?: Progress): Promise<void>;
   remove(ids: string[]): Promise<void>;
 }
 
@@ -46,27 +56,51 @@ export function placeOf({ sink, notice }: Message): Pick<Waiting, "id" | "thread
   return { id: `${sink}/${notice.id}`, thread: `${sink}/${notice.incident ?? notice.id}` };
 }
 
-/** For one process, so it needs no leases. What it still holds when the process ends is lost. */
-export function memoryQueue(): MessageQueue {
-  const messages = new Map<string, Message & Waiting>();
+export type QueuedMessage = Message & Waiting;
+
+interface MemoryQueue extends MessageQueue {
+  all(): QueuedMessage[];
+  /** Takes on what another process still held when it ended. */
+  restore(earlier: QueuedMessage[]): void;
+}
+
+/** For one process, so it needs no leases. */
+export function memoryQueue(): MemoryQueue {
+  const messages = new Map<string, QueuedMessage>();
+  const all = () => [...messages.values()];
   const among = (ids: string[]) => ids.flatMap((id) => messages.get(id) ?? []);
   return {
+    all,
+    restore(earlier) {
+      for (const message of earlier) messages.set(message.id, message);
+    },
     async add(added) {
       for (const message of added) {
         const place = placeOf(message);
-        messages.set(place.id, { ...message, ...place, attempts: 0, leasedUntil: 0, createdAt: Date.now() });
+        if (messages.has(place.id)) continue;
+        const untried = { attempts: 0, leasedUntil: 0, isCritical: false, isReported: false, settled: [] };
+        messages.set(place.id, { ...message, ...place, ...untried, createdAt: Date.now() });
+        if (message.notice.severity !== "critical") continue;
+        for (const one of all()) one.isCritical ||= one.thread === place.thread;
       }
     },
     async release(notice) {
-      const held = [...messages.values()].filter((message) => message.notice.id === notice.id);
+      const held = all().filter((message) => message.notice.id === notice.id);
       return held.map((message) => Object.assign(message, { notice, dueAt: 0 })).length;
     },
     waiting: async (playbook, sink) =>
-      [...messages.values()].filter((one) => one.playbook === playbook && one.sink === sink),
+      all()
+        .filter((one) => one.playbook === playbook && one.sink === sink)
+        .sort((a, b) => Number(b.isCritical) - Number(a.isCritical)),
     take: async (taken) => among(taken.map(({ id }) => id)).map(({ notice }) => notice),
     renew: async () => {},
-    async postpone(ids, dueAt) {
-      for (const message of among(ids)) Object.assign(message, { dueAt, attempts: message.attempts + 1 });
+    async postpone(ids, dueAt, { isReported = false, settled = [] } = {}) {
+      for (const message of among(ids)) {
+        message.dueAt = dueAt;
+        message.attempts += 1;
+        message.isReported ||= isReported;
+        message.settled = [...message.settled, ...settled];
+      }
     },
     async remove(ids) {
       for (const id of ids) messages.delete(id);

@@ -1,42 +1,65 @@
-/** An entry of a playbook's `notify`, as written: `${{ env.NAME }}` is filled only when sending. */
-export interface Sink {
-  kind: "slack" | "feishu" | "dingtalk" | "webhook" | "pagerduty" | "email";
-  url: string;
-  /** What it signs with, or PagerDuty's key. */
+import * as z from "zod";
+import { Severity } from "../core/severity.ts";
+import type { Message } from "./message.ts";
+import type { Notice } from "./notice.ts";
+
+export const When = z
+  .strictObject({
+    severity: z.union([Severity, z.array(Severity).min(1)]).describe("One, with all that are graver, or an exact list"),
+  })
+  .optional()
+  .describe("The incidents that it hears of. Default: all, and reports too");
+
+/** The keys that mean the same in every sink that has them. `url`, `secret` and `key` are credentials. */
+export interface CommonSettings {
+  url?: string;
   secret?: string;
-  from?: string;
+  key?: string;
   to?: string[];
+  repo?: string;
+  when?: z.infer<typeof When>;
 }
 
-export interface ResolvedSink extends Pick<Sink, "secret" | "from" | "to"> {
-  url: URL;
+/** All that is particular to one kind of sink. Each is a file in `sinks/`, and is listed in `destinations.ts`. */
+export interface Sink<Settings extends CommonSettings = CommonSettings> {
+  name: string;
+  /** Of its entry under a playbook's `notify`. */
+  schema: z.ZodType<Settings>;
+  /** What its `url` starts with, less the s of TLS. Default: http. */
+  scheme?: string;
+  /** What goes in one request: a digest of all that is due, one incident's notices, or one notice. */
+  batch: "digest" | "incident" | "notice";
+  /** Whether it has any use for the notice. Default: any but a refresh. */
+  takes?(notice: Notice): boolean;
+  /** Whether the service takes a message of this size. */
+  fits?(message: Message): boolean;
+  /** No more than `burst` go at once, and no more than `perMinute` in any minute. */
+  pace?: { perMinute: number; burst: number };
+  /** One attempt, with the variables in `settings` filled in. Trying again is the outbox's job. */
+  send?(settings: Settings, notices: Notices, attempt: Attempt): Promise<Delivery>;
 }
 
-const VARIABLE = /\$\{\{\s*env\.(\w+)\s*\}\}/g;
+export type Notices = [Notice, ...Notice[]];
 
-export function resolveSink(sink: Sink, env: NodeJS.ProcessEnv): ResolvedSink | { problem: string } {
-  const { kind, secret, from, to } = sink;
-  const names = [...[sink.url, secret, from, to].join(" ").matchAll(VARIABLE)].map(([, name = ""]) => name);
-  const unset = names.find((name) => !env[name]?.trim());
-  if (unset) return { problem: `${unset} is not set, and the ${kind} sink needs it. Set it in the environment.` };
-  const url = fill(sink.url, env);
-  const scheme = kind === "email" ? "smtp" : "http";
-  if (!new RegExp(`^${scheme}s?://`, "i").test(url) || !URL.canParse(url)) {
-    return { problem: `The ${kind} sink's url is not an ${scheme} or ${scheme}s address. Check ${names[0] ?? "it"}.` };
-  }
-  return {
-    url: new URL(url),
-    secret: secret && fill(secret, env),
-    from: from && fill(from, env),
-    to: to?.map((address) => fill(address, env)),
-  };
+export interface Attempt {
+  now: number;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** For each notice, what earlier attempts gave as `settled`. */
+  settled?: string[][];
 }
 
-/** Values for the redactor: a sink's URL is a credential. */
-export function secretsOf(sink: Sink, env: NodeJS.ProcessEnv): string[] {
-  return [sink.url, sink.secret ?? ""].map((value) => fill(value, env)).filter(Boolean);
-}
+export type Delivery = { status: "delivered" } | Failure;
 
-function fill(template: string, env: NodeJS.ProcessEnv): string {
-  return template.replace(VARIABLE, (_, name) => env[name]?.trim() ?? "");
+export interface Failure {
+  /** Waiting may help a `retry`. What is `rejected` needs someone to mend the sink. */
+  status: "retry" | "rejected";
+  /** Never holds any part of the sink's URL, which is a credential. */
+  reason: string;
+  /** How long the service has asked us to wait. */
+  afterMs?: number;
+  /** Names the recipients who need no further attempt, where a sink has several. */
+  settled?: string[];
+  /** Every recipient has either accepted it or refused it for good. */
+  isFinal?: boolean;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { CATEGORIES } from "../core/report/report.ts";
 import { Severity } from "../core/severity.ts";
+import { NotifyEntry } from "../notify/destinations.ts";
 import { Duration } from "./duration.ts";
 
 const Name = z.string().regex(/^[A-Za-z][\w-]{0,47}$/, "Use letters, digits, _ and -, starting with a letter");
@@ -190,38 +191,6 @@ export const RecipeEntry = z.strictObject({
 });
 export type RecipeEntry = z.infer<typeof RecipeEntry>;
 
-const When = z
-  .strictObject({
-    severity: z.union([Severity, z.array(Severity).min(1)]).describe("One, with all that are graver, or an exact list"),
-  })
-  .optional()
-  .describe("The incidents that it hears of. Default: all, and reports too");
-
-const Hook = z.strictObject({ url: z.string(), secret: z.string().optional(), when: When });
-
-const PagerDuty = z.strictObject({
-  key: z.string().describe("The integration key of an Events API v2 integration"),
-  url: z.string().default("https://events.pagerduty.com/v2/enqueue"),
-  when: When,
-});
-
-const Email = z.strictObject({
-  url: z.string().describe("The mail server: smtp://user:password@host:587, or smtps://"),
-  from: z.string(),
-  to: z.union([z.string().transform((address) => [address]), Texts.min(1)]),
-  when: When,
-});
-
-const Notify = z.union([
-  z.strictObject({ github: z.strictObject({ repo: z.string().optional(), when: When }) }),
-  z.strictObject({ slack: Hook.omit({ secret: true }) }),
-  z.strictObject({ feishu: Hook }),
-  z.strictObject({ dingtalk: Hook }),
-  z.strictObject({ webhook: Hook }),
-  z.strictObject({ pagerduty: PagerDuty }),
-  z.strictObject({ email: Email }),
-]);
-
 const Triggers = z.strictObject({
   schedule: z.strictObject({ cron: z.string(), timezone: z.string().optional() }).optional(),
   alert: z.record(z.string(), Globs).optional().describe("Globs for each label; all labels must match"),
@@ -301,9 +270,12 @@ export const PlaybookFile = z.strictObject({
     .strictObject({ rerun: Globs.default([]) })
     .prefault({})
     .describe("`rerun` lists the workflows whose flaky and infrastructure failures are rerun once with no label"),
-  notify: z.array(Notify).default([]).describe("Where reports go"),
+  notify: z.array(NotifyEntry).default([]).describe("Where reports go"),
   incidents: Incidents.prefault({}),
-  heartbeat: z.string().optional().describe("An address that is fetched after each patrol"),
+  heartbeat: z
+    .string()
+    .optional()
+    .describe("An address that is fetched while checks run and critical messages get through"),
   runs_on: Name.optional().describe("The pool of machines that may run it, when several share a database"),
   report: z
     .enum(["changes", "always"])

@@ -8,6 +8,7 @@ import type { Store } from "./database/store.ts";
 
 /** They repeat an entry of the timeline, which needs no second one to say that it was passed on. */
 const ECHOES = ["acknowledged", "snoozed", "note"];
+const NO_REPOSITORY = "The github sink names no repository. Write it as github: { repo: owner/name }.";
 
 export type StoredSender = ReturnType<typeof createStoredSender>;
 
@@ -28,11 +29,17 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
     return connection;
   }
 
-  const issues: SenderOptions["issues"] = {
+  const issues: SenderOptions<Playbook>["issues"] = {
+    async problemWith({ repo = env.GITHUB_REPOSITORY }) {
+      if (!repo) return NO_REPOSITORY;
+      const { hasCredentials } = await import("../github/credentials.ts");
+      if (hasCredentials(env)) return undefined;
+      return "GITHUB_TOKEN is not set, and the github sink needs it, or AGENT_REACH_APP_ID. Set it in the environment.";
+    },
     urlOf: async (key) => (await store.incidents.get(key))?.issue?.url,
     async show(playbook, sink, notices) {
       const repository = sink.repo ?? env.GITHUB_REPOSITORY;
-      if (!repository) throw new Error("It names no repository. Write it as github: { repo: owner/name }.");
+      if (!repository) throw new Error(NO_REPOSITORY);
       const { showInIssue } = await import("../flows/incidents/incident-issue.ts");
       const isFirst = sink.id === destinationsOf(playbook).find(({ kind }) => kind === "github")?.id;
       // Every notice brings the list of alerts up to date.

@@ -4,6 +4,7 @@ import type { IncidentRecord } from "../flows/incidents/record.ts";
 import { MODEL_WAIT_MS, type MonitorDeps } from "../flows/monitor/deps.ts";
 import { destinationsOf, kindOf, sinksFor } from "../notify/destinations.ts";
 import type { Notice } from "../notify/notice.ts";
+import { isGivenUp } from "../notify/outbox-sender.ts";
 import { type Message, messagesOf } from "../notify/queue.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import type { Store } from "./database/store.ts";
@@ -105,11 +106,10 @@ export function monitorDeps(
         if (onPosted) return [];
         sender.stopWaiting();
         const problems = await sender.deliver(playbook, { early: true });
-        return problems.map((problem) =>
-          problem.endsWith("given up.") ? problem : `${problem} It is kept to send later.`,
-        );
+        return problems.map((problem) => (isGivenUp(problem) ? problem : `${problem} It is kept to send later.`));
       },
     },
+    obstacles: () => sender.obstacles(playbook),
     patrols: store.patrols,
     tokensToday: store.tokens.today,
     github: sender.github,

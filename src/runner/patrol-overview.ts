@@ -47,10 +47,8 @@ export async function patrolOverview(store: Store, playbooks: Playbook[], length
         ? found.map(({ key, status }) => ({ key, name: nameAt(status.site), status }))
         : [{ key: "", name: nameAt() }];
     });
-    return {
-      ...history,
-      targets,
-      isLate: gapSince(history.recent.at(-1)?.createdAt, playbook?.on.schedule) !== undefined,
-    };
+    const last = history.recent.at(-1);
+    const gap = gapSince(last && { ranAt: last.createdAt }, playbook?.on.schedule, Date.now());
+    return { ...history, targets, isLate: gap !== undefined };
   });
 }

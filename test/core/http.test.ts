@@ -7,7 +7,7 @@ import { request } from "../../src/core/http.ts";
 import { buildReport } from "../../src/core/run/context.ts";
 import { connectGitHub } from "../../src/github/client.ts";
 import { getRepository } from "../../src/github/repository.ts";
-import { pingHeartbeat } from "../../src/notify/heartbeat.ts";
+import { sendHeartbeat } from "../../src/notify/heartbeat.ts";
 import { send } from "../../src/notify/send.ts";
 import { runAction } from "../support/action.ts";
 import { runContext } from "../support/context.ts";
@@ -62,9 +62,9 @@ it.each([
   const report = buildReport(runContext({ env: {} }), { outcome: "healthy", title: "Test" });
   expect(await getRepository(connectGitHub(github.connection))).toMatchObject({ default_branch: "main" });
   expect((await ask(model.env)).text).toBe("Yes.");
-  expect(await pingHeartbeat(heart.url, {})).toBeUndefined();
+  expect(await sendHeartbeat({ heartbeat: heart.url }, {}, [])).toEqual([]);
   const notice = { id: "1", event: "report", playbook: "p", report };
-  expect(await send({ kind: "webhook", url: sink.url }, notice, { env: {} })).toEqual({ status: "delivered" });
+  expect(await send({ kind: "webhook", url: sink.url }, [notice], { env: {} })).toEqual({ status: "delivered" });
   expect(new Set(seen).size).toBe(count);
 });
 

@@ -1,10 +1,7 @@
 import { createHmac } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { dingtalk } from "../../src/notify/dingtalk.ts";
-import { feishu } from "../../src/notify/feishu.ts";
 import { send } from "../../src/notify/send.ts";
-import { slack } from "../../src/notify/slack.ts";
 import { startReceiver } from "../support/receiver.ts";
 
 const NOW = 1_700_000_000_000;
@@ -26,7 +23,7 @@ function notice(text = "The disk is full.", findings = 1) {
 
 async function sent(kind, { reply, secret, text, ...options } = {}) {
   const { url, requests } = await startReceiver(reply);
-  const delivery = await send({ kind, url: `${url}?key=1`, secret }, notice(text), { env: {}, now: NOW, ...options });
+  const delivery = await send({ kind, url: `${url}?key=1`, secret }, [notice(text)], { env: {}, now: NOW, ...options });
   return { delivery, ...requests[0] };
 }
 
@@ -56,6 +53,8 @@ describe("signing", () => {
 it.each([
   ["slack", { body: "ok" }, { status: "delivered" }],
   ["slack", { status: 429, headers: { "retry-after": "7" } }, { status: "retry", afterMs: 7000 }],
+  ["slack", { body: "<!doctype html><title>Sign in</title>" }, { status: "retry", reason: /web page/ }],
+  ["pagerduty", { body: "<html>Sign in</html>" }, { status: "retry", reason: /web page/ }],
   ["slack", { status: 503 }, { status: "retry" }],
   ["slack", { status: 410, body: "channel_is_archived" }, { status: "rejected", reason: /channel_is_archived/ }],
   ["webhook", { status: 302, headers: { location: "/other" } }, { status: "rejected", reason: /Redirects/ }],
@@ -91,23 +90,14 @@ it.each([
   [{}, /HOOK is not set/],
   [{ HOOK: "hooks.example.com/credential" }, /not an http or https address. Check HOOK/],
 ])("names the variable at fault in %j", async (env, reason) => {
-  const delivery = await send({ kind: "slack", url: "${{ env.HOOK }}" }, notice(), { env });
+  const delivery = await send({ kind: "slack", url: "${{ env.HOOK }}" }, [notice()], { env });
   expect(delivery).toEqual({ status: "retry", reason: expect.stringMatching(reason) });
 });
 
 it("turns a login in the URL into a header", async () => {
   const { url, requests } = await startReceiver();
-  await send({ kind: "webhook", url: url.replace("//", "//me:p%40ss@") }, notice(), { env: {} });
+  await send({ kind: "webhook", url: url.replace("//", "//me:p%40ss@") }, [notice()], { env: {} });
   expect(requests[0].headers.authorization).toBe(`Basic ${btoa("me:p@ss")}`);
-});
-
-it("holds DingTalk's 21st message until the minute is over", async () => {
-  const { url, requests } = await startReceiver();
-  const at = (now) => send({ kind: "dingtalk", url }, notice(), { env: {}, now });
-  for (let message = 0; message < 20; message++) await at(NOW);
-  expect(await at(NOW + 1000)).toMatchObject({ status: "retry", afterMs: 59_000 });
-  expect(await at(NOW + 60_000)).toEqual({ status: "delivered" });
-  expect(requests).toHaveLength(21);
 });
 
 describe("untrusted text", () => {
@@ -126,17 +116,24 @@ describe("untrusted text", () => {
     expect((await sent("webhook", { text })).body.text).not.toMatch(/<!channel|@everyone/);
   });
 
-  it("stays within each service's limits and keeps the link", () => {
+  it("stays within each service's limits and keeps the link", async () => {
+    const { url, requests } = await startReceiver();
     const piece = fc.constantFrom("&", "<", "磁", "😀", "\n", "`", '"', "\\", "@here", "a");
     const long = fc.tuple(fc.string({ unit: piece, minLength: 1, maxLength: 5 }), fc.integer({ min: 1, max: 1500 }));
-    fc.assert(
-      fc.property(long, ([unit, times]) => {
-        const bodyFor = (channel) => channel.request(notice(unit.repeat(times), 5), { secret: "s", now: NOW }).body;
-        for (const body of [feishu, dingtalk].map(bodyFor)) {
+    await fc.assert(
+      fc.asyncProperty(long, async ([unit, times]) => {
+        async function bodyFor(kind) {
+          await send({ kind, url, secret: "s" }, [notice(unit.repeat(times), 5)], { env: {} });
+          return requests.at(-1).raw;
+        }
+        for (const body of [await bodyFor("feishu"), await bodyFor("dingtalk")]) {
           expect(Buffer.byteLength(body)).toBeLessThanOrEqual(20_000);
           expect(body).toContain("/issues/1");
         }
-        const sections = JSON.parse(bodyFor(slack)).blocks.flatMap((block) => block.text?.text ?? []);
+        const slack = await bodyFor("slack");
+        expect(slack.length).toBeLessThan(11_000);
+        expect(slack).toContain("/issues/1");
+        const sections = JSON.parse(slack).blocks.flatMap((block) => block.text?.text ?? []);
         for (const section of sections) {
           expect(section.length).toBeLessThanOrEqual(3000);
           expect(section).not.toMatch(/&(?!amp;|lt;|gt;)|\p{Surrogate}/u);

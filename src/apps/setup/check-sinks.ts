@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { buildReport, type RunContext } from "../../core/run/context.ts";
 import { destinationsOf } from "../../notify/destinations.ts";
-import { send } from "../../notify/send.ts";
-import { resolveSink } from "../../notify/sink.ts";
+import { problemWithSettings, send } from "../../notify/send.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { type Checkup, failing, healthy } from "./checkup.ts";
 
@@ -14,15 +13,15 @@ export function checkSinks(context: RunContext, playbook: Playbook, sendTest = f
       .map(async (sink) => {
         const name = `${sink.kind} of ${playbook.name}`;
         const fix = `Correct it under \`notify:\` in ${playbook.file}, or in this account's environment.`;
-        const target = resolveSink(sink, context.env);
-        if ("problem" in target) return failing(name, target.problem, fix);
+        const problem = problemWithSettings(sink, context.env);
+        if (problem) return failing(name, problem, fix);
         if (sink.kind === "pagerduty")
           return healthy(name, "Its key is set. It is not tried, since that would page someone.");
         if (!sendTest) return healthy(name, "Its address is set. Add --send-test to post a message to it.");
         const report = buildReport(context, { outcome: "healthy", title: "A test message from agent-reach doctor" });
         const delivery = await send(
           sink,
-          { id: randomUUID(), event: "report", playbook: playbook.name, report },
+          [{ id: randomUUID(), event: "report", playbook: playbook.name, report }],
           context,
         );
         return delivery.status === "delivered"

@@ -9,6 +9,7 @@ export const MODEL_WAIT_MS = 15_000;
 /** What one patrol carries from run to run. */
 export interface PatrolMemory {
   ranAt: number;
+  ranBeforeAt?: number;
   status?: PatrolStatus;
   /** Each check's output when it was last healthy. */
   healthy: Record<string, string>;
@@ -30,6 +31,8 @@ export interface MonitorDeps {
   modelWaitMs: number;
   incidents: IncidentStore;
   outbox: Outbox;
+  /** Why critical news would not reach every sink now. */
+  obstacles(): Promise<string[]>;
   patrols: {
     get(key: string): Promise<PatrolMemory | undefined>;
     set(key: string, memory: PatrolMemory): Promise<void>;
@@ -48,6 +51,7 @@ export function dryDeps({ site, github }: Pick<MonitorDeps, "site" | "github">):
     modelWaitMs: MODEL_WAIT_MS,
     incidents: { capacity: Infinity, get: async () => undefined, revise: async (_, change) => change(undefined) },
     outbox: { post: async () => {}, release: async () => true, flush: async () => [] },
+    obstacles: async () => [],
     patrols: { get: async () => undefined, set: async () => {} },
     tokensToday: async () => 0,
     github,

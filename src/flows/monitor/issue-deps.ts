@@ -5,6 +5,7 @@ import type { GitHub } from "../../github/client.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { openIncidentIssues } from "../incidents/incident-issue.ts";
 import { memoryOutbox } from "../incidents/outbox.ts";
+import { unsentInIssue } from "../incidents/unsent-issue.ts";
 import { dryDeps, type MonitorDeps } from "./deps.ts";
 
 /** For the Action, which remembers nothing but the incidents in the repository `issues`. */
@@ -13,6 +14,8 @@ export async function issueDeps(
   playbook: Playbook,
   { issues, github }: { issues: GitHub; github: MonitorDeps["github"] },
 ) {
-  const store = await openIncidentIssues(issues, playbook, memoryOutbox([playbook], context));
-  return { ...dryDeps({ github }), ...store, runId: randomUUID(), executor: ACTION_EXECUTOR, isDry: false };
+  const sinks = memoryOutbox([playbook], context, unsentInIssue(issues, [playbook]));
+  const store = await openIncidentIssues(issues, playbook, sinks);
+  const obstacles = () => sinks.obstacles(playbook);
+  return { ...dryDeps({ github }), ...store, obstacles, runId: randomUUID(), executor: ACTION_EXECUTOR, isDry: false };
 }

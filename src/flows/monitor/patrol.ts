@@ -4,14 +4,15 @@ import { gravest } from "../../core/report/gravest.ts";
 import { someOf } from "../../core/report/phrases.ts";
 import type { Report } from "../../core/report/report.ts";
 import { announce, buildReport, type RunContext, separateContext } from "../../core/run/context.ts";
-import { pingHeartbeat } from "../../notify/heartbeat.ts";
+import { sendHeartbeat } from "../../notify/heartbeat.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { forEachTarget } from "../../playbook/targets.ts";
 import { isBad, type Reading, runChecks } from "../../tools/checks/run.ts";
 import { createExecutor } from "../../tools/executor.ts";
 import { afterDelivery } from "../incidents/conclusions.ts";
+import { isInMaintenance } from "../incidents/policy.ts";
 import type { MonitorDeps, PatrolMemory } from "./deps.ts";
-import { gapSince } from "./missed-runs.ts";
+import { gapNotice, gapSince, gapWarning } from "./missed-runs.ts";
 import { identify } from "./patrol-identity.ts";
 import { track } from "./patrol-incident.ts";
 import { statusAfter } from "./patrol-status.ts";
@@ -37,14 +38,27 @@ export async function patrol(
   const order = Date.now();
   const judge = (run: TargetRun) => judgeTarget({ ...context, ...run.tallies }, deps, run, order);
   // A target that hangs does not hold up news of another.
-  const reports = await Promise.all((given ?? checkTargets(context, playbook)).map(async (run) => judge(await run)));
-  const delivered = await afterDelivery(
-    context,
-    deps.outbox,
-    playbook.targets.length > 0 ? joined(context, playbook, reports) : (reports[0] as Report),
-  );
-  const problem = deps.isDry ? undefined : await pingHeartbeat(playbook.heartbeat, context.env);
-  return problem ? { ...delivered, warnings: [...delivered.warnings, problem] } : delivered;
+  const judged = await Promise.all((given ?? checkTargets(context, playbook)).map(async (run) => judge(await run)));
+  const gap = judged.find(({ gap }) => gap?.isWorthAMessage)?.gap;
+  if (gap && !isInMaintenance(playbook)) await deps.outbox.post(gapNotice(context, playbook, gap, deps.runId));
+  const reports = judged.map(({ report }) => report);
+  const report = playbook.targets.length > 0 ? joined(context, playbook, reports) : (reports[0] as Report);
+  return withHeartbeat(context, deps, playbook, await afterDelivery(context, deps.outbox, report));
+}
+
+/** Ends a run by saying what would keep an outage from reaching people, or by sending the heartbeat if nothing would. */
+export async function withHeartbeat(context: RunContext, deps: MonitorDeps, playbook: Playbook, report: Report) {
+  if (deps.isDry) return report;
+  const obstacles = await deps.obstacles();
+  const { checks, warnings, reason } = report;
+  const isBlind = checks.length > 0 && !checks.some(({ state }) => state === "healthy" || state === "failing");
+  const aboutHeartbeat = await sendHeartbeat(playbook, context.env, [
+    ...obstacles,
+    ...(isBlind ? ["No check could be judged."] : []),
+  ]);
+  const said = [reason, ...warnings, ...aboutHeartbeat].join("\n");
+  const unsaid = obstacles.filter((obstacle) => !said.includes(obstacle));
+  return { ...report, warnings: [...warnings, ...unsaid, ...aboutHeartbeat] };
 }
 
 export function checkTargets(context: RunContext, playbook: Playbook): Promise<TargetRun>[] {
@@ -79,8 +93,8 @@ export function requirePatrol({ name, checks, report }: Playbook): void {
 async function judgeTarget(context: RunContext, deps: MonitorDeps, { playbook, readings }: TargetRun, order: number) {
   const identity = await identify(context, deps, playbook);
   const memory = await deps.patrols.get(identity.key);
-  const gap = gapSince(memory?.ranAt, playbook.on.schedule, order);
-  if (gap) context.warnings.add(gap);
+  const gap = gapSince(memory, playbook.on.schedule, order);
+  if (gap) context.warnings.add(gapWarning(gap));
   const status = statusAfter(memory?.status, { playbook, readings }, deps);
   const remembered = { ...withRun(memory, readings, order), status };
   await deps.patrols.set(identity.key, remembered);
@@ -93,7 +107,8 @@ async function judgeTarget(context: RunContext, deps: MonitorDeps, { playbook, r
       ? await (await import("./scheduled-report.ts")).summarise(context, deps, playbook, checked)
       : await track(context, deps, playbook, { ...checked, identity, order, memory: remembered });
   const prefix = playbook.target ? `${playbook.target.name}: ` : "";
-  return { ...report, checks: report.checks.map((check) => ({ ...check, name: prefix + check.name })) };
+  const checks = report.checks.map((check) => ({ ...check, name: prefix + check.name }));
+  return { gap, report: { ...report, checks } };
 }
 
 function withRun(memory: PatrolMemory | undefined, readings: Reading[], ranAt: number): PatrolMemory {
@@ -109,6 +124,7 @@ function withRun(memory: PatrolMemory | undefined, readings: Reading[], ranAt: n
   });
   return {
     ranAt,
+    ranBeforeAt: memory?.ranAt,
     healthy: { ...memory?.healthy, ...Object.fromEntries(outputs) },
     healthyValues: {
       ...memory?.healthyValues,

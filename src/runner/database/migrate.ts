@@ -6,7 +6,7 @@ import type { Database } from "./tables.ts";
 type Dialect = "sqlite" | "postgres";
 
 /** Never change an entry that has been released: add one. A database's version is how many it has had. */
-const MIGRATIONS = [createTables, addSiblings, addIncidentHistory, addListIndexes, addJobOrder];
+const MIGRATIONS = [createTables, addSiblings, addIncidentHistory, addListIndexes, addJobOrder, addVersion6];
 const POSTGRES_LOCK = 7_261_001;
 
 /** All or nothing, and safe when several processes start at once, which Kysely's own migrator is not on SQLite. */
@@ -156,4 +156,14 @@ async function addJobOrder(db: Database, dialect: Dialect): Promise<void> {
       .execute();
   }
   await builders(db, dialect).index("jobs", "pool", "priority", "seq").execute();
+}
+
+async function addVersion6(db: Database): Promise<void> {
+  const messages = db.schema.alterTable("messages");
+  for (const name of ["is_critical", "is_reported"]) {
+    await messages.addColumn(name, "integer", (column) => column.notNull().defaultTo(0)).execute();
+  }
+  await messages.addColumn("settled", "text", (column) => column.notNull().defaultTo("")).execute();
+  const critical = db.selectFrom("messages").select("thread").where("data", "like", '%"severity":"critical"%');
+  await db.updateTable("messages").set({ is_critical: 1 }).where("thread", "in", critical).execute();
 }

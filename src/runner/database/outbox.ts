@@ -17,18 +17,24 @@ export async function addMessages(db: Database, messages: Message[]): Promise<vo
     due_at: message.dueAt,
     leased_until: 0,
     created_at: Date.now(),
+    is_critical: 0,
+    is_reported: 0,
+    settled: "",
     data: JSON.stringify(message.notice),
   }));
-  // Critical news must not wait behind a message that is held for the model.
-  const urgent = messages.filter(({ notice }) => notice.severity === "critical").map((one) => placeOf(one).thread);
-  const due_at = Date.now() + CRITICAL_HOLD_MS;
-  const held = db.updateTable("messages").set({ due_at }).where("attempts", "=", 0).where("due_at", ">", due_at);
-  if (urgent.length > 0) await held.where("thread", "in", urgent).execute();
   await db
     .insertInto("messages")
     .values(rows)
     .onConflict((conflict) => conflict.doNothing())
     .execute();
+
+  const critical = messages.filter(({ notice }) => notice.severity === "critical").map((one) => placeOf(one).thread);
+  if (critical.length === 0) return;
+  const threads = db.updateTable("messages").where("thread", "in", critical);
+  await threads.set({ is_critical: 1 }).where("is_critical", "=", 0).execute();
+  // Critical news must not wait behind a message that is held for the model.
+  const due_at = Date.now() + CRITICAL_HOLD_MS;
+  await threads.set({ due_at }).where("attempts", "=", 0).where("due_at", ">", due_at).execute();
 }
 
 export function outboxIn(db: Database) {
@@ -41,22 +47,24 @@ export function outboxIn(db: Database) {
       return Number((await held.set({ data: JSON.stringify(notice), due_at: 0 }).executeTakeFirst()).numUpdatedRows);
     },
 
-    waiting: (playbook, sink) =>
-      db
+    async waiting(playbook, sink) {
+      const rows = await db
         .selectFrom("messages")
-        .select([
-          "id",
-          "thread",
-          "attempts",
-          "due_at as dueAt",
-          "leased_until as leasedUntil",
-          "created_at as createdAt",
-        ])
+        .select(["id", "thread", "attempts", "settled", "is_critical", "is_reported"])
+        .select(["due_at as dueAt", "leased_until as leasedUntil", "created_at as createdAt"])
         .where("playbook", "=", playbook)
         .where("sink", "=", sink)
+        .orderBy("is_critical", "desc")
         .orderBy("seq")
         .limit(MAX_LISTED)
-        .execute(),
+        .execute();
+      return rows.map(({ is_critical, is_reported, settled, ...row }) => ({
+        ...row,
+        isCritical: is_critical > 0,
+        isReported: is_reported > 0,
+        settled: settled.split(" ").filter(Boolean),
+      }));
+    },
 
     async take(messages, until) {
       const rows = await update(messages.map(({ id }) => id))
@@ -74,10 +82,12 @@ export function outboxIn(db: Database) {
       await update(ids).set({ leased_until: until }).where("leased_until", ">", 0).execute();
     },
 
-    async postpone(ids, dueAt) {
+    async postpone(ids, dueAt, { isReported, settled = [] } = {}) {
       if (ids.length === 0) return;
       await update(ids)
         .set((row) => ({ attempts: row("attempts", "+", 1), due_at: dueAt, leased_until: 0 }))
+        .set((row) => ({ settled: row("settled", "||", settled.map((recipient) => ` ${recipient}`).join("")) }))
+        .$if(isReported === true, (query) => query.set({ is_reported: 1 }))
         .execute();
     },
 

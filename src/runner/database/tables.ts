@@ -47,6 +47,12 @@ export interface Tables {
     attempts: number;
     due_at: number;
     leased_until: number;
+    /** 1 if it is critical, or comes before one of its thread that is. */
+    is_critical: number;
+    /** 1 once the other sinks have been told that it failed. */
+    is_reported: number;
+    /** The recipients who need no further attempt, with spaces between them. */
+    settled: string;
     created_at: number;
     data: string;
   };

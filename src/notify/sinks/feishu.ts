@@ -1,9 +1,15 @@
 import { createHmac } from "node:crypto";
-import type { Channel } from "./channel.ts";
-import { type ErrorCodes, readCodedReply } from "./coded-reply.ts";
-import { composeMessage, fitted, type Message, plainPart } from "./message.ts";
+import * as z from "zod";
+import { type ErrorCodes, readCodedReply } from "../coded-reply.ts";
+import { composeMessage, fitted, type Message, plainPart } from "../message.ts";
+import { post, type Reply } from "../post.ts";
+import { type Sink, When } from "../sink.ts";
 
-const MAX_BYTES = 20_000;
+const Settings = z.strictObject({ url: z.string(), secret: z.string().optional(), when: When });
+
+const name = "Feishu";
+/** It takes 20 KB, and the signature needs some of that. */
+const MAX_BYTES = 19_900;
 
 const CODES: ErrorCodes = {
   9499: { meaning: "it could not read the message" },
@@ -13,16 +19,27 @@ const CODES: ErrorCodes = {
   19024: { meaning: 'the bot wants a keyword. Make "Agent-Reach" one of its keywords' },
 };
 
-export const feishu: Channel = {
-  name: "Feishu",
-  request(notice, { secret, now, later }) {
-    const signature = secret ? sign(secret, now) : {};
-    return {
-      body: fitted(composeMessage(notice, later), MAX_BYTES, (message) => ({ ...signature, ...render(message) })),
-    };
+export const feishu = {
+  name,
+  schema: Settings,
+  batch: "digest",
+  fits,
+  // It also takes no more than five in a second.
+  pace: { perMinute: 100, burst: 4 },
+  send({ url, secret }, notices, attempt) {
+    const signature = secret ? sign(secret, attempt.now) : {};
+    const body = JSON.stringify({ ...signature, ...render(fitted(composeMessage(notices), fits)) });
+    return post({ name, url, secret, body, read }, attempt);
   },
-  read: (reply) => readCodedReply(reply, { name: "Feishu", field: "code", codes: CODES }),
-};
+} satisfies Sink<z.infer<typeof Settings>>;
+
+function fits(message: Message): boolean {
+  return Buffer.byteLength(JSON.stringify(render(message))) <= MAX_BYTES;
+}
+
+function read(reply: Reply) {
+  return readCodedReply(reply, { name, field: "code", codes: CODES });
+}
 
 /** The time and the secret are the key, and the message is empty. */
 function sign(secret: string, now: number) {

@@ -1,14 +1,35 @@
-import type { Channel } from "./channel.ts";
-import { composeMessage, type Message, type Part } from "./message.ts";
+import * as z from "zod";
+import { composeMessage, fitted, type Message, type Part } from "../message.ts";
+import { post, refuseWebPage } from "../post.ts";
+import { type Sink, When } from "../sink.ts";
 
+const Settings = z.strictObject({ url: z.string(), when: When });
+
+const name = "Slack";
 /** One section over 3,000 characters gets the whole message refused. The rest is room for a label and a fence. */
 const MAX_TEXT_CHARS = 2500;
 const MAX_LABEL_CHARS = 400;
+const MAX_NOTIFICATION_CHARS = 1000;
+const MAX_BLOCKS = 50;
+/** Slack documents no total, but answers `msg_blocks_too_long` from about 11,000 characters. */
+const MAX_BODY_CHARS = 10_500;
 
-export const slack: Channel = {
-  name: "Slack",
-  request: (notice, { later }) => ({ body: JSON.stringify(render(composeMessage(notice, later))) }),
-};
+export const slack = {
+  name,
+  schema: Settings,
+  batch: "digest",
+  fits,
+  pace: { perMinute: 60, burst: 10 },
+  send({ url }, notices, attempt) {
+    const body = JSON.stringify(render(fitted(composeMessage(notices), fits)));
+    return post({ name, url, body, read: (reply) => refuseWebPage(name, reply) }, attempt);
+  },
+} satisfies Sink<z.infer<typeof Settings>>;
+
+function fits(message: Message): boolean {
+  const body = render(message);
+  return body.blocks.length <= MAX_BLOCKS && JSON.stringify(body).length <= MAX_BODY_CHARS;
+}
 
 function render({ headline, parts, links, footer }: Message) {
   const anchors = links.map(({ text, url }) => `<${entities(url).replaceAll("|", "%7C")}|${text}>`);
@@ -17,7 +38,7 @@ function render({ headline, parts, links, footer }: Message) {
     // What a phone's notification shows.
     text: escaped(
       [headline, ...parts.slice(0, 2).flatMap((part) => (part.isQuote ? [] : part.text))].join("\n"),
-      MAX_TEXT_CHARS,
+      MAX_NOTIFICATION_CHARS,
     ),
     blocks: [
       { type: "section", text: mrkdwn(`*${escaped(headline, MAX_TEXT_CHARS)}*`) },
