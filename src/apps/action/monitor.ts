@@ -13,7 +13,7 @@ import type { MonitorDeps } from "../../flows/monitor/deps.ts";
 import { dryDeps } from "../../flows/monitor/deps.ts";
 import { explainAlerts, reviewAlerts, takeAlerts, unmatched } from "../../flows/monitor/handle-alerts.ts";
 import { issueDeps } from "../../flows/monitor/issue-deps.ts";
-import { patrol } from "../../flows/monitor/patrol.ts";
+import { patrol, withHeartbeat } from "../../flows/monitor/patrol.ts";
 import { targetOf } from "../../flows/monitor/patrol-identity.ts";
 import { signIn } from "../../github/credentials.ts";
 import { destinationsOf, secretsIn } from "../../notify/destinations.ts";
@@ -37,7 +37,8 @@ export async function onPatrol(invocation: Invocation): Promise<Result> {
     }
     if (!isOnlyForAlerts) return patrol(context, deps, playbook);
     const quiet = ended(invocation, "skipped", "No alert's incident is open.").report;
-    return afterDelivery(context, deps.outbox, gravest(reports, ({ outcome }) => outcome) ?? quiet);
+    const report = await afterDelivery(context, deps.outbox, gravest(reports, ({ outcome }) => outcome) ?? quiet);
+    return withHeartbeat(context, deps, playbook, report);
   });
 }
 

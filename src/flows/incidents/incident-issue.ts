@@ -43,9 +43,18 @@ const HEADINGS: Partial<Record<Notice["event"], string>> = {
   acknowledged: "Acknowledged",
   snoozed: "Snoozed",
   note: "Note",
+  undelivered: "Not delivered",
   report: "Report",
 };
-const WITHOUT_REPORT: Notice["event"][] = ["recovered", "stale", "closed", "acknowledged", "snoozed", "note"];
+const WITHOUT_REPORT: Notice["event"][] = [
+  "recovered",
+  "stale",
+  "closed",
+  "acknowledged",
+  "snoozed",
+  "note",
+  "undelivered",
+];
 const MAX_LISTED = 20;
 const PLACEHOLDER =
   "A check has failed, but not often enough in a row to open an incident. This closed issue keeps the count.";
