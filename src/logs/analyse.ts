@@ -12,7 +12,7 @@ import { readFailures, readRuns } from "./read-failures.ts";
 import type { ToolRun } from "./runs/seen-to-pass.ts";
 import { runningTestIn } from "./runs/split.ts";
 import { sift } from "./sift.ts";
-import type { FailedSteps } from "./steps.ts";
+import type { FailedStep, FailedSteps } from "./steps.ts";
 
 /** All that code can tell from one log. */
 export interface LogAnalysis {
@@ -59,14 +59,17 @@ export async function analyseLog(source: Source, { green, script }: Known = {}):
   const read = () => (found ??= failuresIn(lines, steps, green && marked));
   let runs: ToolRun[] | undefined;
   const lineCount = lines.at(-1)?.number ?? 0;
-  const isWhole = lines.length >= lineCount - (lines[0]?.number ?? 1) + 1;
+  const leftOutOf = ({ start, end }: FailedStep) =>
+    (lines[end]?.number ?? 0) - (lines[start]?.number ?? 0) - (end - start);
+  const leftOut = lines.length === 0 ? 0 : steps.reduce((sum, step) => sum + leftOutOf(step), 0);
   return {
     lineCount,
-    unread: isWhole
-      ? undefined
-      : `The log is too large to read whole: ${lines.length} of its ${lineCount} lines were read.`,
+    unread:
+      leftOut > 0
+        ? `The log is too large to read whole: ${leftOut} lines of the failed step were only searched for errors, so a failure may be missing.`
+        : undefined,
     get runs() {
-      runs ??= readRuns(marked, steps).map((run) => (isWhole ? run : { ...run, end: undefined }));
+      runs ??= readRuns(marked, steps).map((run) => (leftOut > 0 ? { ...run, end: undefined } : run));
       return runs;
     },
     get runningTest() {
@@ -105,9 +108,18 @@ function failuresIn(lines: Marked[], steps: FailedSteps, plain?: Marked[]) {
   if (plain) keepIdentity(read[0].failures, () => readFailures(plain, steps)[0].failures);
   const { name, start, end } = read[0].step;
   const [first, ...others] = distinct(read.flatMap(({ failures }) => failures));
-  const infrastructure = first && infrastructureOf(first, lines.slice(Math.max(start, end - ENDING_LINES), end + 1));
+  const infrastructure = first && infrastructureOf(first, endingOf(lines.slice(start, end + 1)));
   const failures = first ? [infrastructure ? asInfrastructure(first) : first, ...others] : [];
   return { failedStep: name, failures, infrastructure, excerpt: excerptOf(lines, steps, failures) };
+}
+
+/** A step's last lines. A long stack trace would otherwise push out the error above it. */
+function endingOf(step: Marked[]): Marked[] {
+  const isFrame = ({ message }: Marked) => /^(?:at |from )|:\d+:in [`']/.test(message);
+  return step
+    .slice(-10 * ENDING_LINES)
+    .filter((line) => !isFrame(line))
+    .slice(-ENDING_LINES - 1);
 }
 
 function excerptOf(lines: Marked[], steps: FailedSteps, failures: Failure[]): LogAnalysis["excerpt"] {

@@ -6,8 +6,10 @@ import { messageIn, shapeOf } from "./message.ts";
 import { noiseOf } from "./noise.ts";
 import { signOf, weightOf } from "./patterns.ts";
 
-/** A log up to this size is kept whole. A line counts as its length and its overhead. */
+/** A log up to this size is kept whole on the first reading. A line counts as its length and its overhead. */
 const WHOLE_CHARS = 6_000_000;
+/** Up to this size it is read again, whole. Holding so much from the start would cost a larger log memory for nothing. */
+const REREAD_CHARS = 32_000_000;
 const LINE_OVERHEAD = 50;
 const TAIL_CHARS = 400_000;
 const HEAD_LINES = 200;
@@ -19,7 +21,7 @@ const READ_CHARS = 600;
 
 /** Far cheaper than the table of signs, and true of nearly all its strong rows and of the edges of steps. */
 const CUE =
-  /rror|ERR|FAIL|ail(?:ed|ure)|xception|panic|atal|FATAL|not ok|not found|No space|fault \(|Killed|● .{2}|p\]Run |and "/g;
+  /rror|ERR|FAIL|ail(?:ed|ure)|xception|panic|atal|FATAL|not ok|not found|No space|denied|No such|fault \(|Killed|● .{2}|p\]Run |and "/g;
 const BOUNDARY = /^(?:##\[(?:group\]Run |error\]Process )|The command ")/;
 /** A line that by itself names a failed test. Many are kept, so that a huge log's count is right. */
 const NAMING = /^(?:FAILED \S|ERROR \S+::|--- FAIL: |not ok \d|test \S+ \.\.\. FAILED)/;
@@ -34,16 +36,18 @@ interface Scene {
  * The lines worth reading, in bounded memory: all of them, or a huge log's two ends and its strongest failures.
  * Cleaning and redacting take most of the time, so only what is kept goes through them.
  */
-export async function sift(source: Source & { raw?: RawLog }): Promise<Line[]> {
+export async function sift(source: Source & { raw?: RawLog }, wholeChars = WHOLE_CHARS): Promise<Line[]> {
   const { chunks, linesIn } = source.raw ?? asRaw(source);
   const sizeOf = ({ text, count }: Chunk) => text.length + count * LINE_OVERHEAD;
   const recent: Chunk[] = [];
   const scenes = collectScenes();
   let size = 0;
-  let limit = WHOLE_CHARS;
+  let total = 0;
+  let limit = wholeChars;
   for await (const chunk of chunks()) {
     recent.push(chunk);
     size += sizeOf(chunk);
+    total += sizeOf(chunk);
     while (size > limit && recent.length > 2) {
       limit = TAIL_CHARS;
       const oldest = recent.shift() ?? chunk;
@@ -51,6 +55,7 @@ export async function sift(source: Source & { raw?: RawLog }): Promise<Line[]> {
       scenes.search(oldest, recent[0] ?? chunk);
     }
   }
+  if (size < total && total <= REREAD_CHARS) return sift(source, Number.POSITIVE_INFINITY);
   const kept = [...scenes.chunks(), ...recent].flatMap(linesIn).sort((a, b) => a.number - b.number);
   return kept.filter((line, index) => line.number !== kept[index - 1]?.number);
 }

@@ -64,8 +64,36 @@ describe("causes", () => {
   });
 });
 
+describe("a log of 4 MB", () => {
+  const filler = many(70_000, (n) => `built the module number ${n}`);
+  const jest = (n) => `FAIL a.test.js\n  ● case ${n}\n\n    Error: no cart\n\nPASS b.test.js`;
+
+  it("gives every failure that a small one would", async () => {
+    const { failures, unread } = await analyse(failed([jest(1), filler, jest(2), filler].join("\n")));
+    expect([failures.map(({ subject }) => subject), unread]).toEqual([
+      ["a.test.js › case 1", "a.test.js › case 2"],
+      undefined,
+    ]);
+  });
+
+  it("gives its only fault, in its middle", async () => {
+    const fault = "cp: cannot create regular file '/srv/app': Permission denied";
+    expect(await headlines(failed([filler, fault, filler].join("\n")))).toEqual([fault]);
+  });
+});
+
 describe("a log too large to keep whole", () => {
-  const filler = `${"built a module ".repeat(20)}\n`.repeat(12_000);
+  const filler = `${"built a module ".repeat(100)}\n`.repeat(12_000);
+
+  it("says so, and shows no run as finished", async () => {
+    const { unread, runs } = await analyse(failed(`${filler}${filler}FAILED a.py::test_a\n1 failed in 1.0s`));
+    expect(unread).toMatch(/^The log is too large/);
+    expect(runs).toMatchObject([{ tool: "pytest", end: undefined }]);
+  });
+
+  it("has no warning when only a step that passed is huge", async () => {
+    expect((await analyse(step("make", filler + filler) + failed("Error: no cart"))).unread).toBeUndefined();
+  });
 
   it("still counts every failed test", async () => {
     const log = `${filler}${many(3000, (n) => `FAILED a.py::test_${n} - KeyError: 'dsn'`)}\n${filler}`;
@@ -153,6 +181,32 @@ describe("the headline", () => {
     ["curl: (6) Could not resolve host: example.com", "network"],
     ["toomanyrequests: You have reached your pull rate limit", "quota"],
     ["##[error]The runner has received a shutdown signal.", "runner"],
+    ["npm error code E503\nnpm error 503 Service Unavailable - GET https://example.com/a", "network"],
+    ["go: a@v1.0.0: reading https://example.com/a/@v/v1.0.0.mod: 503 Service Unavailable", "network"],
+    [
+      "error: failed to get `a` as a dependency of package `b`\n\nCaused by:\n  failed to get successful HTTP response from `https://example.com/config.json` (192.0.2.1), got 503",
+      "network",
+    ],
+    [
+      "ERROR: Could not install packages due to an OSError: Max retries exceeded with url: /a.whl (Caused by ResponseError('too many 503 error responses'))",
+      "network",
+    ],
+    [
+      "Could not fetch specs from https://example.com/ due to underlying error <bad response Service Unavailable 503 (https://example.com/specs.4.8.gz)>",
+      "network",
+    ],
+    [
+      `Gem::RemoteFetcher::FetchError: bad response Service Unavailable 503 (https://example.com/a.gem)\n${"  /usr/lib/ruby/a.rb:1:in `b'\n".repeat(30)}An error occurred while installing a (1.0), and Bundler cannot continue.`,
+      "network",
+    ],
+    ['The "https://example.com/p2/a.json" file could not be downloaded (HTTP/2 503 )', "network"],
+    ["ERR_PNPM_FETCH_503  GET https://example.com/a: Service Unavailable - 503", "network"],
+    ["E: Failed to fetch http://example.com/a.deb  503  Service Unavailable", "network"],
+    ["error NU1301: Response status code does not indicate success: 503 (Service Unavailable).", "network"],
+    [
+      "Retrying fetcher due to error (2/4): bad response Service Unavailable 503\nCould not find gem 'a' in any source.",
+      undefined,
+    ],
     ["Error: connect ETIMEDOUT 127.0.0.1:5432", undefined],
     ["FAILED t.py::test_retry - AssertionError: 502 Bad Gateway", undefined],
   ])("%s is infrastructure of the kind %s", async (line, kind) => {

@@ -104,6 +104,12 @@ describe("what failed before is seen to pass", () => {
   });
 });
 
+it.each(["go test ./...", "cd api && go test ./..."])("keeps apart Go tests of one name under %j", async (command) => {
+  const { failures } = await analyse(recorded("go-cart-tax").replaceAll("go test ./...", command));
+  expect(failures.map(({ place }) => place.path)).toEqual(["cart/new_test.go", "tax/new_test.go"]);
+  expect(new Set(failures.map(({ identity }) => identity)).size).toBe(2);
+});
+
 it("says where a runner gave up", async () => {
   expect((await analyse(recorded("pytest-x-a"))).runs).toMatchObject([
     { stop: { text: expect.stringMatching(/stopping after 1/) } },

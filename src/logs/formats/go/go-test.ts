@@ -15,6 +15,9 @@ const COMPLAINS = /\b(?:fail(?:ed|ure)?|errors?|fatal|cannot|could not|unable|ti
 const LOGGED =
   /^(?:\S+\s+){0,3}\[?(?:TRACE|DEBUG|INFO|WARN|ERROR)\]?:?\s|\blevel=\w|^[IWE]\d{4} \d\d:|^\{"(?:level|time)/;
 const ROUTINE = /^(?:go: downloading |\? +\t|exit status \d+$|coverage: )/;
+/** A module is named after its repository on a forge, after a project on its own site, or by one word. */
+const MODULE =
+  /^(?:(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|golang\.org)\/[^/]+\/[^/]+|[\w-]+(?:\.[\w-]+)+\/[^/]+|[\w-]+(?=\/))/;
 const MAX_LAST_LINES = 12;
 const TIMED_OUT = /^panic: test timed out/;
 
@@ -185,8 +188,8 @@ function complaintIn(output: OutputLine[], path = "") {
   return { error, place: traced ?? placeAt(inPackage(file, path), line), shown: entry.lines };
 }
 
-/** Go gives only the file's name. Its folder is known where the import path starts with a repository's address. */
+/** Go gives only the file's name. Its folder is the package's import path, less the module's. */
 function inPackage(file: string, path: string): string {
-  const [folder] = groupsOf(path, /^(?:github\.com\/[^/]+\/[^/]+(?:\/v\d+)?|\.)\/(?!v\d+$)(.+)/) ?? [];
+  const [folder] = groupsOf(path.replace(MODULE, "."), /^\.\/(?!v\d+$)(?:v\d+\/)?(.+)/) ?? [];
   return folder && !file.includes("/") ? `${folder}/${file}` : file;
 }
