@@ -18,17 +18,21 @@ gather:
   seconds by stage: { call: http_trace, with: *address }
 
 known:
-  - matches: '^curl: \(6\) Could not resolve host: (?<host>\S+)'
+  - matches: '^The name (?<host>\S+) does not resolve'
     category: infrastructure
     summary: The name ${{ match.host }} does not resolve.
     next_steps: ["Check its DNS record, and that the domain has not lapsed."]
-  - matches: '^curl: \(7\) Failed to connect to (?<host>\S+) port (?<port>\d+)'
+  - matches: '^(?<host>\S+) takes no connection on port (?<port>\d+)'
     category: infrastructure
     summary: ${{ match.host }} takes no connection on port ${{ match.port }}.
     next_steps: ["Check that the server is running, and that no firewall is in the way."]
-  - matches: '^curl: \(60\) (?<fault>.*?)\.?$'
+  - matches: '^The certificate of \S+ is not accepted: (?<fault>.*?)\.?$'
     category: configuration
     summary: "The certificate is not accepted: ${{ match.fault }}."
     next_steps: ["Renew or correct it, and reload the server that presents it."]
+  - matches: '^(?<address>\S+) redirects in a loop'
+    category: configuration
+    summary: ${{ match.address }} redirects in a loop, so visitors get no page.
+    next_steps: ["Look for two rules that undo each other, such as a proxy that ends TLS and a server that insists on it."]
 
 incidents: { close_after: 3 }

@@ -17,5 +17,9 @@ gather:
 known:
   - matches: "trusted: no \\(CERT_HAS_EXPIRED\\)"
     category: configuration
-    summary: The certificate has expired.
+    summary: The certificate, or one in its chain, has expired.
     next_steps: ["Renew it, and reload the server that presents it."]
+  - matches: '^in its chain: (?<name>.*), which has (?<days>\d|1[0-4]) days left'
+    category: configuration
+    summary: The site's own certificate lasts, but ${{ match.name }}, which vouches for it, expires in ${{ match.days }} days.
+    next_steps: ["Get the current chain from the issuer, and reload the server that presents it."]

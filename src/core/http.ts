@@ -18,8 +18,6 @@ export class ConnectionError extends Error {
   }
 }
 
-const proxyAgents = new Map<string, Agent>();
-
 /**
  * Every request that Agent-Reach makes. It rejects with a ConnectionError, or with the signal's reason.
  *
@@ -39,8 +37,13 @@ export async function request(url: string | URL, init: RequestInit & { signal: A
   }
 }
 
+/** What sends a request for this address through the proxy, if the variables name one. The signal ends its connection. */
+export async function proxyAgentFor(url: URL, signal: AbortSignal): Promise<Agent | undefined> {
+  return (await proxyChooser(signal))(url);
+}
+
 /** It is asked again at each redirect, since NO_PROXY may name one host and not the next. */
-async function proxyChooser() {
+async function proxyChooser(signal?: AbortSignal) {
   const [{ getProxyForUrl }, { HttpProxyAgent }, { HttpsProxyAgent }] = await Promise.all([
     import("proxy-from-env"),
     import("http-proxy-agent"),
@@ -52,11 +55,7 @@ async function proxyChooser() {
     if (!found) return undefined;
     // To `proxy:3128` the library adds the target's scheme, where curl and git add http.
     const proxy = Object.values(process.env).includes(found) ? found : found.replace(/^https:/, "http:");
-    const key = `${protocol} ${proxy}`;
-    const agent =
-      proxyAgents.get(key) ?? (protocol === "https:" ? new HttpsProxyAgent(proxy) : new HttpProxyAgent(proxy));
-    proxyAgents.set(key, agent);
-    return agent;
+    return protocol === "https:" ? new HttpsProxyAgent(proxy, { signal }) : new HttpProxyAgent(proxy, { signal });
   }
   choose.proxied = false;
   return choose;

@@ -88,7 +88,7 @@ it("linux measures this host, and the built-in patrol judges it", async () => {
   );
 });
 
-it("http reads a status, a body and a certificate, and follows no redirect", async () => {
+it("http reads a status, a body and a certificate, and follows no redirect to a host that is not listed", async () => {
   const elsewhere = await startReceiver();
   const cwd = scratch();
   const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];

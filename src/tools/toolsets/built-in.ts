@@ -1,6 +1,6 @@
 import type { Redact } from "../../core/evidence/redact.ts";
 import type { HttpRequest, HttpResponse } from "../../core/http.ts";
-import type { Command } from "../../playbook/playbook.ts";
+import type { Command, Values } from "../../playbook/playbook.ts";
 
 /**
  * A toolset's command that is our own code, and runs in our own process. `run: builtin:http status ${{ url }}` calls
@@ -25,6 +25,8 @@ export interface BuiltInCall {
    * redacted. It throws `CommandFailed`, with the program's stderr, for an exit code that is not among `ok`.
    */
   run(argv: string[]): Promise<string>;
+  /** Whether the guard would allow the command these values, such as the address that a redirect names. */
+  accepts(values: Values): Promise<boolean>;
   /** Says that the output covers only a part of the subject. A check can then fail on it, but cannot be healthy. */
   sawOnlyPart(whatIsMissing: string): void;
   /**

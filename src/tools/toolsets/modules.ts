@@ -11,7 +11,10 @@ export interface BuiltInModule {
 
 /** By the word that stands for each at the start of a `run`. */
 const MODULES: Record<string, BuiltInModule> = {
-  "builtin:http": { load: () => import("./http/commands.ts") },
+  "builtin:dns": { load: () => import("./network/dns.ts") },
+  "builtin:http": { load: () => import("./network/http.ts"), worksOverSsh: true },
+  "builtin:tcp": { load: () => import("./network/tcp.ts"), worksOverSsh: true },
+  "builtin:tls": { load: () => import("./network/tls.ts") },
 };
 
 export function builtInModuleOf({ run: [program = ""] }: Pick<Command, "run">): BuiltInModule | undefined {

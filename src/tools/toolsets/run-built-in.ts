@@ -1,6 +1,8 @@
+import { setMaxListeners } from "node:events";
 import { messageOf } from "../../core/errors.ts";
 import { request } from "../../core/http.ts";
 import type { RunContext } from "../../core/run/context.ts";
+import { guard } from "../../playbook/guard/guard.ts";
 import type { Command, Playbook } from "../../playbook/playbook.ts";
 import { capturedOutput, captureText } from "../capture.ts";
 import { type Launched, launchRead } from "../launch.ts";
@@ -51,6 +53,7 @@ export async function runBuiltIn(
       request: (url, init) => request(url, { redirect: "manual", ...init, signal }),
       // What the built-in makes of the output is redacted. Redacting it first could break the JSON that it reads.
       run: (program) => readProgram({ ...context, signal, redact: (text) => text }, playbook, command, program, paths),
+      accepts: async (values) => (await guard(command, values, context)).kind === "allowed",
       sawOnlyPart: (what) => missing.add(what),
       shared: (key, look) => sharedIn(round, `${module} ${key}`, look),
       redact: context.redact,
@@ -86,6 +89,7 @@ async function withinTime(
 ): Promise<Ending> {
   if (signal.aborted) return CANCELLED;
   const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
   let stop = (_: Ending) => {};
   const stopped = new Promise<Ending>((resolve) => {
     stop = resolve;
