@@ -11,7 +11,13 @@ checks:
     call: http_status
     with: &address { url: "${{ target.url || env.PATROL_URL }}" }
     expect: { above: 199, below: 400 }
-  seconds: { needs: [status], call: http_seconds, with: *address, expect: { below: 5 } }
+    message: ${{ target.name || env.PATROL_URL }} answers ${{ value }}
+  seconds:
+    needs: [status]
+    call: http_seconds
+    with: *address
+    expect: { below: 5 }
+    message: ${{ target.name || env.PATROL_URL }} takes ${{ value }} s to answer (limit ${{ limit }})
 
 gather:
   body: { call: http_body, with: *address }
@@ -33,6 +39,7 @@ known:
   - matches: '^(?<address>\S+) redirects in a loop'
     category: configuration
     summary: ${{ match.address }} redirects in a loop, so visitors get no page.
-    next_steps: ["Look for two rules that undo each other, such as a proxy that ends TLS and a server that insists on it."]
+    next_steps:
+      ["Look for two rules that undo each other, such as a proxy that ends TLS and a server that insists on it."]
 
 incidents: { close_after: 3 }

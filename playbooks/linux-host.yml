@@ -7,8 +7,15 @@ instructions: |
   For a full disk, follow the largest folder down with linux_folder_sizes.
 
 checks:
-  disk: { call: linux_mounts, expect: &room { extract: '^(?<name>/.*): (?<value>\d+)% of', below: 90 } }
-  inodes: { call: linux_mounts, with: { of: inodes }, expect: *room }
+  disk:
+    call: linux_mounts
+    expect: &room { extract: '^(?<name>/.*): (?<value>\d+)% of', below: 90 }
+    message: ${{ member }} is ${{ value }}% full (limit ${{ limit }})
+  inodes:
+    call: linux_mounts
+    with: { of: inodes }
+    expect: *room
+    message: ${{ member }} has used ${{ value }}% of its inodes (limit ${{ limit }})
   memory: { call: linux_memory_used, expect: { below: 92 } }
   load: { call: linux_load, expect: { below: 3 } }
 

@@ -9,7 +9,11 @@ checks:
     call: http_certificate_days
     with: &address { url: "${{ target.url || env.PATROL_URL }}" }
     expect: { above: 14 }
-  trust: { call: http_certificate, with: *address, expect: { extract: "trusted: (.*)", equals: "yes" } }
+  trust:
+    call: http_certificate
+    with: *address
+    expect: { extract: '^trusted: (?:no \()?(\w+)', equals: "yes" }
+    message: The certificate of ${{ url }} is not trusted (${{ value }})
 
 gather:
   certificate: { call: http_certificate, with: *address }

@@ -37,6 +37,7 @@ commands:
   restarts:
     description: One number, how often a container has restarted
     when: You suspect a crash loop
+    message: ${{ container }} has restarted ${{ value }} times (limit ${{ limit }})
     run: [docker, container, inspect, --format, "{{.RestartCount}}", "${{ container }}"]
     params: { container: *container }
     example: { container: web }

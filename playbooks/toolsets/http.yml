@@ -10,6 +10,7 @@ commands:
   status:
     description: One number, the HTTP status of a GET; it fails when there is no answer
     when: You need to know whether an address is up
+    message: ${{ url }} answers ${{ value }}
     run: builtin:http status ${{ url }}
     example: { url: "https://example.com/health" }
     <<: &request
@@ -21,6 +22,7 @@ commands:
   seconds:
     description: One number, the seconds that a GET takes
     when: You need to know whether an address is slow
+    message: ${{ url }} takes ${{ value }} s to answer (limit ${{ limit }})
     run: builtin:http seconds ${{ url }}
     example: { url: "https://example.com/health" }
     <<: *request
@@ -45,6 +47,7 @@ commands:
   certificate_days:
     description: One number, the days until an https address's certificate, or one in its chain, expires; negative once it has
     when: You need to know whether a certificate is about to expire
+    message: The certificate of ${{ url }} has ${{ value }} days left (limit ${{ limit }})
     run: builtin:tls days ${{ url }}
     example: { url: "https://example.com/" }
     <<: *request

@@ -6,6 +6,7 @@ commands:
   disk_used:
     description: One number, the percentage of space used on the file system that holds a path
     when: You need to know whether a disk is full
+    message: ${{ path }} is ${{ value }}% full (limit ${{ limit }})
     run: df --output=pcent -- ${{ path }}
     params:
       path: &anywhere { type: path, within: [/], default: / }
@@ -13,6 +14,7 @@ commands:
   inodes_used:
     description: One number, the percentage of inodes used on the file system that holds a path
     when: Writes fail with "No space left" though space is free
+    message: ${{ path }} has used ${{ value }}% of its inodes (limit ${{ limit }})
     # Some file systems have no fixed number of inodes, and df prints a dash for them.
     run: [sh, -c, 'used=$(df --output=ipcent -- "$1") && echo "$used" | tr - 0', sh, "${{ path }}"]
     params: { path: *anywhere }
@@ -78,6 +80,7 @@ commands:
   memory_used:
     description: One number, the percentage of memory that is not available to programs
     when: You need to know whether memory is short
+    message: Memory is ${{ value }}% full (limit ${{ limit }})
     run:
       - awk
       - '/^MemTotal:/ { all = $2 } /^MemAvailable:/ { free = $2 } END { printf "%.0f\n", 100 - 100 * free / all }'
@@ -91,6 +94,7 @@ commands:
   load:
     description: One number, the five-minute load average for each processor; above 1, work is waiting
     when: You need to know whether the host is overloaded
+    message: The load is ${{ value }} for each processor (limit ${{ limit }})
     run: [awk, '/^cpu[0-9]/ { cpus++ } FILENAME ~ /loadavg/ { printf "%.2f\n", $2 / cpus }', /proc/stat, /proc/loadavg]
     set_env: { LC_ALL: C }
     example: {}
@@ -111,6 +115,7 @@ commands:
   process_count:
     description: One number, how many processes have exactly this name
     when: You need to know whether a program is running
+    message: ${{ value }} processes are named ${{ name }}
     run: pgrep -c -x -- ${{ name }}
     params:
       name: { type: string, description: The first 15 characters of its name, pattern: '[\w.:-]+', max_length: 15 }

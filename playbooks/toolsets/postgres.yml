@@ -12,6 +12,7 @@ commands:
   connections_used:
     description: One number, the percentage of max_connections in use; it fails when the server cannot be reached
     when: Clients cannot connect
+    message: ${{ value }}% of the connections are in use (limit ${{ limit }})
     run:
       - psql
       - -XwAtc
@@ -82,6 +83,7 @@ commands:
   longest_transaction:
     description: One number, the age in seconds of the oldest open transaction
     when: Locks pile up, or vacuum makes no progress
+    message: A transaction has been open for ${{ value }} s (limit ${{ limit }})
     run:
       - psql
       - -XwAtc
@@ -93,12 +95,14 @@ commands:
   blocked_count:
     description: One number, how many sessions are waiting for a lock
     when: Queries hang
+    message: ${{ value }} sessions wait for a lock (limit ${{ limit }})
     run: [psql, -XwAtc, select count(distinct pid) from pg_locks where not granted]
     example: {}
     <<: *server
   replication_lag:
     description: One number, the seconds by which this standby, or this primary's slowest standby, is behind
     when: Reads from a replica are stale
+    message: A standby is ${{ value }} s behind (limit ${{ limit }})
     run:
       - psql
       - -XwAtc
@@ -112,6 +116,7 @@ commands:
   wraparound_used:
     description: One number, the percentage of transaction ids used; at 100 the server stops taking writes
     when: You need to know whether vacuum is keeping up
+    message: ${{ value }}% of the transaction ids are used (limit ${{ limit }})
     run: [psql, -XwAtc, "select round(100.0 * max(age(datfrozenxid)) / 2147483647) from pg_database"]
     example: {}
     <<: *server

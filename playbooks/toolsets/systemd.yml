@@ -6,6 +6,7 @@ commands:
   failed_count:
     description: One number, how many units have failed
     when: You need to know whether any service is down
+    message: ${{ value }} of systemd's units have failed
     run: systemctl show --property=NFailedUnits --value
     example: {}
     <<: &manager

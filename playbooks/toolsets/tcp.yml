@@ -9,6 +9,7 @@ commands:
   connect:
     description: One number, the seconds that a TCP connection takes to open; it fails when none opens
     when: You need to know whether a server that is not a web server is listening
+    message: ${{ address }} takes ${{ value }} s to connect (limit ${{ limit }})
     run: builtin:tcp connect ${{ address }}
     params:
       address: { type: string, description: A host and its port }

@@ -4,7 +4,7 @@ import { groupsOf, patternFault } from "./pattern.ts";
 import type { Playbook } from "./playbook.ts";
 import { type Complain, type Path, suggest, under } from "./problem.ts";
 import type { Check, Known } from "./schema.ts";
-import { checkPattern, checkPlaceholders } from "./slots.ts";
+import { checkMessage, checkPattern, checkPlaceholders } from "./slots.ts";
 import { earlierOf, isOfAlert, placeholdersIn, variableOf } from "./template.ts";
 
 /** Whether a name is missing only because of a problem that has been reported already. */
@@ -27,6 +27,7 @@ export async function checkReferences(playbook: Playbook, complain: Complain, is
       if (!isExcused("commands", step.call)) checkCall(step, playbook, under(complain, section, name));
       checkValues(step, section, playbook, under(complain, section, name, "with"));
       checkPattern(step.skip_if, under(complain, section, name, "skip_if"));
+      checkMessage(step.message, playbook.commands[step.call], under(complain, section, name, "message"));
       checkExpect(step, under(complain, section, name, "expect"));
       for (const key of ["runbook", "dashboard"] as const) checkLink(step[key], under(complain, section, name, key));
     }

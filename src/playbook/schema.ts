@@ -60,6 +60,7 @@ export const CommandEntry = ActionEntry.extend({
   host: z.boolean().default(false).describe("Lets it see the host's processes"),
   retries: z.int().min(0).max(5).default(0).describe("Further tries after a failure or a timeout"),
   cache: Duration.optional().describe("How long its result may be reused"),
+  message: z.string().optional().describe("What a check says when the number that it prints is past the limit"),
 });
 export type CommandEntry = z.infer<typeof CommandEntry>;
 
@@ -106,6 +107,10 @@ export type Gathering = z.infer<typeof Gathering>;
 
 const Check = Call.extend({
   expect: Expect.optional(),
+  message: z
+    .string()
+    .optional()
+    .describe("What it says when it fails. It may use ${{ value }}, ${{ limit }}, ${{ member }} and the slots"),
   severity: Severity.optional().describe("Of its failure. Default: warning"),
   runbook: z.string().optional().describe("The address of what to do when it fails"),
   dashboard: z.string().optional().describe("The address of its charts"),

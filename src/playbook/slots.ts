@@ -11,6 +11,7 @@ export function checkSlots(command: Command, complain: Complain): void {
     if (fault) complain(["run"], fault);
   }
   for (const [name, slot] of Object.entries(command.params)) checkSlot(slot, under(complain, "params", name));
+  checkMessage(command.message, command, under(complain, "message"));
   for (const key of ["set_env", "reads", "sockets"] as const) {
     for (const [step, text] of Object.entries(command[key])) checkPlaceholders(text, under(complain, key, step));
   }
@@ -22,6 +23,15 @@ export function checkPlaceholders(text: unknown, complain: Complain, { labels = 
   if (stray === undefined) return;
   const allowed = labels ? "${{ env.NAME }} or ${{ alert.labels.NAME }}" : "${{ env.NAME }}";
   complain([], `\${{ ${stray} }} means nothing here. Write ${allowed}.`);
+}
+
+/** A message may use the facts of a fault, the slots of its command, and variables. */
+export function checkMessage(message: string | undefined, command: Command | undefined, complain: Complain): void {
+  // Only its server knows a tool's slots.
+  if (message === undefined || !command || command.mcp) return;
+  const known = ["value", "limit", "member", ...Object.keys(command.params)];
+  const stray = placeholdersIn(message).find((name) => !known.includes(name) && !variableOf(name));
+  if (stray !== undefined) complain([], `\${{ ${stray} }} means nothing here. ${suggest(stray, known)}`);
 }
 
 export function checkPattern(pattern: string | undefined, complain: Complain): void {

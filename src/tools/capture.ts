@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import type { Redact } from "../core/evidence/redact.ts";
 import { count } from "../core/report/phrases.ts";
 
@@ -11,12 +12,17 @@ interface Captured {
   /** The text before redaction, unless it was cut. */
   printed?: string;
   truncated: boolean;
+  /** The bytes were not UTF-8, so the text may not hold the words that they do. */
+  isUndecoded?: boolean;
 }
 
 export const DEFAULT_MAX_BYTES = 256 * 1024;
 
 /** Read past each cut and dropped after redaction, so that no secret survives by being cut in two. */
 const MARGIN = 8192;
+
+/** Latin letters in UTF-16 are valid UTF-8, with a zero byte between each two. */
+const UTF_16 = /\0[^\0]\0/;
 
 /** Keeps the head and tail of a stream of any length, `maxBytes` in all, and says what lay between. */
 export function createCapture(maxBytes: number, redact: Redact): Capture {
@@ -40,8 +46,10 @@ export function createCapture(maxBytes: number, redact: Redact): Capture {
 
   function finish(): Captured {
     if (total <= 2 * room) {
-      const printed = Buffer.concat([...head, ...tail]).toString();
-      return { text: redact(printed), printed, truncated: false };
+      const bytes = Buffer.concat([...head, ...tail]);
+      const printed = bytes.toString();
+      const isUndecoded = !isUtf8(bytes) || UTF_16.test(printed);
+      return { text: redact(printed), printed, truncated: false, isUndecoded };
     }
     const start = wholeLinesOfHead(redact(Buffer.concat(head).toString()).slice(0, -MARGIN));
     const end = wholeLinesOfTail(redact(Buffer.concat(tail).subarray(-room).toString()).slice(MARGIN));
@@ -60,9 +68,14 @@ export function captureText(text: string, redact: Redact, maxBytes = DEFAULT_MAX
 
 /** A command's two streams, as its result holds them. */
 export function capturedOutput(stdout: Captured, stderr: Captured) {
-  const { text, printed = text } = stdout;
-  const output = { stdout: text, stderr: stderr.text, truncated: stdout.truncated || stderr.truncated };
-  return printed === text ? output : { ...output, printed: () => printed };
+  const { text, printed = text, isUndecoded } = stdout;
+  return {
+    stdout: text,
+    stderr: stderr.text,
+    truncated: stdout.truncated || stderr.truncated,
+    ...(printed !== text && { printed: () => printed }),
+    ...(isUndecoded && { isUndecoded }),
+  };
 }
 
 function wholeLinesOfHead(text: string): string {

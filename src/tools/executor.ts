@@ -14,7 +14,8 @@ import { environmentOf } from "./sandbox/needs.ts";
 import type { Round } from "./toolsets/built-in.ts";
 import { builtInModuleOf } from "./toolsets/modules.ts";
 
-export type CommandResult = CommandCall & Pick<Launched, "stdout" | "printed" | "stderr" | "truncated" | "unseen">;
+export type CommandResult = CommandCall &
+  Pick<Launched, "stdout" | "printed" | "stderr" | "truncated" | "unseen" | "isUndecoded">;
 
 /** Neither `call` nor `perform` throws: whatever happens is a result, redacted and entered in the report. */
 export interface Executor extends Pick<RunContext, "redact"> {

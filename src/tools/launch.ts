@@ -11,6 +11,8 @@ export type Launched = Omit<ProcessResult, "status"> & {
   status: ProcessResult["status"] | "refused";
   /** What the output leaves out of its subject. Such output can fail a check, and cannot pass one. */
   unseen?: string;
+  /** stdout was not UTF-8. */
+  isUndecoded?: boolean;
 };
 
 export const NOTHING_RAN = { stdout: "", stderr: "", truncated: false, durationMs: 0 };

@@ -28,7 +28,7 @@ it("linux-host finds a full mount that is not the root, and the file that fills 
   mkdirSync(mount);
   const fill = 'mount -t tmpfs -o size=4m tmpfs "$0" && head -c 4000000 /dev/zero > "$0/app.log" && exec "$@"';
   const { disk, known } = await patrol("linux-host", {}, ["unshare", "-rm", "sh", "-c", fill, mount]);
-  expect(disk).toMatchObject({ state: "failing", reason: expect.stringContaining(`${mount}: 96 is not below 90`) });
+  expect(disk).toMatchObject({ state: "failing", reason: expect.stringContaining(`${mount} is 96% full (limit 90)`) });
   expect(known).toContain(`${mount}/app.log`);
 });
 

@@ -49,6 +49,7 @@ export function sitePatrol(url, target = {}) {
 }
 
 const BAD_PAGE = "<p>Fatal error</p>";
+const FILLER = "<p>All is well.</p>\n".repeat(10_000);
 const send = (status, headers, body?) => (response) => response.writeHead(status, headers).end(body);
 const sendOnTo = (then) => (response, request) =>
   request.url === "/" ? send(302, { location: "/next" })(response) : then(response);
@@ -61,7 +62,7 @@ function pour(response) {
 /** What a site does; the states of its status, seconds and page; and the reason of the first that is not healthy. */
 export const SITES = [
   ["answers", send(200, {}, "fine"), "healthy healthy healthy"],
-  ["answers 503", send(503, {}, "sorry"), "failing skipped healthy", /503/],
+  ["answers 503", send(503, {}, "sorry"), "failing skipped healthy", /^shop answers 503$/],
   ["redirects to itself", send(302, { location: "/" }), "failing skipped failing", /redirects in a loop/],
   ["redirects to an error", sendOnTo(send(500, {}, BAD_PAGE)), "failing skipped failing", /500/],
   ["redirects to a page", sendOnTo(send(200, {}, "fine")), "healthy healthy healthy"],
@@ -97,6 +98,18 @@ export const SITES = [
     send(200, { "content-type": "text/html; charset=iso-8859-1" }, Buffer.from("hors d'état", "latin1")),
     "healthy healthy failing",
   ],
+  [
+    "writes in Latin-1 and does not say so",
+    send(200, {}, Buffer.from("hors d'état", "latin1")),
+    "healthy healthy unknown",
+    /not utf-8 text/i,
+  ],
+  [
+    "has a bad line in the middle of a long page",
+    send(200, {}, `${FILLER}${BAD_PAGE}${FILLER}`),
+    "healthy healthy failing",
+  ],
+  ["has a long page", send(200, {}, FILLER + FILLER), "healthy healthy healthy"],
   ["streams for ever", (response) => response.write("tick\n"), "healthy healthy unknown", /does not end/],
   ["pours out data for ever", pour, "healthy healthy unknown", /over 10 MB/],
   [

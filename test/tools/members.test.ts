@@ -53,18 +53,22 @@ it.each([
 
 it("gives each member its own reason, value and line, and names the first in the check's reason", () => {
   expect(judgeOutput("/ 40%\n/data 95%\n/logs 99%", { extract: "(\\d+)%", below: 90 })).toMatchObject({
-    reason: "/data: 95 is not below 90, and 1 more",
+    reason: "/data: 95 is over the limit of 90, and 1 more",
     isComplete: true,
     members: [
-      { name: "/data", reason: "95 is not below 90", value: "95", line: 2 },
-      { name: "/logs", reason: "99 is not below 90", value: "99", line: 3 },
+      { name: "/data", reason: "95 is over the limit of 90", value: "95", line: 2 },
+      { name: "/logs", reason: "99 is over the limit of 90", value: "99", line: 3 },
     ],
   });
 });
 
 it("says when it has not seen every member", () => {
   const many = Array.from({ length: 2001 }, (_, index) => `pod-${index}: gone`).join("\n");
-  expect(judgeOutput(many, ANY)).toMatchObject({ isComplete: false, members: { length: 2000 } });
+  expect(judgeOutput(many, ANY)).toMatchObject({
+    isComplete: false,
+    members: { length: 2000 },
+    leftOut: many.split("\n").length - 2000,
+  });
   expect(judgeOutput("<html>", { json: "*.up", equals: true }).isComplete).toBe(false);
 });
 
@@ -89,7 +93,7 @@ it.each([
   ['{"PlumOrchard7":{"up":"PlumOrchard7"}}', { json: "*.up", equals: "ok" }],
   ['[{"name":"PlumOrchard7","up":false}]', { json: "[*].up", equals: true }],
 ])("judges %j as printed, and repeats no secret", (printed, expectation) => {
-  const judgement = judgeOutput(printed, expectation, createRedactor({}, ["PlumOrchard7"])(printed));
+  const judgement = judgeOutput(printed, expectation, { shown: createRedactor({}, ["PlumOrchard7"])(printed) });
   expect(judgement.state).toBe("failing");
   expect(JSON.stringify(judgement)).not.toContain("Plum");
 });

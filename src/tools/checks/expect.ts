@@ -9,6 +9,10 @@ import { partsOf, type Subject, subjectsOf } from "./subjects.ts";
 const NUMBER = /(?<![\w.])-?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?/gi;
 /** A number that a program has shortened for people: 1.2k, 3G, 1.5GiB. In 512MB the unit is taken to be fixed. */
 const SHORTENED = /\d([kKMGT])\b|\d (k)\b|\.\d+([kKMGT])i?B?\b/;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: A colour code starts with an escape character.
+const COLOUR = /\x1b\[[\d;:]{0,40}[mK]/g;
+/** A pattern that looks for a colour code itself, such as red. */
+const COLOUR_IN_PATTERN = /\\(?:x1b|u001b|033)|\[\d{1,2}m/i;
 const MAX_MEMBERS = 2000;
 const MAX_VALUE_CHARS = 80;
 
@@ -35,21 +39,33 @@ export interface Judgement {
   members: Member[];
   /** Everything was judged, so a thing that is not among `members` is well. */
   isComplete: boolean;
+  /** How many more things are wrong than `members` has room for. */
+  leftOut?: number;
 }
 
-type Fault = Pick<Member, "state" | "reason"> & { subject: Subject };
+/** Puts a fault into the reader's terms, or gives nothing if it lacks a fact that it needs. */
+export type Describe = (fault: { member: string; value?: string; limit?: string }) => string | undefined;
+
+type Fault = Pick<Member, "state" | "reason"> & { subject: Subject; limit?: number };
 
 /**
  * Whether a command's output is what a check expects. What cannot be judged is never healthy.
  * It judges `printed`, and takes every word of its answer from `shown`, the same text redacted.
  */
-export function judgeOutput(printed: string, expect: Expect, shown = printed): Judgement {
-  const subjects = subjectsOf({ printed: plain(printed), shown: plain(shown) }, expect);
+export function judgeOutput(
+  printed: string,
+  written: Expect,
+  { shown = printed, describe }: { shown?: string; describe?: Describe } = {},
+): Judgement {
+  const expect = withAccentsComposed(written);
+  const keepsColour = COLOUR_IN_PATTERN.test([expect.extract, expect.matches, expect.not_matches].join());
+  const plain = (text: string) => asRead(keepsColour ? text : text.replace(COLOUR, ""));
+  const subjects = subjectsOf({ printed, shown }, expect, plain);
   if (typeof subjects === "string") return asWhole("unknown", subjects);
   const faults = faultsOf(subjects, expect);
   if (!faults) return asWhole("unknown", `the pattern ${TOO_SLOW}`);
 
-  const members = membersOf(faults.slice(0, 5 * MAX_MEMBERS), expect);
+  const members = membersOf(faults.slice(0, 5 * MAX_MEMBERS), expect, describe);
   const worst = members.filter(({ state }) => state === "failing");
   const [first] = worst.length > 0 ? worst : members;
   const isComplete =
@@ -70,6 +86,9 @@ export function judgeOutput(printed: string, expect: Expect, shown = printed): J
     worstValue,
     members: members.slice(0, MAX_MEMBERS),
     isComplete,
+    ...(members.length > MAX_MEMBERS && {
+      leftOut: members.length - MAX_MEMBERS + faults.slice(5 * MAX_MEMBERS).length,
+    }),
   };
 }
 
@@ -78,8 +97,18 @@ export function asWhole(state: Member["state"], reason: string): Judgement {
   return { state, reason, members: [{ name: "", state, reason }], isComplete: false };
 }
 
-function plain(text: string): string {
-  return text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+/** Texts that read alike are alike, whatever their line ends and however their accents are stored. */
+function asRead(text: string): string {
+  const lines = text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  return lines.normalize();
+}
+
+function withAccentsComposed(expect: Expect): Expect {
+  const entries = Object.entries(expect).map(([key, part]) => [
+    key,
+    typeof part === "string" ? part.normalize() : part,
+  ]);
+  return Object.fromEntries(entries);
 }
 
 /** Nothing, if a pattern is too slow. */
@@ -130,12 +159,14 @@ function compare(subject: Subject, expect: Expect): Fault[] {
   if (unit && unit !== "k" && broken !== brokenLimit(bare, expect)) {
     return unknown(`${value} may not be in the unit of the limit. Print a plain number, or pick it with extract`);
   }
-  return broken ? [failing(subject, `${value} is not ${broken}`)] : [];
+  if (broken === undefined) return [];
+  const side = scaled === broken ? "at" : scaled > broken ? "over" : "under";
+  return [{ ...failing(subject, `${value} is ${side} the limit of ${broken}`), limit: broken }];
 }
 
-function brokenLimit(value: number, { below, above }: Expect): string | undefined {
-  if (below !== undefined && !(value < below)) return `below ${below}`;
-  return above !== undefined && !(value > above) ? `above ${above}` : undefined;
+function brokenLimit(value: number, { below, above }: Expect): number | undefined {
+  if (below !== undefined && !(value < below)) return below;
+  return above !== undefined && !(value > above) ? above : undefined;
 }
 
 function unitOf({ printed }: Subject): string | undefined {
@@ -157,16 +188,18 @@ function worstOf(subjects: Subject[], expect: Expect): string | undefined {
 }
 
 /** One member for each name. Faults that read alike but for what drifts, such as a log's repeated line, are one. */
-function membersOf(faults: Fault[], expect: Expect): Member[] {
+function membersOf(faults: Fault[], expect: Expect, describe?: Describe): Member[] {
   const named = faults.map((fault) => ({ ...fault, ...(fault.subject.naming?.() ?? { short: "", long: "" }) }));
   const longOf = new Map(named.map(({ short, long }) => [short, long]));
   const shared = new Set(named.filter(({ short, long }) => longOf.get(short) !== long).map(({ short }) => short));
   const members = new Map<string, Member>();
-  for (const { short, long, state, reason, subject } of named) {
+  for (const { short, long, state, reason, subject, limit } of named) {
     const name = shared.has(short) ? long : short;
     if (members.get(name)?.state === "failing") continue;
     const { line, column } = subject;
-    members.set(name, { name, state, reason, value: valueIn(subject, expect), line, column });
+    const value = valueIn(subject, expect);
+    const said = state === "failing" ? describe?.({ member: name, value, limit: limit?.toString() }) : undefined;
+    members.set(name, { name, state, reason: said ?? reason, value, line, column });
   }
   return [...members.values()];
 }

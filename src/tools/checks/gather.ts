@@ -56,7 +56,7 @@ export function distinct(readings: Reading[]): Reading[] {
 /** A host or a server that is down fails every entry in the same words, which are worth saying once. */
 function warningsOf(readings: Reading[]): string[] {
   const bad = readings.filter(({ state }) => state !== "healthy");
-  const causeOf = ({ reason = "" }: Reading) => reason.replace(/^\S+ failed: /, "");
+  const causeOf = ({ reason = "" }: Reading) => reason.replace(/^\S+ failed(?: with exit code \d+)?: /, "");
   return bad.map((reading) => {
     const names = [...new Set(bad.filter((other) => causeOf(other) === causeOf(reading)).map(({ name }) => name))];
     return `Gathering ${someOf(names, 5)}: ${names.length > 1 ? causeOf(reading) : reading.reason}`;

@@ -1,5 +1,4 @@
 import { oneLine } from "../../core/report/inert.ts";
-import { resultOf } from "../../core/report/phrases.ts";
 import type { CheckResult } from "../../core/report/report.ts";
 import { webAddress } from "../../core/report/web-address.ts";
 import type { Severity } from "../../core/severity.ts";
@@ -11,8 +10,11 @@ import { captureText } from "../capture.ts";
 import { type CommandResult, type Executor, outputOf } from "../executor.ts";
 import { oneRecordALine } from "../json-lines.ts";
 import type { Round } from "../toolsets/built-in.ts";
+import { builtInModuleOf } from "../toolsets/modules.ts";
 import { asWhole, type Judgement, judgeOutput, type Member } from "./expect.ts";
 import { pickRecords } from "./json-path.ts";
+import { judgeResult, type Standard } from "./judge-result.ts";
+import { describerOf } from "./message.ts";
 import { checkedBy } from "./scope.ts";
 
 /** A check's state, with the output that it rests on. All of it is redacted. */
@@ -30,6 +32,8 @@ type Outcome = Omit<Reading, "name" | "checked" | "severity">;
 
 /** JSON can be parsed only whole, and fields are picked because the whole is large. */
 const MAX_JSON_BYTES = 8 * 2 ** 20;
+/** Output is judged only whole, and many a web page is longer than what a command usually keeps. */
+const MAX_JUDGED_BYTES = 2 * 2 ** 20;
 
 /** Runs checks, or `gather` entries, side by side in the order that `needs` allows. The loader has ruled out cycles. */
 export function runChecks(
@@ -71,9 +75,17 @@ export function runChecks(
     const facts = new Map([...(around.facts ?? []), ...valuesOf(needs, section)]);
     const values = fillValues(check.with, { ...around, facts });
     if (typeof values === "string") return { ...asWhole("unknown", values), output: "" };
-    const maxBytes = picksRecords(check) ? MAX_JSON_BYTES : undefined;
-    const outcome = outcomeOf(check, await executor.call(check.call, values, { fresh: true, maxBytes, round }));
-    return maxBytes ? { ...outcome, output: captureText(outcome.output, (text) => text).text } : outcome;
+    const result = await executor.call(check.call, values, { fresh: true, maxBytes: bytesToRead(check), round });
+    const command = playbook.commands[check.call];
+    const outcome = outcomeOf(check, result, {
+      expect: check.expect,
+      describe: describerOf(playbook, check, { ...around, facts, redact }),
+      isBuiltIn: command && builtInModuleOf(command) !== undefined,
+      isEvidence: section === "gather",
+    });
+    // Members point at lines of the whole output.
+    const isKeptWhole = !bytesToRead(check) || outcome.members.some(({ line }) => line);
+    return isKeptWhole ? outcome : { ...outcome, output: captureText(outcome.output, (text) => text).text };
   }
 
   return Promise.all(Object.keys(checks).map(start));
@@ -116,7 +128,12 @@ function picksRecords({ json, fields }: Entry): boolean {
   return (json ?? fields) !== undefined;
 }
 
-function outcomeOf(entry: Entry, result: CommandResult): Outcome {
+function bytesToRead(entry: Entry): number | undefined {
+  if (picksRecords(entry) || entry.expect?.json !== undefined) return MAX_JSON_BYTES;
+  return entry.expect ? MAX_JUDGED_BYTES : undefined;
+}
+
+function outcomeOf(entry: Entry, result: CommandResult, standard: Standard): Outcome {
   const stdout = result.stdout.replaceAll("\r\n", "\n");
   const withErrors = (text: string) => outputOf({ stdout: text, stderr: result.stderr });
   if (result.status === "failed" && entry.skip_if) {
@@ -129,7 +146,7 @@ function outcomeOf(entry: Entry, result: CommandResult): Outcome {
     if (typeof picked === "string") return { ...asWhole("unknown", picked), output: "" };
     return { ...judgeOutput(picked.join("\n"), {}), output: withErrors(picked.join("\n")) };
   }
-  const judgement = judge(entry, result);
+  const judgement = judgeResult(result, standard);
   // A member's line is one of the output as it was printed.
   const output = withErrors(judgement.members.some(({ line }) => line) ? stdout : oneRecordALine(stdout));
   const members = judgement.members.map((member) => (member.line ? member : { ...member, ...find(member, output) }));
@@ -143,17 +160,4 @@ function find({ name }: Member, output: string): Pick<Member, "line" | "column">
   if (found < 0) return {};
   const before = output.slice(0, found).split("\n");
   return { line: before.length, column: before.at(-1)?.length };
-}
-
-function judge({ expect }: Check, result: CommandResult): Judgement {
-  if (result.status !== "ok") {
-    const hasExited = result.status === "failed" && typeof result.exitCode === "number";
-    return asWhole(hasExited ? "failing" : "unknown", `${result.name} ${resultOf(result)}`);
-  }
-  const judgement = judgeOutput(result.printed?.() ?? result.stdout, expect ?? {}, result.stdout);
-  const isCut = result.truncated && expect !== undefined;
-  const unseen = result.unseen ?? (isCut ? "the output is too long to judge. Make the command print less" : undefined);
-  if (unseen === undefined) return judgement;
-  // What was not seen may be the very line that would have failed.
-  return judgement.state === "failing" ? { ...judgement, isComplete: false } : asWhole("unknown", unseen);
 }

@@ -3,7 +3,7 @@ import type { Playbook } from "../../playbook/playbook.ts";
 import type { Check } from "../../playbook/schema.ts";
 import { fillTemplate, placeholdersIn, type Surroundings, variableOf } from "../../playbook/template.ts";
 
-type Setting = Pick<RunContext, "env" | "redact">;
+export type Setting = Pick<RunContext, "redact"> & Surroundings;
 
 /** The variables that decide what a playbook's checks look at, redacted: `PATROL_URL=https://shop.example.com`. */
 export function scopeOf(playbook: Playbook, { env, redact }: Setting): string {
@@ -23,18 +23,26 @@ export function scopeOf(playbook: Playbook, { env, redact }: Setting): string {
 }
 
 /** What one check is given, redacted: its slots, and the variables that its command is pointed by. */
-export function checkedBy(playbook: Playbook, check: Check, { redact, ...around }: Setting & Surroundings): string {
-  const { run, set_env, ssh, params = {} } = playbook.commands[check.call] ?? {};
-  const filled = (written: unknown) => {
-    const result = written === undefined ? undefined : fillTemplate(String(written), around);
-    return result && "text" in result ? result.text : undefined;
-  };
-  const slots = Object.keys({ ...params, ...check.with }).map((name) => [
-    name,
-    filled(Object.hasOwn(check.with, name) ? check.with[name] : (params[name]?.value ?? params[name]?.default)),
-  ]);
+export function checkedBy(playbook: Playbook, check: Check, { redact, ...around }: Setting): string {
+  const { run, set_env, ssh } = playbook.commands[check.call] ?? {};
+  const slots = Object.entries(slotsOf(playbook, check, around));
   const variables = [...new Set(variablesIn([run, set_env]))].map((name) => [name, around.env[name]]);
-  return redact(pairsOf([["ssh", filled(ssh?.destination)], ...slots, ...variables]));
+  return redact(pairsOf([["ssh", filled(ssh?.destination, around)], ...slots, ...variables]));
+}
+
+/** The value that each slot of a check's command gets, where it has one. */
+export function slotsOf(playbook: Playbook, check: Check, around: Surroundings): Record<string, string | undefined> {
+  const { params = {} } = playbook.commands[check.call] ?? {};
+  const slots = Object.keys({ ...params, ...check.with }).map((name) => {
+    const written = Object.hasOwn(check.with, name) ? check.with[name] : (params[name]?.value ?? params[name]?.default);
+    return [name, filled(written, around)];
+  });
+  return Object.fromEntries(slots);
+}
+
+function filled(written: unknown, around: Surroundings): string | undefined {
+  const result = written === undefined ? undefined : fillTemplate(String(written), around);
+  return result && "text" in result ? result.text : undefined;
 }
 
 function variablesIn(parts: unknown[]): string[] {

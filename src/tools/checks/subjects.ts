@@ -20,12 +20,20 @@ export interface Subject extends Output {
   isAbsent?: boolean;
 }
 
-/** The subjects, or why there are none. */
-export function subjectsOf(output: Output, { json, extract }: Expect): Subject[] | string {
-  const picked = json === undefined ? [output] : valuesAt(json, output);
-  if (typeof picked === "string" || extract === undefined) return picked;
+/** The subjects, or why there are none. `plain` takes from a text what a reader does not see in it. */
+export function subjectsOf(
+  raw: Output,
+  { json, extract }: Expect,
+  plain: (text: string) => string,
+): Subject[] | string {
+  const asPlain = (text: Subject): Subject => ({ ...text, printed: plain(text.printed), shown: plain(text.shown) });
+  const found = json === undefined ? [] : valuesAt(json, asPlain(raw));
+  if (typeof found === "string") return found;
+  // JSON's escapes hide the same things again.
+  const picked = (json === undefined ? [raw] : found).map(asPlain);
+  if (extract === undefined) return picked;
   const subjects: Subject[][] = [];
-  for (const subject of picked as Subject[]) {
+  for (const subject of picked) {
     const matches = subject.isAbsent ? [] : findMatches(extract, subject.printed);
     if (!matches) return `the extract pattern ${TOO_SLOW}`;
     subjects.push(subject.isAbsent ? [subject] : partsOf(subject, matches, groupOf));

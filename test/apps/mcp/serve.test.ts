@@ -159,5 +159,5 @@ it("lists open incidents, and says when there is no state to list them from", as
   await cli(["patrol", "queue.yml"], { cwd, env });
   const { incidents } = await call("incidents");
   expect(incidents).toMatchObject([{ title: expect.stringContaining("queue is failing") }]);
-  expect((await call("incidents", { id: incidents[0].id })).detail).toContain("500 is not below 100");
+  expect((await call("incidents", { id: incidents[0].id })).detail).toContain("500 is over the limit of 100");
 });

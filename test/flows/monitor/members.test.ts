@@ -95,7 +95,7 @@ describe("members", () => {
     vi.setSystemTime(Date.now() + 600_000);
     await site.at(5);
     expect(site.texts()[1]).toMatch(
-      /failed for 10 min.*queue \(warning, for 10 min\): 500 is not below 100\nIt began/s,
+      /failed for 10 min.*queue \(warning, for 10 min\): 500 is over the limit of 100\nIt began/s,
     );
   });
 
@@ -281,6 +281,6 @@ describe("faults", () => {
     const site = await watch();
     site.env.AGENT_REACH_STATE_DIR = join(scratch({ file: "" }), "file", "state");
     await site.at(500, 600);
-    expect(site.texts()).toEqual([expect.stringMatching(/500 is not below 100.*Nothing can be stored/s)]);
+    expect(site.texts()).toEqual([expect.stringMatching(/500 is over the limit of 100.*Nothing can be stored/s)]);
   });
 });

@@ -1,17 +1,22 @@
+import { isUtf8 } from "node:buffer";
 import { promisify } from "node:util";
 import { brotliDecompress, constants, unzip } from "node:zlib";
 import { getEncoding } from "encoding-sniffer/sniffer";
 import { messageOf } from "../../../core/errors.ts";
-import { CouldNotSee } from "../built-in.ts";
+import { type BuiltInCall, CouldNotSee } from "../built-in.ts";
 import { type Answer, MAX_BODY_BYTES } from "./answer.ts";
 
 /** The body as a browser would read it: unpacked, and in the character set that its headers or its markup declare. */
-export async function textOf(answer: Answer): Promise<string> {
+export async function textOf(call: BuiltInCall, answer: Answer): Promise<string> {
   const declared = answer.headers["content-type"]?.[0]?.match(/charset="?([\w-]+)/i)?.[1];
   try {
     const bytes = await unpacked(answer);
     const encoding = getEncoding(bytes, { transportLayerEncodingLabel: declared, defaultEncoding: "utf-8" });
-    return new TextDecoder(encoding).decode(bytes, { stream: answer.cutShort !== undefined });
+    const text = new TextDecoder(encoding).decode(bytes, { stream: answer.cutShort !== undefined });
+    const isUndecoded = encoding.toLowerCase() === "utf-8" ? !isUtf8(bytes) : text.includes("\uFFFD");
+    if (isUndecoded && !answer.cutShort)
+      call.sawOnlyPart(`The body is not ${encoding} text, so not all of it was read.`);
+    return text;
   } catch (error) {
     throw new CouldNotSee(`The body could not be decoded: ${messageOf(error)}.`);
   }

@@ -33,7 +33,7 @@ export const commands = {
     const { answer, notFollowed } = await visit(call, address);
     if (answer.cutShort) call.sawOnlyPart(WHY_CUT_SHORT[answer.cutShort]);
     if (notFollowed) call.sawOnlyPart(`It redirects to ${notFollowed.host}. List that host to read the page there.`);
-    const text = await (await import("./body-text.ts")).textOf(answer);
+    const text = await (await import("./body-text.ts")).textOf(call, answer);
     return text === "" ? [] : [text.replace(/\n$/, "")];
   },
 } satisfies Record<string, BuiltIn>;

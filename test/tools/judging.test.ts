@@ -1,0 +1,94 @@
+import { expect, it } from "vitest";
+import { readingsOf } from "../support/web-cases.ts";
+
+/** The reading of a check of a script, run where `files` are. */
+async function check(script, expectation, { files, command, ...more } = {}) {
+  const keys = {
+    commands: { it: { run: ["sh", "-c", script], ...command } },
+    checks: { it: { call: "it", expect: expectation, ...more } },
+  };
+  return (await readingsOf(keys, { files, env: { SHOP_TOKEN: "PlumOrchard7-secret" } })).it;
+}
+
+const utf16 = (text) => Buffer.from(text, "utf16le");
+
+it.each([
+  ["UTF-16 with a mark", utf16("\uFEFFdisk échec\r\n"), "unknown"],
+  ["UTF-16 with none", utf16("disk failed\n"), "unknown"],
+  ["big-endian UTF-16", utf16("disk failed\n").swap16(), "unknown"],
+  ["Latin-1", Buffer.from("disk échec\n", "latin1"), "unknown"],
+  ["Latin-1, beside words that can be read", Buffer.from("échec\ndisk failed\n", "latin1"), "failing"],
+  ["decomposed accents", "disk échec\n".normalize("NFD"), "failing"],
+  ["colour between the words", "disk \x1b[1;31mfailed\x1b[0m\x1b[K\n", "failing"],
+  ["a clean log in colour", "disk \x1b[32mfine\x1b[0m\n", "healthy"],
+  ["a clean log that was truncated in place", `${"\0".repeat(100)}disk fine\n`, "healthy"],
+  ["a clean log that holds the replacement character", "disk \uFFFD fine\n", "healthy"],
+])("not_matches, on %s", async (_, log, state) => {
+  const reading = await check("cat log", { not_matches: "disk (échec|failed)" }, { files: { log } });
+  expect(reading).toMatchObject({
+    state,
+    ...(state === "unknown" && { reason: expect.stringContaining("not UTF-8") }),
+  });
+});
+
+it.each([
+  ["échec", { not_matches: "échec".normalize("NFD") }, "failing"],
+  ["prêt".normalize("NFD"), { equals: "prêt" }, "healthy"],
+  ["\x1b[32m42\x1b[0m", { below: 50 }, "healthy"],
+  ["\x1b[31mred\x1b[0m", { not_matches: "\\x1b\\[31m" }, "failing"],
+  ['{"log":"disk \\u001b[31mfailed"}', { json: "log", not_matches: "disk failed" }, "failing"],
+])("%j against %j is %s", async (log, expectation, state) => {
+  expect((await check("cat log", expectation, { files: { log } })).state).toBe(state);
+});
+
+it.each([
+  ["tail gone.log | grep -c ERROR", "unknown", /could not read everything: .*gone.log/],
+  ["no-such-program | grep -c ERROR", "unknown", /no-such-program: (command )?not found/],
+  ["cat . | grep -c ERROR", "unknown", /Is a directory/],
+  ["cat gone.log log | grep -c fine", "failing", /at the limit/],
+  ["cat gone.log 2>/dev/null | grep -c ERROR", "healthy"],
+  ["echo 'warning: cannot change locale' >&2; grep -c ERROR log", "healthy"],
+])("%s is %s", async (script, state, reason?) => {
+  const reading = await check(script, { below: 1 }, { files: { log: "fine\n" }, command: { ok: [0, 1] } });
+  expect([reading.state, reading.reason]).toEqual([state, reason && expect.stringMatching(reason)]);
+});
+
+it("what is missing from a part of the output is not known to be missing", async () => {
+  expect(await check("cat gone.log | grep -c done; true", { above: 0 })).toMatchObject({ state: "unknown" });
+  expect(await check("yes | head -c 3000000", { matches: "done" })).toMatchObject({
+    state: "unknown",
+    reason: expect.stringContaining("too long"),
+  });
+});
+
+it.each([
+  ["echo 'no queue named mail' >&2; exit 3", "it failed with exit code 3: no queue named mail"],
+  ["echo inactive; exit 3", "it failed with exit code 3: inactive"],
+  ["exit 3", "it failed with exit code 3"],
+])("%s says what the program said", async (script, reason) => {
+  expect(await check(script, undefined)).toMatchObject({ state: "failing", reason });
+});
+
+const DEPTH = { message: "${{ queue }} holds ${{ value }} (limit ${{ limit }})" };
+const command = { ...DEPTH, params: { queue: { type: "string", default: "mail" } } };
+
+it.each([
+  [{ below: 100 }, {}, "mail holds 500 (limit 100)"],
+  [{ below: 100 }, { with: { queue: "sms" } }, "sms holds 500 (limit 100)"],
+  [{ below: 100 }, { with: { queue: "${{ env.SHOP_TOKEN }}" } }, expect.not.stringContaining("PlumOrchard7")],
+  [{ below: 100 }, { message: "Mail is late" }, "Mail is late"],
+  [{ below: 100 }, { message: "${{ env.UNSET }} is late" }, "500 is over the limit of 100"],
+  [{ extract: "(\\d)00", below: 1 }, {}, "5 is over the limit of 1"],
+  [{ equals: 0 }, {}, '"500" is not 0'],
+])("a fault against %j, with %j, is worded", async (expectation, more, reason) => {
+  expect(await check("echo 500", expectation, { command, ...more })).toMatchObject({ state: "failing", reason });
+});
+
+it("each member has the message, and a misspelt fact is refused at load", async () => {
+  const disks = (message) => check("echo /var 96%; echo /srv 91%", { extract: "(\\d+)%", below: 90 }, { message });
+  expect(await disks("${{ member }} is ${{ value }}% full")).toMatchObject({
+    reason: "/var is 96% full, and 1 more",
+    members: [{ reason: "/var is 96% full" }, { reason: "/srv is 91% full" }],
+  });
+  await expect(disks("${{ vaule }}")).rejects.toThrow(/vaule }} means nothing here.*"value"/);
+});
