@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
+import { catchSignals } from "../core/run/interruption.ts";
 
 /** Saves a stream to a private file, so that it can be read more than once, and gives the path. */
 export type Spool = (stream: Readable) => Promise<string>;
@@ -17,6 +18,7 @@ export async function withSpool<Result>(
   let count = 0;
   try {
     return await work(async (stream) => {
+      catchSignals();
       folder ??= mkdtemp(join(tmpdir(), "agent-reach-"));
       const path = join(await folder, `${++count}.log`);
       await pipeline(stream, createWriteStream(path, { mode: 0o600 }), { signal });

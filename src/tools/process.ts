@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { messageOf } from "../core/errors.ts";
 import type { Redact } from "../core/evidence/redact.ts";
+import { catchSignals } from "../core/run/interruption.ts";
 import { capturedOutput, createCapture, DEFAULT_MAX_BYTES } from "./capture.ts";
 
 export interface ProcessOptions {
@@ -49,6 +50,7 @@ export async function runProcess(argv: string[], options: ProcessOptions): Promi
   let ending: Ending;
   try {
     signal?.throwIfAborted();
+    catchSignals();
     // Detached, it leads a session of its own: it has no terminal to type into, and its group can be ended whole.
     const child = spawn(program, args, {
       cwd,
@@ -92,6 +94,7 @@ function supervise(child: ChildProcess, { timeoutMs, signal }: ProcessOptions): 
   let timer = setTimeout(stop, timeoutMs, timedOut(timeoutMs));
   signal?.addEventListener("abort", cancel);
   running.add(child);
+  const forgetGroup = child.pid ? catchSignals()?.addProcessGroup(child.pid) : undefined;
 
   return new Promise<Ending>((resolve, reject) => {
     child.on("error", reject);
@@ -106,6 +109,7 @@ function supervise(child: ChildProcess, { timeoutMs, signal }: ProcessOptions): 
     clearTimeout(timer);
     signal?.removeEventListener("abort", cancel);
     running.delete(child);
+    forgetGroup?.();
   });
 }
 

@@ -1,7 +1,12 @@
+import { once } from "node:events";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { commandLine } from "../../../core/report/phrases.ts";
+import { catchSignals, interruption } from "../../../core/run/interruption.ts";
 import type { ServeOptions, Server } from "../../server/serve.ts";
 import { positiveInteger, withExamples } from "../options.ts";
+
+/** Longer than the runner takes to drain, and shorter than the systemd unit waits. */
+const STOP_DEADLINE_MS = 35_000;
 
 type Flags = Omit<ServeOptions, "env" | "cwd" | "withoutModel"> & { model: boolean };
 
@@ -44,9 +49,11 @@ function howToLogIn({ tokenFile }: Server): string {
   ].join("\n");
 }
 
-/** The same signal a second time ends the process at once. What it was running is then taken up after a restart. */
+/** What a killed server was running is taken up after a restart. SIGHUP is left alone, since it means "reload". */
 function stopSignal(): Promise<unknown> {
-  return new Promise((resolve) => process.once("SIGTERM", resolve).once("SIGINT", resolve));
+  const signal = interruption({ signals: ["SIGTERM", "SIGINT"], deadlineMs: STOP_DEADLINE_MS });
+  catchSignals();
+  return once(signal, "abort");
 }
 
 function portNumber(text: string): number {

@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { chmod, mkdtemp, readdir, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { catchSignals } from "../../../core/run/interruption.ts";
 
 export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+  catchSignals();
   const folder = await realpath(await mkdtemp(join(tmpdir(), "agent-reach-fix-")));
   try {
     return await use(folder);
