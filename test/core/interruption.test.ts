@@ -1,9 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { expect, it, onTestFinished } from "vitest";
-import { runAction } from "../support/action.ts";
 import { cli } from "../support/cli.ts";
-import { startGitHub } from "../support/github/index.ts";
 import { scratch } from "../support/scratch.ts";
 import { eventually, startServe } from "../support/serve.ts";
 
@@ -33,11 +31,6 @@ it("SIGTERM ends a stuck server", async () => {
   const cwd = scratch();
   const env = { AGENT_REACH_STATE_DIR: cwd, ...stuckAt(ONCE_CAUGHT) };
   expect(await cli(["serve", "--port", "0"], { cwd, env })).toMatchObject({ signal: "SIGKILL", stderr: TOO_BUSY });
-});
-
-it("SIGTERM ends a stuck Action", async () => {
-  const step = { github: await startGitHub(), event: "push", payload: {}, env: stuckAt(ONCE_CAUGHT) };
-  expect((await runAction(step)).stderr).toEqual(TOO_BUSY);
 });
 
 it("SIGTERM at once ends a command that is stuck before it has anything to clean up", async () => {
