@@ -16,6 +16,8 @@ export const Alert = z.object({
   annotations: Labels,
   /** In UTC. It tells one spell of firing from the next; a plain JSON sender may leave it out. */
   startsAt: z.string().optional(),
+  /** In UTC, once it has resolved. */
+  endsAt: z.string().optional(),
   /** Always an absolute http or https address. */
   url: z.string().optional(),
 });
@@ -31,6 +33,10 @@ export const AlertBatch = z.object({
   alerts: z.array(Alert),
   /** How many the sender left out. They may be firing, so a batch with any cannot close its group. */
   truncated: z.number(),
+  /** Names the group and its sender, if that sender lists the whole group in each request. */
+  wholeGroup: z.string().optional(),
+  /** The same name, if the sender says that nothing in the group is left to report. */
+  endedGroup: z.string().optional(),
 });
 export type AlertBatch = z.infer<typeof AlertBatch>;
 

@@ -1,16 +1,16 @@
 import { hostname } from "node:os";
 import { CRITICAL_HOLD_MS } from "../flows/incidents/outbox.ts";
-import type { IncidentRecord } from "../flows/incidents/record.ts";
+import { type IncidentRecord, sendersAmong } from "../flows/incidents/record.ts";
 import { MODEL_WAIT_MS, type MonitorDeps } from "../flows/monitor/deps.ts";
 import { destinationsOf, kindOf, sinksFor } from "../notify/destinations.ts";
 import type { Notice } from "../notify/notice.ts";
 import { isGivenUp } from "../notify/outbox-sender.ts";
 import { type Message, messagesOf } from "../notify/queue.ts";
 import type { Playbook } from "../playbook/playbook.ts";
+import { DATABASE_ROOM } from "./database/incidents.ts";
 import type { Store } from "./database/store.ts";
 import type { StoredSender } from "./delivery.ts";
 
-const CAPACITY = 2000;
 /** Long enough to gather evidence and wait for the model. */
 const HOLD_MS = 35_000;
 
@@ -22,6 +22,7 @@ export interface RunnerDeps {
   runUrl?: (id: string) => string;
   incidentUrl?: (id: string) => string;
   modelWaitMs?: number;
+  listeningSince?: number;
   /** A storm's alerts wait up to this long, to be listed in one edit of the issue and not in one each. */
   refreshMs?: number;
   /** Given by a process that stays, and delivers in the background. Without it, a run waits for its own notices. */
@@ -70,8 +71,10 @@ export function monitorDeps(
     site: watcher.site,
     executor,
     modelWaitMs,
+    listeningSince: runner.listeningSince,
+    senders: async () => sendersAmong(await store.incidents.expecting()),
     incidents: {
-      capacity: CAPACITY,
+      capacity: DATABASE_ROOM.capacity,
       get: store.incidents.get,
       async revise(key, change) {
         const revision = await store.incidents.revise(key, (current) => {

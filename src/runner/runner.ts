@@ -5,6 +5,7 @@ import { requirePatrol } from "../flows/monitor/patrol.ts";
 import { secretsIn } from "../notify/destinations.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import { createAdmission } from "./admission.ts";
+import { alertmanagerAddress } from "./alertmanager.ts";
 import { startBackgroundWork } from "./background.ts";
 import type { Runner, RunnerEvent, RunnerOptions } from "./contract.ts";
 import { openStore } from "./database/store.ts";
@@ -32,6 +33,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
   const { env, concurrency = CONCURRENCY, sweepMs = SWEEP_MS, runUrl, incidentUrl, modelWaitMs } = options;
   const pools = poolsOf(env);
   retentionDays(env);
+  alertmanagerAddress(env);
   let redactor = createRedactor(env, secretsIn(options.playbooks, env));
   const redact = (text: string) => redactor(text);
   const emit = (event: RunnerEvent) => options.onEvent?.(event);
@@ -58,6 +60,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     runUrl,
     incidentUrl,
     modelWaitMs,
+    listeningSince: Date.now(),
     retired: [],
     executor: await executorOf(store),
     playbooks: options.playbooks,

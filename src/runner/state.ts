@@ -31,6 +31,10 @@ export function poolOf(runner: RunnerState, playbook: Playbook | undefined): str
   return (isShared(runner) && playbook?.runs_on) || ANY_POOL;
 }
 
+export function isServed(runner: RunnerState, playbook: Playbook): boolean {
+  return runner.pools.includes(poolOf(runner, playbook));
+}
+
 /** Alerts are taken by workers of their own, so that news never waits behind runs that wait for the model. */
 export function intakeOf(pool: string): string {
   return `${pool}.alerts`;

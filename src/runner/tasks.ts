@@ -1,3 +1,4 @@
+import type { TimePassed } from "../flows/incidents/state/observation.ts";
 import type { Arrival, UnexplainedAlerts } from "../flows/monitor/handle-alerts.ts";
 
 /** What the queue holds. `runId` is absent where the job's own id serves. A new shape needs a new `kind`. */
@@ -11,5 +12,7 @@ export type Task = { runId?: string; playbook?: string } & (
   | { kind: "alert"; arrival: Arrival }
   /** The slow half of an alert's run, under the same id. */
   | { kind: "explain"; unexplained: UnexplainedAlerts }
-  | { kind: "review" | "act"; incident: string }
+  /** `listed` has what Alertmanager's API said of the incident's alerts and their Watchdogs. */
+  | { kind: "review"; incident: string; listed?: TimePassed["listed"] }
+  | { kind: "act"; incident: string }
 );

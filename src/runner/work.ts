@@ -173,7 +173,7 @@ async function perform(
     } as const;
     return actDirectly(context, deps, playbook, { record, request, claim: runner.store.claim });
   }
-  if (record && task.kind === "review") return handOn(await reviewAlerts(context, deps, playbook, record));
+  if (record && task.kind === "review") return handOn(await reviewAlerts(context, deps, playbook, record, task.listed));
   if (!record?.issue) throw new UsageError("Its incident is gone.");
   return act(context, deps, playbook, { record: { ...record, issue: record.issue }, claim: runner.store.claim });
 }

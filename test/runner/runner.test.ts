@@ -30,7 +30,7 @@ describe("alerts", () => {
     const { runIds } = await send(body("firing", ...hosts.slice(0, 10)));
     await soon(() => expect(model.requests).toHaveLength(1));
     await Promise.all(hosts.slice(10).map((host) => send(body("firing", host))));
-    await send(body("resolved", ...hosts.slice(2)));
+    await send({ ...body("resolved", ...hosts.slice(2)), status: "firing" });
     await idle();
     expect((await runner.history.run(runIds[0])).report.commands).toHaveLength(2);
     expect(github.openIssues()).toMatchObject([{ body: expect.stringContaining("2 alerts firing") }]);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { advance } from "../../src/flows/incidents/advance.ts";
+import { advanceStatus } from "../../src/flows/incidents/state/status.ts";
 import { openStore } from "../../src/runner/database/store.ts";
 import { openIntake, openJobs } from "../../src/runner/queue/open.ts";
 import { ROOT } from "./cli.ts";
@@ -23,9 +23,9 @@ const message = (id, fields) => ({
 });
 
 function fail(current, id) {
-  const { state, effect } = advance(current?.incident, { kind: "failing", id, cause: "full", order: 1 }, 1);
+  const { state, effect } = advanceStatus(current?.incident, { kind: "failing", id, cause: "full", order: 1 }, 1);
   return {
-    record: { version: 2, id: "a1", key: "disk", playbook: "web", title: "Disk", incident: state },
+    record: { version: 3, members: {}, id: "a1", key: "disk", playbook: "web", title: "Disk", incident: state },
     messages: effect === "opened" ? [message(id)] : [],
   };
 }

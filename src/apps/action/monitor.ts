@@ -9,6 +9,7 @@ import { endUnwatched } from "../../flows/incidents/handling.ts";
 import { type IncidentRecord, isSettled } from "../../flows/incidents/record.ts";
 import { parseAlerts } from "../../flows/monitor/alerts/parse.ts";
 import { route } from "../../flows/monitor/alerts/route.ts";
+import { isWatchdog } from "../../flows/monitor/alerts/watchdog.ts";
 import type { MonitorDeps } from "../../flows/monitor/deps.ts";
 import { dryDeps } from "../../flows/monitor/deps.ts";
 import { explainAlerts, reviewAlerts, takeAlerts, unmatched } from "../../flows/monitor/handle-alerts.ts";
@@ -30,11 +31,7 @@ export async function onPatrol(invocation: Invocation): Promise<Result> {
     for (const { key } of own.filter((record) => !targetOf(playbook, record))) {
       await deps.incidents.revise(key, (now) => (now ? endUnwatched(now, "the playbook's targets have changed") : {}));
     }
-    const reports: Report[] = [];
-    for (const record of own.filter(({ kind }) => kind === "alert")) {
-      const apart = separateContext(context);
-      reports.push(await explainAlerts(apart, deps, playbook, await reviewAlerts(apart, deps, playbook, record)));
-    }
+    const reports = await reviewAll(context, deps, playbook, records);
     if (!isOnlyForAlerts) return patrol(context, deps, playbook);
     const quiet = ended(invocation, "skipped", "No alert's incident is open.").report;
     const report = await afterDelivery(context, deps.outbox, gravest(reports, ({ outcome }) => outcome) ?? quiet);
@@ -58,14 +55,31 @@ export async function onAlert(invocation: Invocation): Promise<Result> {
     const arrival = { ...group, receivedAt: Date.now() };
     results.push(
       playbook
-        ? await withIssues(invocation, playbook, async (own, deps) => {
+        ? await withIssues(invocation, playbook, async (own, deps, records) => {
             const report = await explainAlerts(own, deps, playbook, await takeAlerts(own, deps, playbook, arrival));
+            // A Watchdog decides what becomes of the resolutions that wait for it.
+            const others = records.filter(({ key }) => key !== group.key);
+            if (group.batch.alerts.some(isWatchdog)) await reviewAll(own, deps, playbook, others);
             return afterDelivery(own, deps.outbox, report);
           })
         : { report: unmatched(context, group) },
     );
   }
   return gravest(results, ({ report }) => report.outcome) as Result;
+}
+
+/** Lets time pass for a playbook's alerts. Watchdogs come first, since the others depend on them. */
+async function reviewAll(context: RunContext, deps: MonitorDeps, playbook: Playbook, records: IncidentRecord[]) {
+  const own = records.filter((record) => record.playbook === playbook.name && record.kind === "alert");
+  const reports: Report[] = [];
+  for (const record of [
+    ...own.filter((one) => one.expected),
+    ...own.filter((one) => !one.expected && !isSettled(one)),
+  ]) {
+    const apart = separateContext(context);
+    reports.push(await explainAlerts(apart, deps, playbook, await reviewAlerts(apart, deps, playbook, record)));
+  }
+  return reports;
 }
 
 async function withIssues(

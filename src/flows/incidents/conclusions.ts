@@ -2,8 +2,9 @@ import type { Report } from "../../core/report/report.ts";
 import type { RunContext } from "../../core/run/context.ts";
 import { minuteOf } from "../../notify/facts.ts";
 import { isBad } from "../../tools/checks/run.ts";
+import { isAwaitingProof, isUntold } from "./member.ts";
 import type { Outbox } from "./outbox.ts";
-import { firingIn, type IncidentRecord, isUntold } from "./record.ts";
+import { firingIn, type IncidentRecord } from "./record.ts";
 
 /** Why a run that saw a failure had nothing to explain. */
 export function whyQuiet(record: IncidentRecord): string {
@@ -11,6 +12,8 @@ export function whyQuiet(record: IncidentRecord): string {
   const firing = firingIn(record);
   if (snoozedUntil > Date.now()) return `Nobody was told: the incident is snoozed until ${minuteOf(snoozedUntil)}.`;
   if (status === "closed") return `Nobody was told: this is failure ${streak} in a row, too few to open an incident.`;
+  if (firing.length > 0 && firing.every(isAwaitingProof))
+    return "Its sender has resolved it. That counts once the sender's Watchdog shows that it was alive.";
   if (told?.status !== status || firing.some(isUntold)) return "Nobody was told: a maintenance window is open.";
   const state = firing.some(({ flapping }) => flapping)
     ? "it is flapping"
@@ -21,8 +24,8 @@ export function whyQuiet(record: IncidentRecord): string {
 }
 
 /** Something fails that has not yet done so often enough to count. */
-export function isChanging({ members = {} }: IncidentRecord): boolean {
-  return Object.values(members).some(({ firing, streak = 0 }) => !firing && streak > 0);
+export function isChanging({ members }: IncidentRecord): boolean {
+  return Object.values(members).some((member) => member.kind === "check" && !member.firing && member.streak > 0);
 }
 
 /** The report once its notices have gone. A run that could not tell people does not end green. */

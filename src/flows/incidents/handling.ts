@@ -3,8 +3,10 @@ import { type PlanOf, renewPlan } from "../../core/plan.ts";
 import type { Report } from "../../core/report/report.ts";
 import { minuteOf } from "../../notify/facts.ts";
 import { Duration } from "../../playbook/duration.ts";
+import { ended, type Members } from "./member.ts";
 import { noticeOf } from "./notices.ts";
-import { type IncidentRecord, isSettled, membersOf, plannedFor } from "./record.ts";
+import { type IncidentRecord, isSettled, plannedFor } from "./record.ts";
+import { closed, settled } from "./state/advance.ts";
 import type { Revision, TimelineEntry } from "./store.ts";
 
 const MAX_SNOOZE_MS = 30 * 86_400_000;
@@ -24,7 +26,9 @@ export function acknowledge(record: IncidentRecord, author: Author): Revision {
 
 /** Holds back all news until then, except that of something graver or newly critical. A time that has passed ends a snooze. */
 export function snooze(record: IncidentRecord, snoozedUntil: number, author: Author): Revision {
-  const snoozedFor = membersOf(record).flatMap(({ name, severity }) => (name && severity === "critical" ? name : []));
+  const snoozedFor = Object.entries(record.members).flatMap(([id, { firing, end, severity }]) =>
+    (firing || end) && severity === "critical" ? id : [],
+  );
   const snoozed = { ...record, snoozedFor, incident: { ...record.incident, snoozedUntil } };
   if (snoozedUntil > Date.now())
     return told(snoozed, "snoozed", `${author.by} has snoozed it until ${minuteOf(snoozedUntil)}.`, author);
@@ -35,7 +39,7 @@ export function snooze(record: IncidentRecord, snoozedUntil: number, author: Aut
 
 /** What still fails opens it again, at the next patrol or the alert's next word. */
 export function resolve(record: IncidentRecord, author: Author): Revision {
-  return close(record, `${author.by} has resolved it by hand.`, author);
+  return close(record, "by hand", `${author.by} has resolved it by hand.`, author);
 }
 
 export function addNote(record: IncidentRecord, author: Required<Author>): Revision {
@@ -88,7 +92,7 @@ export function offer(
 }
 
 export function endUnwatched(record: IncidentRecord, why: string): Revision {
-  return close(record, `It is no longer watched: ${why}. It may still be failing.`);
+  return close(record, "unwatched", `It is no longer watched: ${why}. It may still be failing.`);
 }
 
 /** When a snooze that starts now ends. */
@@ -98,34 +102,20 @@ export function snoozeEnd(duration: string): number {
   throw new UsageError(`"${duration}" is no length for a snooze. Write one like 30m or 2h, of at most 30d.`);
 }
 
-function close(record: IncidentRecord, text: string, author?: Author): Revision {
-  if (isSettled(record)) return {};
+/** Whatever had to be heard from is forgotten too, until it is heard from again. */
+function close(record: IncidentRecord, how: "by hand" | "unwatched", text: string, author?: Author): Revision {
+  if (isSettled(record)) return record.expected ? { record: { ...record, expected: undefined } } : {};
   const now = Date.now();
-  const members = Object.entries(record.members ?? {}).map(([id, member]) => {
-    const ending = { firing: false, endedAt: now, told: undefined, streak: undefined, flips: 0, flapping: undefined };
-    return [id, member.firing ? { ...member, ...ending } : member];
-  });
-  const { incident } = record;
-  const closed: IncidentRecord = {
-    ...record,
-    members: Object.fromEntries(members),
-    closedAt: record.closedAt ?? now,
-    incident: { ...incident, status: "closed", streak: 0, snoozedUntil: undefined },
-  };
-  const revision = told(closed, "closed", text, author);
-  const heard = incident.told && { ...incident.told, status: "closed" as const };
-  return { ...revision, record: settled({ ...closed, incident: { ...closed.incident, told: heard } }) };
-}
-
-/** Without what belongs to an incident that people take to be open. */
-export function settled(record: IncidentRecord): IncidentRecord {
+  const members: Members = {};
+  for (const [id, member] of Object.entries(record.members)) {
+    const uncounted = { ...member, flips: 0, ...(member.kind === "check" && { streak: 0 }) };
+    members[id] = member.firing ? ended(uncounted, { how, at: now }) : member;
+  }
+  const over = closed({ ...record, members, expected: undefined }, record.closedAt ?? now);
+  const heard = over.incident.told && { ...over.incident.told, status: "closed" as const };
   return {
-    ...record,
-    explaining: undefined,
-    pending: undefined,
-    overflowed: undefined,
-    severities: undefined,
-    escalations: undefined,
+    ...told(over, "closed", text, author),
+    record: settled({ ...over, incident: { ...over.incident, told: heard } }),
   };
 }
 

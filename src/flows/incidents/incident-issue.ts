@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { messageOf } from "../../core/errors.ts";
-import { codeSpan, inertMarkdown, markdownLink, oneLine } from "../../core/report/inert.ts";
+import { codeSpan, inertMarkdown, markdownLink } from "../../core/report/inert.ts";
 import { paragraphs, renderMarkdown } from "../../core/report/markdown.ts";
 import { count } from "../../core/report/phrases.ts";
 import type { GitHub } from "../../github/client.ts";
@@ -13,15 +13,17 @@ import type { Notice } from "../../notify/notice.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { forReaders } from "../../tools/public-output.ts";
 import { postPlan } from "../approval/plan-post.ts";
+import { type Changing, writeUntilKept } from "./concurrent-writes.ts";
 import { type Change, issueStore } from "./issue-store.ts";
+import { isWorthAnEdit, markerOf, needsPlaceholder, StoredMarker } from "./marker.ts";
 import type { Outbox } from "./outbox.ts";
-import { firingIn, type IncidentRecord, IncidentState, incidentKey } from "./record.ts";
-import { upgraded } from "./upgrade.ts";
+import { firingIn, type IncidentRecord, type IncidentState, incidentKey } from "./record.ts";
+import type { IncidentStore, Revision } from "./store.ts";
 
 /** The Action keeps an incident's state here. For a runner the issue is only a view, and the marker holds none. */
 const IssueState = z.object({
   // Stored markers fix this key.
-  dossier: IncidentState.optional(),
+  dossier: StoredMarker.optional(),
   /** The one that we last gave the issue. */
   title: z.string().optional(),
 });
@@ -56,8 +58,10 @@ const WITHOUT_REPORT: Notice["event"][] = [
   "undelivered",
 ];
 const MAX_LISTED = 20;
-const PLACEHOLDER =
-  "A check has failed, but not often enough in a row to open an incident. This closed issue keeps the count.";
+const PLACEHOLDERS = {
+  counting: "A check has failed, but not often enough in a row to open an incident. This closed issue keeps the count.",
+  expecting: "This closed issue keeps the time when it was last heard from, and opens if it falls silent.",
+};
 
 interface View {
   playbook: Playbook;
@@ -103,81 +107,78 @@ export async function showInIssue(github: GitHub, notice: Notice, { playbook, re
     await commentOnce(github, { thread: issue.number, kind: UPDATE }, comment);
   }
   if (issue && notice.plan) await postPlan(github, issue.number, notice.plan);
-  return { issue, wasBeaten: event === "opened" && before?.state.dossier?.incident.told?.status === "open" };
+  return { issue, wasBeaten: event === "opened" && hasAnnounced(before?.state.dossier, record) };
+}
+
+/** Another run, which wrote first, has told people of all that fails. */
+function hasAnnounced(stored: IncidentState | undefined, record: IncidentRecord | undefined): boolean {
+  if (stored?.incident.told?.status !== "open") return false;
+  return Object.entries(record?.members ?? {}).every(([id, { firing }]) => !firing || stored.members[id]?.told);
 }
 
 /** The incidents of patrols and alerts, for the Action. An issue that cannot be written does not keep people from hearing. */
 export async function openIncidentIssues(github: GitHub, playbook: Playbook, sinks: Outbox) {
-  const records = new Map<string, IncidentRecord>();
-  for (const { key, state, post } of await listOwnIssues(github, INCIDENT_ISSUE)) {
-    if (!state.dossier || records.has(key)) continue;
-    const record = upgraded({ ...state.dossier, key });
-    // Closing the issue is the way to acknowledge it.
-    const isSeen = !post.isOpen && record.incident.told?.status === "open" && !record.acknowledged;
-    records.set(key, isSeen ? { ...record, acknowledged: { by: "A maintainer", at: Date.now() } } : record);
-  }
+  const records = await readIncidents(github);
+  /** The changes that have not been written yet, and the state that they were made to. */
+  const unwritten = new Map<string, { base?: IncidentRecord; changes: Changing[] }>();
   const problems: string[] = [];
   const note = (error: unknown) =>
     void problems.push(`Not sent to github: ${messageOf(error)} The next run will try again.`);
 
-  async function write(_: unknown, { before, record, notice }: Change<IncidentRecord>) {
-    if (!notice || notice.event === "reminder") {
-      if (record && (notice || isWorthAnEdit(before, record))) await saveQuietly(github, record).catch(note);
-      return { notice };
-    }
+  async function writeOnce({ record, notice }: Revision) {
+    if (!notice || notice.event === "reminder") return void (record && (await saveQuietly(github, record)));
     const isWanted = notice.incident || destinationsOf(playbook).some(({ kind }) => kind === "github");
-    if (!isWanted || notice.event === "acted") return { notice };
-    const shown = await showInIssue(github, notice, { playbook, record, dossier: record && markerOf(record) }).catch(
-      note,
-    );
-    return { url: shown?.issue?.url, notice: shown?.wasBeaten ? undefined : notice };
+    if (!isWanted || notice.event === "acted") return undefined;
+    return showInIssue(github, notice, { playbook, record, dossier: record && markerOf(record) });
   }
+
+  async function write(key = "", { before, record, notice }: Change<IncidentRecord>) {
+    if (!notice && !(record && isWorthAnEdit(before, record))) return {};
+    const { base, changes } = unwritten.get(key) ?? { base: record, changes: [] };
+    unwritten.delete(key);
+    const read = async () => (await readIncidents(github)).get(key);
+    const writing =
+      record?.kind === "alert"
+        ? writeUntilKept({ record, notice }, { base, changes, read, write: writeOnce })
+        : writeOnce({ record, notice }).then((written) => ({ record, notice, written }));
+    const kept = (await writing.catch(note)) ?? { record, notice, written: undefined };
+    if (kept.record) records.set(key, kept.record);
+    return { url: kept.written?.issue?.url, notice: kept.written?.wasBeaten ? undefined : kept.notice };
+  }
+
   const flush = async () => [...problems.splice(0), ...(await sinks.flush())];
-  return { ...issueStore({ records, write }, { ...sinks, flush }), records };
-}
-
-/** Anyone who can read the issue can read its marker, so it holds nothing that a check has printed. The rest is left out for room. */
-function markerOf(record: IncidentRecord): IncidentState {
-  const members = Object.entries(record.members ?? {}).map(([id, { name, reason, value, before, ...member }]) => [
-    id,
-    record.kind === "alert" && member.firing ? { ...member, name: oneLine(name ?? "", 100) } : member,
-  ]);
-  return IncidentState.parse({ ...record, members: Object.fromEntries(members) });
-}
-
-/** A patrol that finds what it found before writes nothing. An alert's last word is kept, to tell when it is stale. */
-function isWorthAnEdit(before: IncidentRecord | undefined, after: IncidentRecord): boolean {
-  const essence = ({
-    kind,
-    members = {},
-    toldAt,
-    incident: { status, told, streak, lastFailedAt },
-  }: IncidentRecord) => {
-    const counts = Object.entries(members).flatMap(([id, { firing, flapping, streak = 0 }]) => {
-      const isUndecided = flapping || firing !== streak > 0;
-      return firing || isUndecided ? [`${id} ${firing} ${isUndecided && streak}`] : [];
-    });
-    return JSON.stringify([
-      status,
-      told,
-      streak,
-      told?.status === "open" && toldAt,
-      kind === "alert" ? [members, lastFailedAt] : counts.sort(),
-    ]);
+  const store = issueStore({ records, write }, { ...sinks, flush });
+  const incidents: IncidentStore = {
+    ...store.incidents,
+    revise(key, change) {
+      const { base, changes } = unwritten.get(key) ?? { base: records.get(key), changes: [] };
+      unwritten.set(key, { base, changes: [...changes, change] });
+      return store.incidents.revise(key, change);
+    },
   };
-  return before ? essence(before) !== essence(after) : isCounting(after);
+  return { ...store, incidents, records };
 }
 
-/** It fails, but has not yet done so often enough to open. */
-function isCounting({ incident }: IncidentRecord): boolean {
-  return incident.status === "closed" && incident.streak > 0;
+async function readIncidents(github: GitHub): Promise<Map<string, IncidentRecord>> {
+  const records = new Map<string, IncidentRecord>();
+  for (const { key, state, post } of await listOwnIssues(github, INCIDENT_ISSUE)) {
+    if (!state.dossier || records.has(key)) continue;
+    const record = { ...state.dossier, key };
+    // Closing the issue is the way to acknowledge it.
+    const isSeen = !post.isOpen && record.incident.told?.status === "open" && !record.acknowledged;
+    records.set(key, isSeen ? { ...record, acknowledged: { by: "A maintainer", at: Date.now() } } : record);
+  }
+  return records;
 }
 
 function saveQuietly(github: GitHub, record: IncidentRecord) {
+  const placeholder = record.expected ? PLACEHOLDERS.expecting : PLACEHOLDERS.counting;
   return upsertIssue(github, { kind: INCIDENT_ISSUE, key: record.key }, (current) => {
-    const draft = draftOf(current, { title: record.title, dossier: markerOf(record) }, current?.text ?? PLACEHOLDER);
-    if (current && current.text !== PLACEHOLDER) return draft;
-    return current || isCounting(record) ? { ...draft, open: false, isPlaceholder: true } : undefined;
+    const isPlaceholder = !current || current.text === placeholder;
+    const title = isPlaceholder && record.expected?.watchdog ? "Watchdog" : record.title;
+    const draft = draftOf(current, { title, dossier: markerOf(record) }, current?.text ?? placeholder);
+    if (!isPlaceholder) return draft;
+    return current || needsPlaceholder(record) ? { ...draft, open: false, isPlaceholder } : undefined;
   });
 }
 
@@ -194,7 +195,7 @@ function listOf(record: IncidentRecord | undefined): string {
   const firing = record?.kind === "alert" ? firingIn(record) : [];
   if (firing.length === 0) return "";
   return `\n**${count(firing.length, "alert")} firing**\n${listed(
-    firing.flatMap(({ name }) => name ?? []),
+    firing.map(({ name }) => name),
     firing.length,
   )}`;
 }

@@ -1,9 +1,7 @@
 import type { Notice } from "../../notify/notice.ts";
+import { MARKER_ROOM } from "./marker.ts";
 import type { Outbox } from "./outbox.ts";
 import type { IncidentStore, Revision } from "./store.ts";
-
-/** A marker counts toward the size of the issue. */
-const CAPACITY = 100;
 
 /** How one kind of incident is kept in issues. */
 export interface Issues<Stored> {
@@ -31,7 +29,7 @@ export function issueStore<Stored>({ records, write }: Issues<Stored>, sinks: Ou
   }
 
   const incidents: IncidentStore<Stored> = {
-    capacity: CAPACITY,
+    capacity: MARKER_ROOM.capacity,
     get: async (key) => records.get(key),
     async revise(key, change) {
       const before = records.get(key);

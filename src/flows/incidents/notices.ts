@@ -3,7 +3,9 @@ import type { Fact, Report } from "../../core/report/report.ts";
 import { gravestOf } from "../../core/severity.ts";
 import { historyLine, memberLines } from "../../notify/facts.ts";
 import type { IncidentDetails, Notice } from "../../notify/notice.ts";
-import { firingIn, type IncidentRecord, type Member, membersOf, severityOf } from "./record.ts";
+import { isUnheard, type Member } from "./member.ts";
+import { firingIn, type IncidentRecord, membersOf, severityOf } from "./record.ts";
+import { recurrenceOf } from "./state/history.ts";
 
 const MAX_MEMBERS = 50;
 const MAX_FACTS = 20;
@@ -16,29 +18,44 @@ export function noticeOf(record: IncidentRecord, event: Notice["event"], report:
 }
 
 export function detailsOf(record: IncidentRecord, news: Member[] = []): IncidentDetails {
-  const { id = "", incident, since = incident.openedAt, times = 1, previousAt, links = [], severities = [] } = record;
+  const { id = "", incident, since = incident.openedAt, links = [], severities = [] } = record;
   const all = incident.status === "closed" ? membersOf(record) : firingIn(record);
   const shown = [...new Set([...news, ...all])].slice(0, MAX_MEMBERS);
   return {
     id,
     since,
-    times,
-    previousAt,
+    ...recurrenceOf(record),
     escalations: record.escalations,
     severities: severities.length > 0 ? severities : [severityOf(record)],
     failing: all.length,
     members: shown.map((member) => ({
-      name: member.name ?? member.source ?? "An alert",
-      severity: member.severity ?? "warning",
-      since: member.since ?? since,
-      endedAt: member.firing ? undefined : member.endedAt,
-      reason: member.flapping ? `it keeps failing and passing. ${member.reason ?? ""}`.trim() : member.reason,
-      value: member.value,
-      before: member.before,
+      name: member.name,
+      severity: member.severity,
+      since: member.since,
+      endedAt: member.end?.at,
+      reason: reasonOf(member),
+      ...(member.kind === "check" && { value: member.value, before: member.before }),
       isNew: news.includes(member) || undefined,
     })),
     links,
   };
+}
+
+const UNSEEN_ENDS: Record<string, string> = {
+  silenced: "silenced, and not seen to end",
+  unheard: "no longer heard of",
+  unwatched: "no longer checked",
+};
+
+/** What is wrong with a member, after anything that qualifies it. */
+export function reasonOf(member: Member): string | undefined {
+  const qualifiers = [
+    member.flapping && "it keeps failing and passing",
+    isUnheard(member) && UNSEEN_ENDS.unheard,
+    member.kind === "alert" && member.silenced && "silenced in Alertmanager",
+    member.end && UNSEEN_ENDS[member.end.how],
+  ];
+  return [...qualifiers, member.reason].filter(Boolean).join(". ") || undefined;
 }
 
 /** What a message says of an incident, for a report and for the model. */

@@ -3,48 +3,45 @@ import * as z from "zod";
 import type { Alert } from "../../core/alert.ts";
 import type { PlanOf } from "../../core/plan.ts";
 import type { Report } from "../../core/report/report.ts";
-import { bySeverity, gravestOf, isAtLeast, Severity } from "../../core/severity.ts";
-import { Incident } from "./advance.ts";
+import { bySeverity, gravestOf, Severity } from "../../core/severity.ts";
+import { Member } from "./member.ts";
+import { Incident } from "./state/status.ts";
 
-/** One failing thing: an alert, or what a check has found. Times are milliseconds since the epoch. */
-const Member = z.object({
-  firing: z.boolean(),
-  name: z.string().optional(),
-  /** Its check, or its alert's name. */
-  source: z.string().optional(),
-  severity: Severity.optional(),
-  since: z.number().optional(),
-  endedAt: z.number().optional(),
-  /** The gravest that people have heard of it, since it began. */
-  told: Severity.optional(),
-  reason: z.string().optional(),
-  value: z.string().optional(),
-  /** Its value when it was last healthy. */
-  before: z.string().optional(),
-
-  /** Of an alert: when its newest word arrived, and the start that its sender gave. */
-  order: z.number().optional(),
-  startsAt: z.string().optional(),
-  /** When this spell was first heard of. */
-  joinedAt: z.number().optional(),
-  /** Of the member that stands for alerts which the sender left out: the most that there have been. */
-  standsFor: z.number().optional(),
-
-  /** Of a check's member: failures in a row, or passes as a negative number. */
-  streak: z.number().optional(),
-  /** How often it has lately gone from one to the other, and when it last did. */
-  flips: z.number().optional(),
-  flippedAt: z.number().optional(),
-  flapping: z.enum(["untold", "told"]).optional(),
-  /** A digest of what its check was given. */
-  checked: z.string().optional(),
+/** Something that must be heard from: a job that pings us, or the Watchdog of a sender of alerts. */
+const Expected = z.object({
+  /** The title and severity of the incident that opens if it is not. */
+  title: z.string(),
+  severity: Severity,
+  /** The deadline, and when it was set. */
+  dueAt: z.number(),
+  setAt: z.number(),
+  /** The reason to give once `dueAt` has passed. */
+  whenLate: z.string(),
+  heardAt: z.number().optional(),
+  /** When it last failed or fell silent, and when it was well again after that. */
+  downAt: z.number().optional(),
+  backAt: z.number().optional(),
+  watchdog: z
+    .object({
+      id: z.string(),
+      /** What tells which alerts come from the same sender. */
+      source: z.string(),
+      host: z.string().optional(),
+      labels: z.record(z.string(), z.string()),
+      startsAt: z.string().optional(),
+      /** The latest times between its messages, in milliseconds. */
+      intervals: z.array(z.number()),
+    })
+    .optional(),
 });
-export type Member = z.infer<typeof Member>;
+export type Expected = z.infer<typeof Expected>;
+
+/** For some members of past openings, newest first: how many they were part of, and when the last of those began. */
+const History = z.array(z.object({ member: z.string(), times: z.number(), at: z.number() }));
 
 /** What is kept of a patrol's or an alert's incident, in the database or in its issue's marker. */
 export const IncidentState = z.object({
-  /** Absent in what the first release stored. */
-  version: z.literal(2).optional(),
+  version: z.literal(3),
   /** Names the latest opening, and is safe in a path. Absent until it has opened. */
   id: z.string().optional(),
   playbook: z.string(),
@@ -60,20 +57,23 @@ export const IncidentState = z.object({
   /** When the first member of this opening began, which may be before it opened. */
   since: z.number().optional(),
   closedAt: z.number().optional(),
-  /** How often it has opened, and when it did the time before. */
-  times: z.number().optional(),
-  previousAt: z.number().optional(),
-  /** By an alert's fingerprint, or a digest of a check and a name. */
-  members: z.record(z.string(), Member).optional(),
-  /** More failed than `members` has room for, so the end of those that it holds proves nothing. */
+  /** What happened before the latest opening, and once that has closed, what the next one will start from. */
+  history: History.optional(),
+  nextHistory: History.optional(),
+  members: z.record(z.string(), Member),
+  /** Only while it is stored: members that are kept as no more than their ids. See packing.ts. */
+  packed: z.array(z.object({ like: Member, ids: z.string() })).optional(),
+  /** More alerts fired than there is room for, so the end of those in `members` proves nothing. */
   overflowed: z.boolean().optional(),
+  expected: Expected.optional(),
   /** Those that people have been told of since they last heard that it was over. */
   severities: z.array(Severity).optional(),
   toldAt: z.number().optional(),
   acknowledged: z.object({ by: z.string(), at: z.number() }).optional(),
-  /** How often a new critical member has overridden an acknowledgement, in this opening. */
+  /** How many pages have followed the first, and when the latest began. */
   escalations: z.number().optional(),
-  /** The names of the critical members that the latest snooze was meant for. */
+  pagedAt: z.number().optional(),
+  /** The ids of the critical members that the latest snooze was meant for. */
   snoozedFor: z.array(z.string()).optional(),
 });
 export type IncidentState = z.infer<typeof IncidentState>;
@@ -114,6 +114,10 @@ export function mayTakeUp(lease: Lease, runId: string): boolean {
   return lease.runId === runId || Date.now() > lease.until;
 }
 
+export function sendersAmong(records: IncidentState[]): Expected[] {
+  return records.flatMap(({ expected }) => (expected?.watchdog ? expected : []));
+}
+
 /** Gravest first. */
 export function firingIn(record: Pick<IncidentState, "members"> | undefined): Member[] {
   return Object.values(record?.members ?? {})
@@ -122,31 +126,22 @@ export function firingIn(record: Pick<IncidentState, "members"> | undefined): Me
 }
 
 /** The members that its plan was proposed for, and that still fail, by id. Another's failure is no reason to run it. */
-export function plannedFor({ members = {}, pending }: Pick<IncidentRecord, "members" | "pending">): [string, Member][] {
+export function plannedFor({ members, pending }: Pick<IncidentRecord, "members" | "pending">): [string, Member][] {
   return Object.entries(members).filter(([id, { firing }]) => firing && (pending?.members?.includes(id) ?? true));
 }
 
 /** Those of the latest opening: the failing ones, and then those that have ended. */
-export function membersOf(record: IncidentState): Member[] {
-  const { members = {}, incident } = record;
-  const ended = Object.values(members).filter(({ firing, endedAt = 0 }) => !firing && endedAt >= incident.openedAt);
+export function membersOf(record: Pick<IncidentState, "members">): Member[] {
+  const ended = Object.values(record.members).filter(({ firing, end }) => !firing && end);
   return [...firingIn(record), ...ended.sort(bySeverity)];
 }
 
 /** Of what fails now, or once it is over, of all that failed. */
-export function severityOf(record: IncidentState): Severity {
-  const firing = firingIn(record);
-  return gravestOf((firing.length > 0 ? firing : membersOf(record)).map(({ severity }) => severity)) ?? "warning";
-}
-
-/** When the last member of a closed opening ended. `close_after` makes the closing come later. */
-export function endOf(record: IncidentState): number {
-  const ends = membersOf(record).flatMap(({ endedAt }) => endedAt ?? []);
-  return ends.length > 0 ? Math.max(...ends) : (record.closedAt ?? Date.now());
-}
-
-export function isUntold({ firing, told, severity = "warning", flapping }: Member): boolean {
-  return firing && (!told || !isAtLeast(told, severity) || flapping === "untold");
+export function severityOf(record: Pick<IncidentState, "members">): Severity {
+  const all = Object.values(record.members);
+  const firing = all.filter((member) => member.firing);
+  const counted = firing.length > 0 ? firing : all.filter(({ end }) => end);
+  return gravestOf(counted.map(({ severity }) => severity)) ?? "warning";
 }
 
 /** It is over, and nobody is waiting to hear so. */

@@ -11,6 +11,8 @@ export interface TimelineEntry {
     | "flapping"
     /** Members stopped failing. */
     | "ended"
+    /** Members were silenced where they come from. */
+    | "silenced"
     | "explained"
     /** A sink was told, or could not be. */
     | "message"

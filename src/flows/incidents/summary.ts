@@ -1,9 +1,10 @@
 import { someOf } from "../../core/report/phrases.ts";
 import { bySeverity, type Severity } from "../../core/severity.ts";
-import { firingIn, type IncidentRecord, isUntold, membersOf, severityOf } from "./record.ts";
+import { isAwaitingProof, isUntold, type Member } from "./member.ts";
+import { firingIn, type IncidentRecord, membersOf, severityOf } from "./record.ts";
 
 /** What may be true of an open incident besides. */
-export const CONDITIONS = ["acknowledged", "snoozed", "recovering", "flapping", "stale"] as const;
+export const CONDITIONS = ["acknowledged", "snoozed", "recovering", "flapping", "stale", "silenced"] as const;
 export type Condition = (typeof CONDITIONS)[number];
 
 /** One opening of an incident, as lists and the API show it. Times are milliseconds since the epoch. */
@@ -34,12 +35,14 @@ export function summarise(record: IncidentRecord, now = Date.now()): IncidentSum
   const { id = "", key, playbook, kind, target, title, incident, closedAt, acknowledged } = record;
   const { status, streak, openedAt, snoozedUntil = 0 } = incident;
   const firing = firingIn(record);
+  const isTrueOfAll = (test: (member: Member) => unknown) => firing.length > 0 && firing.every(test);
   const holds: Record<Condition, boolean> = {
     acknowledged: acknowledged !== undefined,
     snoozed: snoozedUntil > now,
-    recovering: streak > 0 && !firing.some(({ flapping }) => flapping),
+    recovering: (streak > 0 && !firing.some(({ flapping }) => flapping)) || isTrueOfAll(isAwaitingProof),
     flapping: firing.some(({ flapping }) => flapping),
     stale: status === "stale",
+    silenced: isTrueOfAll((member) => member.kind === "alert" && member.silenced),
   };
   const conditions = status === "closed" ? [] : CONDITIONS.filter((condition) => holds[condition]);
   return {
@@ -67,11 +70,11 @@ export function summarise(record: IncidentRecord, now = Date.now()): IncidentSum
 function summaryOf(record: IncidentRecord): string | undefined {
   const { report, reportedAt = Infinity, incident } = record;
   const firing = firingIn(record);
-  const hasEnded = membersOf(record).some(({ endedAt = 0 }) => endedAt >= reportedAt);
-  const hasBegun = firing.some((member) => isUntold(member) || (member.joinedAt ?? 0) > reportedAt);
+  const hasEnded = membersOf(record).some(({ end }) => end && end.at >= reportedAt);
+  const hasBegun = firing.some((one) => isUntold(one) || (one.kind === "alert" && (one.joinedAt ?? 0) > reportedAt));
   if (incident.status === "closed" || firing.length === 0 || !(hasEnded || hasBegun))
     return report?.findings[0]?.summary;
-  const lines = firing.map(({ name, source, reason }) => [name ?? source, reason].filter(Boolean).join(": "));
+  const lines = firing.map(({ name, reason }) => [name, reason].filter(Boolean).join(": "));
   return someOf(lines, 3);
 }
 

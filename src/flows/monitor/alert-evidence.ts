@@ -10,8 +10,8 @@ import type { Playbook } from "../../playbook/playbook.ts";
 import { promptSourceOf, quoteOf } from "../../tools/checks/evidence.ts";
 import { distinct, gather } from "../../tools/checks/gather.ts";
 import { seriesIn } from "../../tools/series.ts";
+import { nameOf } from "../incidents/alert-words.ts";
 import { factsOf } from "../incidents/notices.ts";
-import { nameOf } from "./alert-members.ts";
 import type { GatheredEvidence } from "./examine.ts";
 import { byRelevance } from "./relevance.ts";
 

@@ -4,14 +4,14 @@ import { buildReport, type RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
 import { getRepository } from "../../github/repository.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
-import { isBad, type Reading } from "../../tools/checks/run.ts";
+import type { Reading } from "../../tools/checks/run.ts";
 import type { DirectRequest } from "../approval/authorise.ts";
 import { listClaims, settleClaim } from "../approval/claims.ts";
 import { postPlan } from "../approval/plan-post.ts";
 import { type Fault, runApprovedAction } from "../approval/run-action.ts";
 import { noticeOf } from "../incidents/notices.ts";
 import { type IncidentRecord, type IncidentState, mayTakeUp, plannedFor } from "../incidents/record.ts";
-import { isFoundAgain } from "./check-members.ts";
+import { memberId } from "../incidents/state/checks.ts";
 import type { MonitorDeps } from "./deps.ts";
 import { patrol, takeReadings } from "./patrol.ts";
 import { targetOf } from "./patrol-identity.ts";
@@ -197,11 +197,12 @@ export function faultOf(
   const target = targetOf(playbook, state);
   const canCheck = target && target.targets.length === 0 && Object.keys(target.checks).length > 0;
   const members = plannedFor(state);
-  // The first release did not keep what a check had found.
   const isShownBy = (readings: Reading[]) =>
-    members.some(([, { checked }]) => checked)
-      ? members.some((member) => isFoundAgain(member, readings))
-      : readings.some(isBad);
+    members.some(([id, member]) => {
+      const found = readings.find(({ name }) => name === member.source)?.members ?? [];
+      const isWholeCheck = member.kind === "check" && member.announcedAs !== undefined;
+      return found.some((thing) => isWholeCheck || memberId(member.source, thing) === id);
+    });
   return {
     isOpen: state.incident.status === "open" && (!state.pending?.members || members.length > 0),
     isShownBy: state.kind === "patrol" ? isShownBy : undefined,

@@ -1,6 +1,6 @@
 import type { GitHub } from "../../github/client.ts";
 import type { Outbox } from "../incidents/outbox.ts";
-import type { IncidentRecord } from "../incidents/record.ts";
+import type { Expected, IncidentRecord } from "../incidents/record.ts";
 import type { IncidentStore } from "../incidents/store.ts";
 import type { PatrolStatus } from "./patrol-status.ts";
 
@@ -30,6 +30,10 @@ export interface MonitorDeps {
   /** How long people wait for the model before they get the evidence alone. */
   modelWaitMs: number;
   incidents: IncidentStore;
+  /** When this server began to listen. */
+  listeningSince?: number;
+  /** What is known of each sender of alerts that has a Watchdog. */
+  senders(): Promise<Expected[]>;
   outbox: Outbox;
   /** Why critical news would not reach every sink now. */
   obstacles(): Promise<string[]>;
@@ -51,6 +55,7 @@ export function dryDeps({ site, github }: Pick<MonitorDeps, "site" | "github">):
     modelWaitMs: MODEL_WAIT_MS,
     incidents: { capacity: Infinity, get: async () => undefined, revise: async (_, change) => change(undefined) },
     outbox: { post: async () => {}, release: async () => true, flush: async () => [] },
+    senders: async () => [],
     obstacles: async () => [],
     patrols: { get: async () => undefined, set: async () => {} },
     tokensToday: async () => 0,

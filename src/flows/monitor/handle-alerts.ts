@@ -1,21 +1,20 @@
-import { type Alert, severityIn } from "../../core/alert.ts";
+import type { Alert } from "../../core/alert.ts";
 import { count } from "../../core/report/phrases.ts";
 import type { Report } from "../../core/report/report.ts";
 import { buildReport, type Conclusion, type RunContext } from "../../core/run/context.ts";
-import { bySeverity } from "../../core/severity.ts";
 import { lengthOf, minuteOf } from "../../notify/facts.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { whyQuiet } from "../incidents/conclusions.ts";
 import { detailsOf } from "../incidents/notices.ts";
-import { type Applied, observe, type Unexplained, type Update } from "../incidents/observe.ts";
-import { endOf, firingIn, type IncidentRecord, isUntold, type Member } from "../incidents/record.ts";
+import { observe, type Unexplained, type Update } from "../incidents/observe.ts";
+import { firingIn, type IncidentRecord } from "../incidents/record.ts";
+import type { Signal, TimePassed } from "../incidents/state/observation.ts";
 import { findingOf, gatherEvidence, linksIn } from "./alert-evidence.ts";
-import { titleOf, withBatch } from "./alert-members.ts";
 import type { Routed } from "./alerts/route.ts";
+import { isWatchdog, watchdogSignal } from "./alerts/watchdog.ts";
 import type { MonitorDeps } from "./deps.ts";
 import { respond } from "./respond.ts";
 
-const SAMPLE_SIZE = 5;
 const MAX_EXAMINED = 200;
 
 export interface Arrival extends Routed {
@@ -28,28 +27,48 @@ export interface UnexplainedAlerts extends Unexplained {
 }
 
 /** Takes one incident's alerts. A new one is news, and only the last to resolve closes it. */
-export function takeAlerts(context: RunContext, deps: MonitorDeps, playbook: Playbook, arrival: Arrival) {
-  const { key, batch } = arrival;
+export async function takeAlerts(context: RunContext, deps: MonitorDeps, playbook: Playbook, arrival: Arrival) {
+  const { key, title, batch, receivedAt, sharedLabels } = arrival;
+  const watchdog = batch.alerts.find(isWatchdog);
+  if (watchdog) {
+    const observation: Update["observation"] = ({ expected }) =>
+      watchdogSignal(expected, watchdog, { source: batch.source, receivedAt, rules: playbook.incidents });
+    return update(context, deps, playbook, { key, title, alerts: [], observation });
+  }
   if (batch.truncated > 0) context.warnings.add(`The sender left out ${count(batch.truncated, "alert")}.`);
+  const senders = await deps.senders();
   return update(context, deps, playbook, {
     key,
+    title,
     alerts: batch.alerts,
-    apply: (current) => apply(current, deps, arrival),
+    identity: { subject: sharedLabels },
+    observation: () => ({ kind: "alerts", at: receivedAt, batch, senders }),
   });
 }
 
-/** Lets time pass for an alert's incident: it may go stale, be due a reminder, or have news that was held back. */
-export function reviewAlerts(
+/** Takes a word from something that must be heard from. `reviewAlerts` notices when the next is overdue. */
+export function hear(
+  context: RunContext,
+  deps: MonitorDeps,
+  playbook: Playbook,
+  key: string,
+  signal: Omit<Signal, "kind">,
+) {
+  const observation = () => ({ kind: "signal", ...signal }) as const;
+  return update(context, deps, playbook, { key, title: signal.expected.title, alerts: [], observation });
+}
+
+/** Lets time pass for an alert's incident: it may end, go stale, be due a reminder, or have news that was held back. */
+export async function reviewAlerts(
   context: RunContext,
   deps: MonitorDeps,
   playbook: Playbook,
   { key, title }: IncidentRecord,
+  listed?: TimePassed["listed"],
 ) {
-  const apply: Update["apply"] = (current) => ({
-    observation: { kind: "tick" },
-    changes: { title: current?.title ?? title },
-  });
-  return update(context, deps, playbook, { key, alerts: [], apply });
+  const senders = await deps.senders();
+  const observation = () => ({ kind: "time", senders, listed }) as const;
+  return update(context, deps, playbook, { key, title, alerts: [], observation });
 }
 
 /** Passes a finished report through. */
@@ -72,83 +91,66 @@ async function update(
   context: RunContext,
   deps: MonitorDeps,
   playbook: Playbook,
-  { key, alerts, apply }: Pick<Update, "key" | "apply"> & { alerts: Alert[] },
+  { alerts, ...about }: Pick<Update, "key" | "title" | "identity" | "observation"> & { alerts: Alert[] },
 ): Promise<Report | UnexplainedAlerts> {
   const url = alerts[0]?.url;
-  const report = (record: IncidentRecord, news: Member[]) =>
-    buildReport(context, { url, ...conclusionOf(record, news) });
-  const { record, notice, unexplained } = await observe(deps, playbook, { key, kind: "alert", apply, report });
+  const { record, notice, unexplained } = await observe(deps, playbook, {
+    ...about,
+    kind: "alert",
+    shown: ({ sample, links }) => ({ links: sample ? linksIn(sample) : links }),
+    report: (incident, news) => buildReport(context, { url, ...conclusionOf(incident, news) }),
+  });
   if (record && unexplained) return { ...unexplained, alerts: toExamine(record, alerts) };
   if (notice && !notice.isRefresh) return notice.report;
-  return buildReport(context, { outcome: "skipped", title: record?.title ?? "", url, reason: whyNot(record) });
+  const isWell = record?.expected && record.incident.status === "closed";
+  const title = isWell && record.expected?.watchdog ? "Watchdog" : (record?.title ?? about.title);
+  return buildReport(context, { outcome: isWell ? "healthy" : "skipped", title, url, reason: whyNot(record) });
 }
 
 /** The sample comes first, since it has those that were new. */
 function toExamine(record: IncidentRecord, arrived: Alert[]): Alert[] {
   const byFingerprint = new Map([...(record.sample ?? []), ...arrived].map((alert) => [alert.fingerprint, alert]));
   const isFiring = ({ fingerprint, status }: Alert) =>
-    status === "firing" && record.members?.[fingerprint]?.firing !== false;
+    status === "firing" && record.members[fingerprint]?.firing !== false;
   return [...byFingerprint.values()].filter(isFiring).slice(0, MAX_EXAMINED);
 }
 
-function conclusionOf(record: IncidentRecord, news: Member[]): Conclusion {
-  const { title, incident, since = incident.openedAt } = record;
-  if (incident.status === "closed") {
-    return {
-      outcome: "healthy",
-      title,
-      reason: `Every alert has resolved. It was firing for ${lengthOf(endOf(record) - since)}.`,
-    };
+function conclusionOf(record: IncidentRecord, news: Parameters<Update["report"]>[1]): Conclusion {
+  const { title, incident, expected, since = incident.openedAt } = record;
+  switch (news?.reason) {
+    case "seen to end": {
+      const length = lengthOf(news.recovery.seen.at - since);
+      const reason = expected
+        ? `${expected.watchdog ? "Watchdog" : "It"} has been heard from again, after ${length}.`
+        : `Every alert has resolved. It was firing for ${length}.`;
+      return { outcome: "healthy", title, reason };
+    }
+    case "sender is down": {
+      const reason = "It is no longer heard of, because monitoring is down. It may still be failing.";
+      return { outcome: "evidence-only", title, reason };
+    }
+    case "never resolved": {
+      const reason = `Nothing has been heard of it since ${minuteOf(incident.lastFailedAt)}, and it never resolved.`;
+      return { outcome: "evidence-only", title, reason };
+    }
+    case "silenced": {
+      const reason = "Its sender has no more to report. An alert that was silenced there may still be firing.";
+      return { outcome: "skipped", title, reason };
+    }
+    case "unheard": {
+      const reason = "Nothing fires now, but an alert was no longer heard of, and was never seen to end.";
+      return { outcome: "skipped", title, reason };
+    }
+    default: {
+      const finding = findingOf(title, detailsOf(record, news?.members), toExamine(record, []));
+      return { outcome: "evidence-only", title, findings: [finding] };
+    }
   }
-  if (incident.status === "stale") {
-    const reason = `Nothing has been heard of it since ${minuteOf(incident.lastFailedAt)}, and it never resolved.`;
-    return { outcome: "evidence-only", title, reason };
-  }
-  return {
-    outcome: "evidence-only",
-    title,
-    findings: [findingOf(title, detailsOf(record, news), toExamine(record, []))],
-  };
-}
-
-function apply(current: IncidentRecord | undefined, deps: MonitorDeps, arrival: Arrival): Applied {
-  const { batch, receivedAt, sharedLabels } = arrival;
-  const firing = batch.alerts.filter(({ status }) => status === "firing");
-  // Alerts that went unheard of for so long must not keep the next spell from closing.
-  const known = current?.incident.status === "stale" && firing.length > 0 ? undefined : current;
-  const group = withBatch(known, batch, receivedAt, deps.incidents.capacity);
-  const memberOf = ({ fingerprint }: Alert) => group.members?.[fingerprint];
-  const isNews = (alert: Alert) => Number(isUntold(memberOf(alert) ?? { firing: false }));
-  const arrived = firing.filter((alert) => memberOf(alert)?.firing !== false);
-  const earlier = (current?.sample ?? []).filter(
-    (alert) => memberOf(alert)?.firing && !arrived.some(({ fingerprint }) => fingerprint === alert.fingerprint),
-  );
-  const sample = [...arrived, ...earlier]
-    .map((alert) => ({ alert, severity: severityIn(alert) }))
-    .sort((a, b) => isNews(b.alert) - isNews(a.alert) || bySeverity(a, b))
-    .slice(0, SAMPLE_SIZE)
-    .map(({ alert }) => alert);
-  const isNamed = sharedLabels !== undefined;
-  const title = (isNamed ? titleOf(group, sharedLabels) : undefined) ?? current?.title ?? arrival.title;
-  const changes = {
-    ...group,
-    title,
-    subject: sharedLabels,
-    ...(sample.length > 0 && { sample, links: linksIn(sample) }),
-  };
-  // Each alert has been put in order by itself, so the group's state is always the newest.
-  const order = Math.max(receivedAt, current?.incident.order ?? 0);
-  if (arrived.length === 0) {
-    const isOver = firingIn(group).length === 0 && !group.overflowed && batch.truncated === 0;
-    return { changes, observation: isOver ? { kind: "passing", order } : { kind: "tick" } };
-  }
-  const wereFiring = Object.entries(known?.members ?? {}).filter(([, member]) => member.firing);
-  const hasBegunAnew = ([id, { startsAt }]: [string, Member]) => startsAt && group.members?.[id]?.startsAt !== startsAt;
-  const isNewOutage = wereFiring.length > 0 && wereFiring.every(hasBegunAnew);
-  return { changes, isNewOutage, observation: { kind: "failing", id: deps.runId, cause: "", order } };
 }
 
 function whyNot(record: IncidentRecord | undefined): string {
+  if (record?.expected && record.incident.status === "closed")
+    return `It must be heard from by ${minuteOf(record.expected.dueAt)}.`;
   if (!record || record.incident.status === "closed") return "It has resolved, and no incident is open for it.";
   return `${whyQuiet(record)} Firing: ${count(firingIn(record).length, "alert")}.`;
 }

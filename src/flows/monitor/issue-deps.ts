@@ -5,6 +5,7 @@ import type { GitHub } from "../../github/client.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { openIncidentIssues } from "../incidents/incident-issue.ts";
 import { memoryOutbox } from "../incidents/outbox.ts";
+import { sendersAmong } from "../incidents/record.ts";
 import { unsentInIssue } from "../incidents/unsent-issue.ts";
 import { dryDeps, type MonitorDeps } from "./deps.ts";
 
@@ -17,5 +18,14 @@ export async function issueDeps(
   const sinks = memoryOutbox([playbook], context, unsentInIssue(issues, [playbook]));
   const store = await openIncidentIssues(issues, playbook, sinks);
   const obstacles = () => sinks.obstacles(playbook);
-  return { ...dryDeps({ github }), ...store, obstacles, runId: randomUUID(), executor: ACTION_EXECUTOR, isDry: false };
+  const senders = async () => sendersAmong([...store.records.values()]);
+  return {
+    ...dryDeps({ github }),
+    ...store,
+    obstacles,
+    senders,
+    runId: randomUUID(),
+    executor: ACTION_EXECUTOR,
+    isDry: false,
+  };
 }

@@ -9,7 +9,7 @@ import type { Member } from "../../tools/checks/expect.ts";
 import { gather } from "../../tools/checks/gather.ts";
 import { isBad, type Reading } from "../../tools/checks/run.ts";
 import { factsOf } from "../incidents/notices.ts";
-import { memberName } from "./check-members.ts";
+import { memberName } from "../incidents/state/checks.ts";
 import type { GatheredEvidence } from "./examine.ts";
 import { byRelevance } from "./relevance.ts";
 

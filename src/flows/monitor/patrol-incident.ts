@@ -5,10 +5,11 @@ import { lengthOf } from "../../notify/facts.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { isBad, type Reading, resultsOf } from "../../tools/checks/run.ts";
 import { isChanging, whyQuiet } from "../incidents/conclusions.ts";
+import { isUntold } from "../incidents/member.ts";
 import { detailsOf } from "../incidents/notices.ts";
-import { type Applied, observe } from "../incidents/observe.ts";
-import { endOf, firingIn, type IncidentRecord, isUntold, type Member, membersOf } from "../incidents/record.ts";
-import { withReadings } from "./check-members.ts";
+import { observe, type Update } from "../incidents/observe.ts";
+import { digestOf, firingIn, type IncidentRecord, membersOf } from "../incidents/record.ts";
+import type { CheckSeen, ChecksRun } from "../incidents/state/observation.ts";
 import type { MonitorDeps, PatrolMemory } from "./deps.ts";
 import { type Checked, findingOf, gatherEvidence } from "./patrol-evidence.ts";
 import type { Identity } from "./patrol-identity.ts";
@@ -24,11 +25,19 @@ interface Round extends Checked {
 export async function track(context: RunContext, deps: MonitorDeps, playbook: Playbook, round: Round): Promise<Report> {
   const { title, readings, identity } = round;
   const checks = resultsOf(readings);
+  const { key, ...about } = identity;
+  const bad = readings.filter(isBad);
   const { record, unexplained } = await observe(deps, playbook, {
-    key: identity.key,
+    key,
     kind: "patrol",
-    apply: (current, now) => apply(current, now, { deps, playbook, round }),
-    report: (about, news) => buildReport(context, conclusionOf(about, news, round)),
+    title,
+    identity: about,
+    observation: () => observationOf(round),
+    shown: (_, before) => ({
+      links: bad.length > 0 ? linksOf(bad) : before.links,
+      values: bad.length > 0 || before.incident.status === "open" ? round.memory.values : before.values,
+    }),
+    report: (incident, news) => buildReport(context, conclusionOf(incident, news, round)),
   });
   if (unexplained) {
     const { respond } = await import("./respond.ts");
@@ -37,7 +46,7 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
       gatherEvidence(context, playbook, { ...round, title: report.title, details }),
     );
   }
-  if (!record || !readings.some(isBad)) return buildReport(context, { outcome: "healthy", title, checks });
+  if (!record || bad.length === 0) return buildReport(context, { outcome: "healthy", title, checks });
   const bare: Conclusion = {
     outcome: "evidence-only",
     title,
@@ -48,47 +57,21 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
   return buildReport(context, recalled(bare, record));
 }
 
-function apply(
-  current: IncidentRecord | undefined,
-  now: number,
-  { deps, playbook, round }: { deps: MonitorDeps; playbook: Playbook; round: Round },
-): Applied {
-  const { readings, identity, memory } = round;
-  const last = current?.incident.order ?? 0;
-  // An order that lies in the future was set while the clock ran ahead, and would make every later run look late.
-  const order = last > now ? last + 1 : round.order;
-  if (current && order < last) return { observation: { kind: "tick" }, changes: { title: current.title } };
-
-  const before = new Map(Object.entries(memory.healthyValues ?? {}));
-  const { capacity } = deps.incidents;
-  const { members, isUnwatched } = withReadings(current, {
-    readings,
-    rules: playbook.incidents,
-    before,
-    capacity,
-    now,
-  });
-  const bad = readings.filter(isBad);
-  const flapping = firingIn({ members }).filter((member) => member.flapping);
-  const steady = bad.filter(({ name }) => !flapping.some(({ source }) => source === name));
-  const states = [
-    ...steady.map(({ name, state }) => `${name} is ${state}`),
-    ...new Set(flapping.map(({ source }) => `${source} is flapping`)),
-  ];
-  if (states.length === 0) {
-    const values = current?.incident.status === "open" ? memory.values : current?.values;
-    return {
-      observation: { kind: "passing", order },
-      isUnwatched,
-      changes: { ...identity, members, values, title: current?.title ?? round.title },
-    };
-  }
-  const title = `${identity.subject}: ${someOf(states, 3)}`;
-  const links = bad.length > 0 ? linksOf(bad) : current?.links;
-  return {
-    observation: { kind: "failing", id: deps.runId, cause: "", order },
-    changes: { ...identity, members, title, links, values: memory.values },
-  };
+function observationOf({ readings, order, memory }: Round): ChecksRun {
+  const healthyValues = new Map(Object.entries(memory.healthyValues ?? {}));
+  const checks = readings.map(
+    (reading): CheckSeen => ({
+      name: reading.name,
+      severity: reading.severity,
+      checked: digestOf(reading.checked),
+      state: reading.state,
+      failed: reading.members,
+      leftOut: reading.leftOut,
+      others: reading.isComplete ? "passed" : "not seen",
+      before: healthyValues.get(reading.name),
+    }),
+  );
+  return { kind: "checks", at: order, checks };
 }
 
 function linksOf(readings: Reading[]) {
@@ -102,17 +85,21 @@ function linksOf(readings: Reading[]) {
   return [...new Map(links)].flatMap(([url, text]) => (url ? [{ text, url }] : [])).slice(0, 4);
 }
 
-function conclusionOf(record: IncidentRecord, news: Member[], round: Round): Conclusion {
+function conclusionOf(record: IncidentRecord, news: Parameters<Update["report"]>[1], round: Round): Conclusion {
   const { title, incident, since = incident.openedAt } = record;
   const checks = resultsOf(round.readings);
-  if (incident.status === "closed") {
+  if (news?.event === "recovered") {
     // Only checks are named, since a public issue shows this and members come from the host.
-    const failed = someOf([...new Set(membersOf(record).flatMap(({ source }) => source ?? []))], 5) || "It";
-    const reason = `Every check is healthy. ${failed} failed for ${lengthOf(endOf(record) - since)}.`;
+    const failed = someOf([...new Set(membersOf(record).map(({ source }) => source))], 5);
+    const reason = `Every check is healthy. ${failed} failed for ${lengthOf(news.recovery.seen.at - since)}.`;
     return { outcome: "healthy", title: round.identity.subject, checks, reason };
   }
-  const finding = findingOf({ ...round, title, details: detailsOf(record, news) });
-  const isFlapping = !round.readings.some(isBad) || (news.length > 0 && news.every(({ flapping }) => flapping));
+  if (news?.event === "closed") {
+    const reason = "It is no longer watched: its check has been changed, removed or skipped. It may still be failing.";
+    return { outcome: "skipped", title, reason };
+  }
+  const finding = findingOf({ ...round, title, details: detailsOf(record, news?.members) });
+  const isFlapping = !round.readings.some(isBad) || news?.event === "flapping";
   const summary = isFlapping
     ? "It keeps failing and passing. The next message comes when it has settled."
     : finding.summary;

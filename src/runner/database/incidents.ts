@@ -1,4 +1,6 @@
 import type { Severity } from "../../core/severity.ts";
+import { ended } from "../../flows/incidents/member.ts";
+import { pack, type Room, unpack } from "../../flows/incidents/packing.ts";
 import { type IncidentRecord, isSettled, membersOf, severityOf } from "../../flows/incidents/record.ts";
 import type { TimelineEntry } from "../../flows/incidents/store.ts";
 import { CONDITIONS, type Condition, summarise } from "../../flows/incidents/summary.ts";
@@ -10,6 +12,7 @@ import { mentions, olderThan, type Position, search } from "./search.ts";
 import type { Database } from "./tables.ts";
 
 const DEFAULT_LIMIT = 50;
+export const DATABASE_ROOM: Room = { detailed: 2000, capacity: 10_000 };
 
 /** One opening of an incident, from when it opened to when it closed. */
 export type Opening = IncidentRecord & { id: string; openedAt: number };
@@ -43,6 +46,12 @@ export function incidentsIn(db: Database) {
       .flatMap(({ data }) => (data ? [parsed(data)] : []))
       .map((one) => ({ ...one, openedAt: one.incident.openedAt }) as Opening);
 
+  async function withStatus(...statuses: Status[]): Promise<IncidentRecord[]> {
+    const query = db.selectFrom("incidents").select("data").where("status", "in", statuses);
+    const rows = await query.orderBy("updated_at", "desc").execute();
+    return rows.flatMap((row) => (row.data ? [parsed(row.data)] : []));
+  }
+
   return {
     async get(key: string): Promise<IncidentRecord | undefined> {
       const row = await db.selectFrom("incidents").select("data").where("key", "=", key).executeTakeFirst();
@@ -50,11 +59,10 @@ export function incidentsIn(db: Database) {
     },
 
     /** Those that are not closed, or whose closing nobody has been told of. Newest first. */
-    async unsettled(): Promise<IncidentRecord[]> {
-      const query = db.selectFrom("incidents").select("data").where("status", "=", "unsettled");
-      const rows = await query.orderBy("updated_at", "desc").execute();
-      return rows.flatMap((row) => (row.data ? [parsed(row.data)] : []));
-    },
+    unsettled: () => withStatus("unsettled", "missing"),
+
+    /** Those of things that must be heard from, open or not. */
+    expecting: () => withStatus("expecting", "missing"),
 
     async opening(id: string): Promise<Opening | undefined> {
       // PostgreSQL refuses some characters, and the id may come from anyone.
@@ -119,9 +127,9 @@ export function incidentsIn(db: Database) {
         const { record, messages = [], timeline = [] } = result;
         if (record) {
           const row = {
-            status: isSettled(record) ? "settled" : "unsettled",
+            status: statusOf(record),
             updated_at: Date.now(),
-            data: JSON.stringify(record),
+            data: serialised(record),
           };
           await transaction.updateTable("incidents").set(row).where("key", "=", key).execute();
           await keepOpenings(transaction, current, record);
@@ -138,9 +146,9 @@ async function keepOpenings(db: Database, before: IncidentRecord | undefined, af
   const isSame = before?.id === after.id;
   if (before?.id && !isSame && before.closedAt === undefined) {
     const closedAt = after.incident.openedAt;
-    const members = Object.entries(before.members ?? {}).map(([id, one]) => [
+    const members = Object.entries(before.members).map(([id, one]) => [
       id,
-      one.firing ? { ...one, firing: false, endedAt: closedAt } : one,
+      one.firing ? ended(one, { how: "unheard", at: closedAt }) : one,
     ]);
     await saveOpening(db, {
       ...before,
@@ -164,7 +172,7 @@ export async function saveOpening(db: Database, record: IncidentRecord): Promise
     // PostgreSQL refuses a NUL.
     title: title.replaceAll("\0", ""),
     closed_at: closedAt ?? 0,
-    data: closedAt === undefined ? null : JSON.stringify(record),
+    data: closedAt === undefined ? null : serialised(record),
   } as const;
   await db
     .insertInto("openings")
@@ -182,7 +190,19 @@ export async function append(db: Database, opening: string, entries: TimelineEnt
 }
 
 export function parsed(data: string): IncidentRecord {
-  return upgraded(JSON.parse(data));
+  return unpack(upgraded(JSON.parse(data)));
+}
+
+function serialised(record: IncidentRecord): string {
+  return JSON.stringify(pack(record, DATABASE_ROOM));
+}
+
+type Status = ReturnType<typeof statusOf>;
+
+/** Only a "settled" row is ever pruned. */
+function statusOf(record: IncidentRecord) {
+  if (record.expected) return isSettled(record) ? "expecting" : "missing";
+  return isSettled(record) ? "settled" : "unsettled";
 }
 
 /** The ids of the openings in which a person has written `text`. */

@@ -1,6 +1,7 @@
 import type { PlanOf } from "../../core/plan.ts";
 import type { Finding, Link } from "../../core/report/report.ts";
 import type { Severity } from "../../core/severity.ts";
+import { reasonOf } from "../../flows/incidents/notices.ts";
 import { type IncidentRecord, membersOf, plannedFor } from "../../flows/incidents/record.ts";
 import type { TimelineEntry } from "../../flows/incidents/store.ts";
 import { type IncidentSummary, summarise } from "../../flows/incidents/summary.ts";
@@ -64,13 +65,13 @@ export async function detailOf({ incidents, patrols }: Store, id: string): Promi
   const plan = isOpen && isNeeded && !isUnderWay ? record.pending?.plan : undefined;
   return {
     ...summary,
-    members: membersOf(record).map(({ name, source, firing, severity = "warning", since, endedAt, reason }) => ({
-      name: name ?? source ?? "An alert",
-      failing: firing,
-      severity,
-      since,
-      endedAt: firing ? undefined : endedAt,
-      reason,
+    members: membersOf(record).map((member) => ({
+      name: member.name,
+      failing: member.firing,
+      severity: member.severity,
+      since: member.since,
+      endedAt: member.end?.at,
+      reason: reasonOf(member),
     })),
     latest,
     explanation: finding && { at, finding, isOutdated, warnings: record.report?.warnings ?? [] },

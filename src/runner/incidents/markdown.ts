@@ -14,6 +14,7 @@ export const ENTRY_NAMES: Record<TimelineEntry["type"], string> = {
   failing: "Failing",
   flapping: "Flapping",
   ended: "No longer failing",
+  silenced: "Silenced",
   explained: "Explained",
   message: "Message",
   action: "Action",

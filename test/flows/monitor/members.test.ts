@@ -60,7 +60,7 @@ describe("members", () => {
     const incidents = await site.stored();
     const [opening] = await incidents.openings({ state: "closed" });
     const [first, second] = Object.values(opening.members).sort((a, b) => a.since - b.since);
-    expect([first.since < second.since, first.endedAt < second.endedAt]).toEqual([true, true]);
+    expect([first.since < second.since, first.end.at < second.end.at]).toEqual([true, true]);
     const types = (await incidents.timeline(opening.id)).map(({ type }) => type).filter((type) => type !== "message");
     expect(types).toEqual(["opened", "failing", "ended", "ended", "recovered"]);
   });

@@ -51,19 +51,41 @@ function toBatch(source: AlertSource, sent: SentBatch, redact: Redact): AlertBat
     groupLabels: safe(groupLabels, redact, MAX_LABEL_CHARS),
     alerts,
     truncated: sent.truncated ?? 0,
+    ...groupingOf(sent),
   };
 }
 
+/** A script may borrow Alertmanager's format to send one alert at a time. Alertmanager gives its address, or several. */
+function groupingOf({ grouping, group, alerts, truncated }: SentBatch): Pick<AlertBatch, "wholeGroup" | "endedGroup"> {
+  if (!grouping) return {};
+  const name = digest([grouping.sender, group]).slice(0, 8);
+  const hasEnded = grouping.isResolved && !truncated && alerts.every(({ status }) => status === "resolved");
+  return {
+    wholeGroup: grouping.sender || alerts.length > 1 ? name : undefined,
+    endedGroup: hasEnded ? name : undefined,
+  };
+}
+
+/** Ours for the one that a sender gave. */
+export function fingerprintOf(sent: string): string {
+  return digest(sent);
+}
+
+/** Go writes the year 1 for a time that is not set. */
+function timeOf(text = ""): string | undefined {
+  const time = Date.parse(text);
+  return time > 0 ? new Date(time).toISOString() : undefined;
+}
+
 function toAlert(sent: SentAlert, redact: Redact): Alert {
-  const startsAt = Date.parse(sent.startsAt ?? "");
   return {
     // Taken before redaction, which could make two alerts look alike.
-    fingerprint: digest(sent.fingerprint ?? sorted(sent.labels)),
+    fingerprint: sent.fingerprint ? fingerprintOf(sent.fingerprint) : digest(sorted(sent.labels)),
     status: sent.status,
     labels: { alertname: "Alert", ...safe(sent.labels, redact, MAX_LABEL_CHARS) },
     annotations: safe(sent.annotations, redact, MAX_ANNOTATION_CHARS),
-    // Go writes the year 1 for a time that is not set.
-    startsAt: startsAt > 0 ? new Date(startsAt).toISOString() : undefined,
+    startsAt: timeOf(sent.startsAt),
+    endsAt: sent.status === "resolved" ? timeOf(sent.endsAt) : undefined,
     url: safeLink(sent.url, redact),
   };
 }

@@ -4,6 +4,7 @@ import type { Playbook } from "../../../playbook/playbook.ts";
 import { select } from "../../../playbook/select.ts";
 import { incidentKey } from "../../incidents/record.ts";
 import { trimAlert } from "./trim.ts";
+import { isWatchdog, watchersOf } from "./watchdog.ts";
 
 /** The alerts of one request that belong to one incident of one playbook, or to no playbook. */
 export interface Routed {
@@ -19,22 +20,24 @@ export interface Routed {
 export function route(batch: AlertBatch, playbooks: Playbook[], siteOf: (playbook: Playbook) => string | undefined) {
   const groups = new Map<string, Routed>();
   for (const alert of batch.alerts) {
-    const matches = playbooksFor(alert, batch, playbooks);
+    const matches = isWatchdog(alert) ? watchersOf(alert.labels, playbooks) : playbooksFor(alert, batch, playbooks);
     // Only now, so that a playbook can match and group by any label.
     const kept = trimAlert(alert);
     for (const playbook of matches.length > 0 ? matches : [undefined]) {
       const shared = playbook?.group_by ? pick(alert, playbook.group_by) : batch.groupLabels;
-      const identity = playbook?.group_by ? shared : [batch.source, batch.group];
+      const group = playbook?.group_by ? shared : [batch.source, batch.group];
+      // A Watchdog has an incident of its own, however it is grouped.
+      const identity = isWatchdog(alert) ? ["watchdog", batch.source, alert.fingerprint] : group;
       const key = playbook ? incidentKey(playbook.name, "alert", siteOf(playbook), identity) : "";
-      const group = groups.get(key) ?? {
+      const routed = groups.get(key) ?? {
         key,
         playbook: playbook?.name,
         ...namesOf(alert, shared),
         // The group's labels have served their purpose, and would be stored once more for each incident.
         batch: { ...batch, groupLabels: {}, alerts: [] },
       };
-      group.batch.alerts.push(kept);
-      groups.set(key, group);
+      routed.batch.alerts.push(kept);
+      groups.set(key, routed);
     }
   }
   return [...groups.values()];

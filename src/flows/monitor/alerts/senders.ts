@@ -9,6 +9,8 @@ export interface SentBatch {
   groupLabels?: Record<string, string>;
   alerts: SentAlert[];
   truncated?: number;
+  /** From a sender that reports alerts by the group. */
+  grouping?: { sender?: string; isResolved: boolean };
 }
 
 export type SentAlert = Omit<Alert, "fingerprint"> & { fingerprint?: string };
@@ -33,6 +35,7 @@ const PrometheusAlert = z.object({
   labels: z.record(z.string(), Scalar.nullable()).transform(withValues),
   annotations: Labels,
   startsAt: Text,
+  endsAt: Text,
   generatorURL: Text,
   fingerprint: Text,
   /** Grafana's readings at the time. */
@@ -45,6 +48,7 @@ const Alertmanager = z
   .object({
     status: Status.default("firing"),
     groupKey: Text,
+    externalURL: Text,
     groupLabels: Labels,
     truncatedAlerts: z.int().nonnegative().nullish(),
     alerts: z.array(PrometheusAlert),
@@ -54,6 +58,7 @@ const Alertmanager = z
       group: body.groupKey,
       groupLabels: body.groupLabels,
       truncated: body.truncatedAlerts ?? 0,
+      grouping: body.groupKey ? { sender: body.externalURL, isResolved: body.status === "resolved" } : undefined,
       alerts: body.alerts.map(({ status, annotations, generatorURL, valueString, dashboardURL, ...alert }) => ({
         ...alert,
         status: status ?? body.status,

@@ -16,10 +16,10 @@ import { secretsIn } from "../../../notify/destinations.ts";
 import { lengthOf } from "../../../notify/facts.ts";
 import type { Notice } from "../../../notify/notice.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
-import { advance, Incident } from "../../incidents/advance.ts";
 import { type Change, issueStore } from "../../incidents/issue-store.ts";
 import { memoryOutbox } from "../../incidents/outbox.ts";
 import { isInMaintenance } from "../../incidents/policy.ts";
+import { advanceStatus, Incident } from "../../incidents/state/status.ts";
 import type { Revision } from "../../incidents/store.ts";
 import { type FailedJob, withoutMatrix } from "../failed-job.ts";
 import { mayHaveStoppedBefore } from "../judge/stopped-early.ts";
@@ -132,7 +132,9 @@ export async function recordFailure({ incidents, written, muted }: Causes, faile
     const before = current?.state;
     // A failure that is over only counts: the oldest possible order leaves the status as it is.
     const observation = isOver ? { ...seen, order: -1 } : seen;
-    const { state: incident, effect } = advance(before?.incident, observation, Date.now(), { muted: muted || isOver });
+    const { state: incident, effect } = advanceStatus(before?.incident, observation, Date.now(), {
+      muted: muted || isOver,
+    });
     if (!incident || (!before && (isOver || muted))) return {};
     const isNews = effect === "opened" || effect === "reopened";
     if (!isNews && incident.count === before?.incident.count && finding.explainedBy !== "model") return {};
@@ -230,7 +232,7 @@ export async function recordPasses(
     const passing = { kind: "passing", order: Math.max(orderOf(run), before.incident.order) } as const;
     const policy = { muted, holdOpenMs: flake ? FLAKE_QUIET_DAYS * 86_400_000 : 0 };
     const { state: incident = before.incident, effect } = isAllPassed
-      ? advance(before.incident, passing, Date.now(), policy)
+      ? advanceStatus(before.incident, passing, Date.now(), policy)
       : {};
     if (!isNews && !effect) return {};
     const cause = isTwin && flake ? asFlaky(before.cause, before.run, flake) : before.cause;

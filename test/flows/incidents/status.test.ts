@@ -1,18 +1,19 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { advance, Incident } from "../../../src/flows/incidents/advance.ts";
+import { advanceStatus, Incident } from "../../../src/flows/incidents/state/status.ts";
 
 /**
  * Plays a story, one word a minute, and gives the effects. `a` or `b` is a failure of that cause, `+` a pass and `.`
  * only time. A number after it is its order, if not that of its place; brackets put it in a maintenance window.
  */
-function play(story, policy = {}, state = undefined) {
+function play(story, policy = {}) {
+  let state;
   const effects = story.split(" ").map((word, minute) => {
     const [, muted, sign, given] = word.match(/(\[?)(\D)(\d*)/);
     const order = Number(given || minute);
     const failure = { kind: "failing", id: `run ${order}`, cause: sign, order };
     const observation = { "+": { kind: "passing", order }, ".": { kind: "tick" } }[sign] ?? failure;
-    const next = advance(state, observation, minute, { ...policy, muted: Boolean(muted) });
+    const next = advanceStatus(state, observation, minute, { ...policy, muted: Boolean(muted) });
     state = next.state;
     return next.effect ?? "-";
   });
@@ -39,10 +40,6 @@ it.each([
   ["recovery within maintenance", "a [+] .", {}, "opened - recovered"],
 ])("%s: %s", (_, story, policy, effects) => {
   expect(play(story, policy).effects).toBe(effects);
-});
-
-it("says nothing while snoozed, and the net change afterwards", () => {
-  expect(play("a1 b2 .", {}, { ...play("a").state, snoozedUntil: 2 }).effects).toBe("- - changed");
 });
 
 it("counts every occurrence, and remembers a bounded number", () => {
