@@ -46,6 +46,9 @@ export async function checkReferences(playbook: Playbook, complain: Complain, is
     checkPlaceholders(text, under(complain, ...path));
   }
   if (playbook.on.schedule) await checkCron(playbook.on.schedule, under(complain, "on", "schedule"));
+  for (const [name, { cron, timezone }] of Object.entries(playbook.pings)) {
+    if (cron !== undefined) await checkCron({ cron, timezone }, under(complain, "pings", name));
+  }
   for (const [index, window] of playbook.incidents.maintenance.entries()) {
     await checkCron(window, under(complain, "incidents", "maintenance", index));
   }

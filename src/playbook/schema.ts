@@ -215,6 +215,17 @@ const Window = z.strictObject({
   duration: Duration,
 });
 
+const Ping = z
+  .strictObject({
+    every: Duration.optional().describe("The time from one success to the next"),
+    cron: z.string().optional().describe("When the job runs, in place of `every`"),
+    timezone: z.string().optional().describe("Of `cron`. Default: the server's"),
+    grace: Duration.prefault("1h").describe("How late it may be, and how long it may run after /start"),
+    severity: Severity.default("warning").describe("Of its failure or its silence"),
+  })
+  .refine(({ every, cron }) => (every === undefined) !== (cron === undefined), "Give either every, like 24h, or cron");
+export type Ping = z.infer<typeof Ping>;
+
 const Incidents = z.strictObject({
   open_after: z.int().min(1).max(100).default(1).describe("Failing patrols in a row before an incident opens"),
   close_after: z.int().min(1).max(100).default(1).describe("Healthy patrols in a row before it closes"),
@@ -256,6 +267,7 @@ export const PlaybookFile = z.strictObject({
   mcp: z.record(Name, McpServer).default({}).describe("MCP servers whose tools are used as commands"),
   checks: z.record(z.string(), Check).default({}).describe("What a patrol judges"),
   gather: z.record(z.string(), Gathering).default({}).describe("Like checks, but evidence only"),
+  pings: z.record(Name, Ping).default({}).describe("Jobs that must be heard from, at the server's /ping/NAME"),
   ci_health: z
     .strictObject({
       repo: z.string().optional().describe("owner/name. Default: the repository that the playbook reports to"),

@@ -3,6 +3,7 @@ import { type Alert, type AlertBatch, severityIn } from "../core/alert.ts";
 import { UsageError } from "../core/errors.ts";
 import { route } from "../flows/monitor/alerts/route.ts";
 import { requirePatrol } from "../flows/monitor/patrol.ts";
+import { type PingReceived, pingNamed } from "../flows/monitor/pings.ts";
 import { suggest } from "../playbook/problem.ts";
 import type { Admission, RunRequest } from "./contract.ts";
 import type { Run } from "./database/run.ts";
@@ -69,14 +70,16 @@ export function createAdmission(runner: RunnerState) {
       const key = randomUUID();
       const pool = poolOf(runner, playbookNamed(runner, task.playbook));
       const job = { key, pool, task: { ...task, runId: key } };
-      if (task.kind !== "alert") return job;
-      return { ...job, pool: intakeOf(pool), isUrgent: isLong && task.arrival.batch.alerts.some(isCritical) };
+      if (!isForIntake(task)) return job;
+      // A ping that waited behind a storm would look late.
+      const isUrgent = isLong && (task.kind === "ping" || task.arrival.batch.alerts.some(isCritical));
+      return { ...job, pool: intakeOf(pool), isUrgent };
     });
     tally.admitted += tasks.length;
     tally.storing += tasks.length;
     try {
       if (prepare) for (const { task, key } of entries) await prepare(task, key);
-      await (tasks[0]?.kind === "alert" ? intake : jobs).enqueue(entries);
+      await (tasks.some(isForIntake) ? intake : jobs).enqueue(entries);
       return entries.map(({ key }) => key);
     } finally {
       tally.storing -= tasks.length;
@@ -99,24 +102,37 @@ export function createAdmission(runner: RunnerState) {
     return admission;
   }
 
+  /** An alert and its resolution can arrive within one millisecond, and their order matters. The clock can also go back. */
+  function arrivalTime(): number {
+    const now = Date.now();
+    lastReceivedAt = now < lastReceivedAt - 1000 ? now : Math.max(now, lastReceivedAt + 0.001);
+    return lastReceivedAt;
+  }
+
   return {
     depth,
     close() {
       isClosed = true;
     },
     accept(batch: AlertBatch): Promise<Admission> {
-      const now = Date.now();
-      // An alert and its resolution can arrive within one millisecond, and their order matters. The clock can also go back.
-      const receivedAt = now < lastReceivedAt - 1000 ? now : Math.max(now, lastReceivedAt + 0.001);
-      lastReceivedAt = receivedAt;
+      const receivedAt = arrivalTime();
       const groups = route(batch, runner.playbooks, (playbook) => siteOf(runner, playbook));
       return admit(
         groups.map((group) => ({ kind: "alert", playbook: group.playbook, arrival: { ...group, receivedAt } })),
       );
     },
+    ping(received: Omit<PingReceived, "at">): Promise<Admission> {
+      const ping = { ...received, at: arrivalTime() };
+      const playbooks = runner.playbooks.filter((playbook) => pingNamed(playbook, ping.name));
+      return admit(playbooks.map(({ name }) => ({ kind: "ping", playbook: name, ping })));
+    },
     submit: async (request: RunRequest) => submitTask(taskOf(runner, request)),
     submitTask,
   };
+}
+
+function isForIntake(task: Task) {
+  return task.kind === "alert" || task.kind === "ping";
 }
 
 function isCritical(alert: Alert): boolean {

@@ -4,6 +4,7 @@ import type { SignedApproval } from "../flows/approval/approvers.ts";
 import type { Author } from "../flows/incidents/handling.ts";
 import type { IncidentRecord } from "../flows/incidents/record.ts";
 import type { IncidentSummary } from "../flows/incidents/summary.ts";
+import type { PingReceived } from "../flows/monitor/pings.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import type { Opening, OpeningFilter } from "./database/incidents.ts";
 import type { DailyTokens, PatrolHistory, Run, RunFilter, RunSummary, UnmatchedAlert } from "./database/run.ts";
@@ -72,6 +73,8 @@ export interface Runner {
   redact(text: string): string;
   /** One run for each playbook and incident. Each is in the history once it has started. */
   accept(batch: AlertBatch): Promise<Admission>;
+  /** One run for each playbook that has a ping of that name. */
+  ping(received: Omit<PingReceived, "at">): Promise<Admission>;
   /** One run, which is in the history at once. Throws a UsageError for a request that cannot be run. */
   submit(request: RunRequest): Promise<Admission>;
   /** A run's events from its first, on whichever machine it runs. The last is its `report`. */

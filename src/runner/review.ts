@@ -3,6 +3,7 @@ import { digestOf, type IncidentRecord, sendersAmong } from "../flows/incidents/
 import { advance } from "../flows/incidents/state/advance.ts";
 import type { TimePassed } from "../flows/incidents/state/observation.ts";
 import { targetOf } from "../flows/monitor/patrol-identity.ts";
+import { isAwaited, pingKey, pingNamed } from "../flows/monitor/pings.ts";
 import { scopeOf } from "../tools/checks/scope.ts";
 import { DATABASE_ROOM } from "./database/incidents.ts";
 import { intakeOf, isServed, isShared, playbookNamed, poolOf, type RunnerState, siteOf } from "./state.ts";
@@ -31,9 +32,27 @@ export function createReview(runner: RunnerState, sweepMs: number, listing: () =
     unwatchedSince = since;
   }
 
+  /** A job that never runs at all must be missed too, so its deadline starts when we first read of it. */
+  async function awaitNewPings(expecting: IncidentRecord[]): Promise<void> {
+    const known = new Map(expecting.map(({ key, expected }) => [key, expected]));
+    for (const playbook of runner.playbooks.filter((one) => isServed(runner, one))) {
+      for (const [name, settings] of Object.entries(playbook.pings)) {
+        const key = pingKey(playbook, siteOf(runner, playbook), name);
+        if (isAwaited(known.get(key), settings)) continue;
+        const task = {
+          kind: "ping",
+          playbook: playbook.name,
+          ping: { name, at: Date.now(), says: "awaited" },
+        } as const;
+        await intake.enqueue([{ pool: intakeOf(poolOf(runner, playbook)), key: `await ${key}`, task }]);
+      }
+    }
+  }
+
   return async function review(): Promise<void> {
     const expecting = await store.incidents.expecting();
     const records = [...expecting, ...(await store.incidents.unsettled()).filter(({ expected }) => !expected)];
+    await awaitNewPings(expecting);
     const senders = sendersAmong(expecting);
     const all = records.some(({ kind, expected }) => kind === "alert" && !expected) ? await listing() : undefined;
     for (const record of records.filter(({ kind }) => kind === "alert")) {
@@ -56,7 +75,7 @@ function listedFor({ members }: IncidentRecord, all: NonNullable<TimePassed["lis
 
 function isChangedBy(time: TimePassed, runner: RunnerState, record: IncidentRecord): boolean {
   const playbook = playbookNamed(runner, record.playbook);
-  if (!playbook || !isServed(runner, playbook)) return false;
+  if (!playbook || !isServed(runner, playbook) || whyUnwatched(runner, record)) return false;
   const observer = { runId: "", listeningSince: runner.listeningSince, incidents: DATABASE_ROOM };
   const circumstances = circumstancesOf(observer, playbook);
   const { record: next, news } = advance(record, time, circumstances);
@@ -72,6 +91,10 @@ function whyUnwatched(runner: RunnerState, record: IncidentRecord): string | und
   if (!isOurs) return undefined;
   const playbook = playbookNamed(runner, record.playbook);
   if (!playbook) return `the playbook ${record.playbook} has been renamed or removed`;
+  const ping = record.expected?.ping;
+  const isPingGone =
+    ping && (!pingNamed(playbook, ping.name) || record.key !== pingKey(playbook, siteOf(runner, playbook), ping.name));
+  if (isPingGone) return `the ping ${ping.name} has been removed or moved`;
   const target = targetOf(playbook, record);
   if (!target) return "the playbook's targets have changed";
   // Each machine of several has an environment of its own.

@@ -98,6 +98,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     history: historyOf(store),
     redact,
     accept: admission.accept,
+    ping: admission.ping,
     submit: admission.submit,
     watch: (id, signal) => follow(store, id, signal),
     cancel: (id) => cancel(runner, id),

@@ -8,11 +8,13 @@ import {
   explainAlerts,
   reviewAlerts,
   takeAlerts,
+  takePing,
   type UnexplainedAlerts,
   unmatched,
 } from "../flows/monitor/handle-alerts.ts";
 import { patrol } from "../flows/monitor/patrol.ts";
 import { soleIncidentOf } from "../flows/monitor/patrol-identity.ts";
+import { pingKey } from "../flows/monitor/pings.ts";
 import { secretsIn } from "../notify/destinations.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import type { Run } from "./database/run.ts";
@@ -106,6 +108,11 @@ export function runOf(runner: RunnerState, task: Task, id: string): Run {
       };
     case "explain":
       return { ...run, kind: "alert", incident: task.unexplained.notice.incident };
+    case "ping": {
+      const { name } = task.ping;
+      const incident = playbook && pingKey(playbook, siteOf(runner, playbook), name);
+      return { ...run, kind: "alert", title: `Ping ${name}`, incident };
+    }
     case "ask":
       return { ...run, kind: "ask", title: task.request.slice(0, 200) };
     case "question":
@@ -150,6 +157,7 @@ async function perform(
     return undefined;
   };
   if (task.kind === "alert") return handOn(await takeAlerts(context, deps, playbook, task.arrival));
+  if (task.kind === "ping") return handOn(await takePing(context, deps, playbook, task.ping));
   if (task.kind === "explain") {
     const { id: notice, incident = "", report } = task.unexplained.notice;
     const { explaining } = (await deps.incidents.get(incident)) ?? {};

@@ -94,6 +94,8 @@ async function withIssues(
       "limits.daily_tokens has no effect in the Action. It needs the runner: agent-reach serve or patrol.",
     );
   }
+  if (Object.keys(playbook.pings).length > 0)
+    context.warnings.add("pings have no effect in the Action. They need the server: agent-reach serve.");
   const isPublic = !(await invocation.repository()).isPrivate;
   if (!Object.keys(playbook.commands).every((name) => mayShowOutput(playbook, name, isPublic)))
     invocation.withholdRecord();

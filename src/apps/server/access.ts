@@ -3,6 +3,8 @@ import { sameSecret } from "../../flows/monitor/alerts/signature.ts";
 /** Who may use the server. */
 export interface Access {
   token: string;
+  /** It sits in crontabs, so it is good for pings alone. */
+  pingToken?: string;
   /** Where people reach it, when that is through a proxy. */
   publicUrl?: URL;
 }
@@ -32,6 +34,14 @@ export function checkToken(header: Header, { token }: Access): Denial | undefine
   if (sameSecret(given, token)) return undefined;
   const fault = scheme ? "The token is wrong" : "A token is needed";
   return { status: 401, reason: `${fault}. Send it as "Authorization: Bearer <token>". ${WHERE_THE_TOKEN_IS}` };
+}
+
+export function checkPingToken(header: Header, { token, pingToken = token }: Access): Denial | undefined {
+  if (!checkToken(header, { token }) || !checkToken(header, { token: pingToken })) return undefined;
+  return {
+    status: 401,
+    reason: `A ping needs the server's AGENT_REACH_PING_TOKEN, as "Authorization: Bearer <token>".`,
+  };
 }
 
 /** The user name of a browser's login. It is whatever the person typed, so it says who acted and grants nothing. */

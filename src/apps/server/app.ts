@@ -8,6 +8,7 @@ import { type Env, enforce, refuse } from "./http.ts";
 import { renderError } from "./pages/error.ts";
 import { PAGE_HEADERS } from "./pages/layout.ts";
 import { pageRoutes } from "./pages/routes.ts";
+import { pingRoutes } from "./pings.ts";
 import type { Service } from "./service.ts";
 import { webhookRoutes } from "./webhooks.ts";
 
@@ -27,6 +28,7 @@ export function createApp(service: Service): Hono<Env> {
       return next();
     })
     .route("/alerts", webhookRoutes(service))
+    .route("/ping", pingRoutes(service))
     .use((c, next) => {
       enforce(checkToken((name) => c.req.header(name), access));
       c.header("cache-control", "no-store");
@@ -42,7 +44,7 @@ export function createApp(service: Service): Hono<Env> {
 
 const NO_ROUTE =
   "No such route. POST alerts to /alerts/alertmanager, /alerts/grafana, /alerts/pagerduty or /alerts/generic. " +
-  "Runs are at /api/runs, and incidents at /api/incidents.";
+  "Pings go to /ping/NAME. Runs are at /api/runs, and incidents at /api/incidents.";
 
 function answerError(error: Error, c: Context<Env>, { runner, metrics, log }: Service): Response {
   const status = error instanceof HTTPException ? error.status : error instanceof UsageError ? 400 : 500;

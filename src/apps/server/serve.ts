@@ -7,7 +7,7 @@ import { createLog, logEvent } from "./log.ts";
 import { createMetrics } from "./metrics.ts";
 import { incidentPath, runPath } from "./pages/parts.ts";
 import { reloadOnChange } from "./reload.ts";
-import { serverToken } from "./token.ts";
+import { pingToken, serverToken } from "./token.ts";
 
 export interface ServeOptions {
   host: string;
@@ -37,7 +37,7 @@ export async function serve(given: string[], options: ServeOptions): Promise<Ser
   const load = () => loadPlaybooks(paths, { cwd });
   const playbooks = await load();
   const { token, file: tokenFile } = await serverToken(options.env);
-  const access = { token, publicUrl };
+  const access = { token, pingToken: pingToken(options.env, token), publicUrl };
   // A token that we made is redacted, and refused as an approver's credential, like one that was set.
   const env = { ...options.env, AGENT_REACH_TOKEN: token };
   const log = createLog(options.logLevel);
@@ -67,8 +67,8 @@ export async function serve(given: string[], options: ServeOptions): Promise<Ser
   reloadOnChange(service, { paths, load });
   log.info({ url: listener.url, playbooks: playbooks.map(({ name }) => name) }, "listening");
   if (playbooks.length === 0) log.warn("no playbook was given, so alerts are only recorded");
-  for (const { name, on, notify } of playbooks) {
-    if ((on.schedule || on.alert) && notify.length === 0)
+  for (const { name, on, pings, notify } of playbooks) {
+    if ((on.schedule || on.alert || Object.keys(pings).length > 0) && notify.length === 0)
       log.warn({ playbook: name }, 'no "notify", so nobody is told');
   }
 

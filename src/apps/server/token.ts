@@ -32,6 +32,17 @@ export async function serverToken(env: NodeJS.ProcessEnv): Promise<ServerToken> 
   throw new UsageError(`${file} does not hold a token: one word of ASCII characters. Delete it to get a new one.`);
 }
 
+export function pingToken(env: NodeJS.ProcessEnv, serverToken: string): string | undefined {
+  const given = env.AGENT_REACH_PING_TOKEN?.trim();
+  if (!given) return undefined;
+  if (given === serverToken)
+    throw new UsageError("AGENT_REACH_PING_TOKEN is the server's own token, which opens everything. Make another.");
+  if (FITS_A_HEADER.test(given)) return given;
+  throw new UsageError(
+    "AGENT_REACH_PING_TOKEN travels in a header, so it may hold only ASCII characters and no spaces.",
+  );
+}
+
 async function readOrCreate(file: string): Promise<string> {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   // A link appears whole and replaces nothing, so servers that start together end up with the same token.

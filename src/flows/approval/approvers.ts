@@ -43,6 +43,8 @@ export function approversIn({ approvers }: Playbook, env: NodeJS.ProcessEnv) {
       return "Two approvers share that credential. Give each one of their own.";
     if (credential === env.AGENT_REACH_TOKEN?.trim())
       return "The server's token cannot approve. Give each approver a credential of their own.";
+    if (credential === env.AGENT_REACH_PING_TOKEN?.trim())
+      return "The token for pings cannot approve. Give each approver a credential of their own.";
     const isShort = credential.length < MIN_CREDENTIAL_CHARS;
     return isShort ? `An approver's credential needs at least ${MIN_CREDENTIAL_CHARS} characters.` : undefined;
   }

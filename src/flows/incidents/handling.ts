@@ -6,7 +6,7 @@ import { Duration } from "../../playbook/duration.ts";
 import { ended, type Members } from "./member.ts";
 import { noticeOf } from "./notices.ts";
 import { type IncidentRecord, isSettled, plannedFor } from "./record.ts";
-import { closed, settled } from "./state/advance.ts";
+import { closed, settled, snoozed } from "./state/advance.ts";
 import type { Revision, TimelineEntry } from "./store.ts";
 
 const MAX_SNOOZE_MS = 30 * 86_400_000;
@@ -25,16 +25,13 @@ export function acknowledge(record: IncidentRecord, author: Author): Revision {
 }
 
 /** Holds back all news until then, except that of something graver or newly critical. A time that has passed ends a snooze. */
-export function snooze(record: IncidentRecord, snoozedUntil: number, author: Author): Revision {
-  const snoozedFor = Object.entries(record.members).flatMap(([id, { firing, end, severity }]) =>
-    (firing || end) && severity === "critical" ? id : [],
-  );
-  const snoozed = { ...record, snoozedFor, incident: { ...record.incident, snoozedUntil } };
+export function snooze(before: IncidentRecord, snoozedUntil: number, author: Author): Revision {
+  const record = snoozed(before, snoozedUntil);
   if (snoozedUntil > Date.now())
-    return told(snoozed, "snoozed", `${author.by} has snoozed it until ${minuteOf(snoozedUntil)}.`, author);
+    return told(record, "snoozed", `${author.by} has snoozed it until ${minuteOf(snoozedUntil)}.`, author);
   // Sinks hear of it as a note, since "Snoozed" would say the opposite.
   const text = `${author.by} has ended its snooze.`;
-  return { ...told(snoozed, "snoozed", text, author), notice: told(snoozed, "note", text, author).notice };
+  return { ...told(record, "snoozed", text, author), notice: told(record, "note", text, author).notice };
 }
 
 /** What still fails opens it again, at the next patrol or the alert's next word. */

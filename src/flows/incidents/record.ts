@@ -21,6 +21,8 @@ const Expected = z.object({
   /** When it last failed or fell silent, and when it was well again after that. */
   downAt: z.number().optional(),
   backAt: z.number().optional(),
+  /** `settings` is a digest of its entry in the playbook. */
+  ping: z.object({ name: z.string(), settings: z.string() }).optional(),
   watchdog: z
     .object({
       id: z.string(),

@@ -1,4 +1,5 @@
 import type { Alert } from "../../core/alert.ts";
+import { UsageError } from "../../core/errors.ts";
 import { count } from "../../core/report/phrases.ts";
 import type { Report } from "../../core/report/report.ts";
 import { buildReport, type Conclusion, type RunContext } from "../../core/run/context.ts";
@@ -8,11 +9,12 @@ import { whyQuiet } from "../incidents/conclusions.ts";
 import { detailsOf } from "../incidents/notices.ts";
 import { observe, type Unexplained, type Update } from "../incidents/observe.ts";
 import { firingIn, type IncidentRecord } from "../incidents/record.ts";
-import type { Signal, TimePassed } from "../incidents/state/observation.ts";
+import type { TimePassed } from "../incidents/state/observation.ts";
 import { findingOf, gatherEvidence, linksIn } from "./alert-evidence.ts";
 import type { Routed } from "./alerts/route.ts";
 import { isWatchdog, watchdogSignal } from "./alerts/watchdog.ts";
 import type { MonitorDeps } from "./deps.ts";
+import { type PingReceived, pingKey, pingNamed, pingSignal } from "./pings.ts";
 import { respond } from "./respond.ts";
 
 const MAX_EXAMINED = 200;
@@ -46,16 +48,14 @@ export async function takeAlerts(context: RunContext, deps: MonitorDeps, playboo
   });
 }
 
-/** Takes a word from something that must be heard from. `reviewAlerts` notices when the next is overdue. */
-export function hear(
-  context: RunContext,
-  deps: MonitorDeps,
-  playbook: Playbook,
-  key: string,
-  signal: Omit<Signal, "kind">,
-) {
-  const observation = () => ({ kind: "signal", ...signal }) as const;
-  return update(context, deps, playbook, { key, title: signal.expected.title, alerts: [], observation });
+/** Takes a job's ping. `reviewAlerts` notices when the next is overdue. */
+export async function takePing(context: RunContext, deps: MonitorDeps, playbook: Playbook, received: PingReceived) {
+  const { name } = received;
+  const ping = pingNamed(playbook, name);
+  if (!ping) throw new UsageError(`The ping ${name} has been removed from ${playbook.name}.`);
+  const observation: Update["observation"] = ({ expected }) => pingSignal(expected, ping, received);
+  const key = pingKey(playbook, deps.site, name);
+  return update(context, deps, playbook, { key, title: `Ping ${name}`, alerts: [], observation });
 }
 
 /** Lets time pass for an alert's incident: it may end, go stale, be due a reminder, or have news that was held back. */
@@ -102,7 +102,8 @@ async function update(
   });
   if (record && unexplained) return { ...unexplained, alerts: toExamine(record, alerts) };
   if (notice && !notice.isRefresh) return notice.report;
-  const isWell = record?.expected && record.incident.status === "closed";
+  const isWell =
+    record?.expected && record.expected.heardAt === record.expected.setAt && record.incident.status === "closed";
   const title = isWell && record.expected?.watchdog ? "Watchdog" : (record?.title ?? about.title);
   return buildReport(context, { outcome: isWell ? "healthy" : "skipped", title, url, reason: whyNot(record) });
 }
@@ -121,7 +122,7 @@ function conclusionOf(record: IncidentRecord, news: Parameters<Update["report"]>
     case "seen to end": {
       const length = lengthOf(news.recovery.seen.at - since);
       const reason = expected
-        ? `${expected.watchdog ? "Watchdog" : "It"} has been heard from again, after ${length}.`
+        ? `${expected.ping ? `${expected.ping.name} has succeeded` : "Watchdog is firing"} again, after ${length}.`
         : `Every alert has resolved. It was firing for ${length}.`;
       return { outcome: "healthy", title, reason };
     }

@@ -85,8 +85,10 @@ export async function takeReadings(context: RunContext, playbook: Playbook): Pro
   return readings;
 }
 
-export function requirePatrol({ name, checks, report }: Playbook): void {
+export function requirePatrol({ name, checks, pings, report }: Playbook): void {
   if (Object.keys(checks).length > 0 || report === "always") return;
+  if (Object.keys(pings).length > 0)
+    throw new UsageError(`The playbook ${name} has only pings, which need a server that stays: agent-reach serve.`);
   throw new UsageError(`The playbook ${name} has no checks, so there is nothing to patrol. Add some under "checks:".`);
 }
 

@@ -40,6 +40,13 @@ export function settled(record: IncidentRecord): IncidentRecord {
   return { ...record, ...paging, explaining: undefined, pending: undefined, overflowed: undefined };
 }
 
+export function snoozed(record: IncidentRecord, snoozedUntil: number): IncidentRecord {
+  const snoozedFor = Object.entries(record.members).flatMap(([id, { firing, end, severity }]) =>
+    (firing || end) && severity === "critical" ? id : [],
+  );
+  return { ...record, snoozedFor, incident: { ...record.incident, snoozedUntil } };
+}
+
 /** A snooze ends with its incident, so that the next failure is announced. */
 export function closed(record: IncidentRecord, now: number): IncidentRecord {
   const incident = { ...record.incident, status: "closed", streak: 0, snoozedUntil: undefined } as const;

@@ -43,6 +43,8 @@ export interface Signal {
   at: number;
   says: "well" | "failed" | "nothing";
   reason?: string;
+  /** What a job that failed has printed. */
+  output?: string;
   expected: Omit<Expected, "setAt" | "heardAt" | "downAt" | "backAt">;
 }
 

@@ -6,13 +6,13 @@ import type { Circumstances, Seen, Signal } from "./observation.ts";
 import { isDown, NOTIFY_DELAY_MS } from "./senders.ts";
 
 export function seeSignal(record: IncidentRecord, signal: Signal, circumstances: Circumstances): Seen {
-  const { at, says, reason } = signal;
+  const { at, says, reason, output } = signal;
   const { heardAt, downAt, backAt } = record.expected ?? {};
   const isOvertaken = heardAt !== undefined && at < heardAt && heardAt <= circumstances.now;
   if (isOvertaken) return { record, result: { kind: "tick" } };
   const expected = { ...signal.expected, setAt: at, heardAt, downAt, backAt };
   if (says === "nothing") return seeTime({ ...record, expected }, { kind: "time", senders: [] }, circumstances);
-  if (says === "failed") return raise(record, wentDown(expected, at), { at, reason }, circumstances);
+  if (says === "failed") return raise(record, wentDown(expected, at), { at, reason, output }, circumstances);
   const well = { ...expected, heardAt: at, backAt: isDown(expected) ? at : backAt };
   return raise(record, well, { at }, circumstances);
 }
@@ -35,14 +35,14 @@ function wentDown(expected: Expected, at: number): Expected {
 function raise(
   record: IncidentRecord,
   expected: Expected,
-  { at, reason = "" }: { at: number; reason?: string },
+  { at, reason = "", output }: Pick<Signal, "at" | "reason" | "output">,
   circumstances: Circumstances,
 ): Seen {
   const alert: Alert = {
     fingerprint: "signal",
     status: isDown(expected) ? "firing" : "resolved",
     labels: { alertname: expected.title, severity: expected.severity },
-    annotations: { summary: reason },
+    annotations: { summary: reason, ...(output && { output }) },
   };
   const batch = { source: "generic" as const, group: "", groupLabels: {}, alerts: [alert], truncated: 0 };
   const named = { ...record, expected, title: expected.title };
