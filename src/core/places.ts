@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
-import { DATABASE_FILE, stateFolder, TOKEN_FILE } from "./state-folder.ts";
+import { CARRIED_OVER_FOLDER, DATABASE_FILE, stateFolder, TOKEN_FILE } from "./state-folder.ts";
 
 export interface Place {
   cwd: string;
@@ -15,7 +15,8 @@ export function homeOf(env: NodeJS.ProcessEnv): string {
 export function statePaths({ cwd, env }: Place): string[] {
   const folder = stateFolder(env);
   if (!isInside(resolve(cwd), folder)) return [folder];
-  return [DATABASE_FILE, `${DATABASE_FILE}-wal`, `${DATABASE_FILE}-shm`, TOKEN_FILE].map((name) => join(folder, name));
+  const names = [DATABASE_FILE, `${DATABASE_FILE}-wal`, `${DATABASE_FILE}-shm`, CARRIED_OVER_FOLDER, TOKEN_FILE];
+  return names.map((name) => join(folder, name));
 }
 
 /** An author's path made absolute: `~` is the home, and a relative one starts at the working directory. */

@@ -39,6 +39,8 @@ export function startBackgroundWork(
   function isOwn({ playbook: name, kind, key, watcher }: IncidentRecord): boolean {
     const playbook = playbookNamed(runner, name);
     if (!playbook || !isOurs(playbook)) return false;
+    // What any server watched is the pool's, even if it came from one machine's SQLite.
+    if (isShared(runner) && watcher?.pool) return true;
     // A patrol that cron runs on another machine may keep its state in the same database.
     const site = siteOf(runner, playbook);
     return kind === "alert" || (watcher ? watcher.site === site : key === incidentKey(name, "patrol", site));

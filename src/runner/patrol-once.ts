@@ -33,7 +33,7 @@ export async function patrolOnce(context: RunContext, playbook: Playbook, option
   };
   const checking = Promise.all(checkTargets({ ...context, emit }, playbook));
   // Loading the database takes as long as many a check, so it happens while they run.
-  const opening = import("./database/store.ts").then(({ openStore }) => openStore(context.env));
+  const opening = import("./database/store.ts").then(({ openStore }) => openStore(context.env, { isWatching: true }));
   const [, opened] = await Promise.allSettled([checking, opening]);
   try {
     const targets = await checking;

@@ -7,6 +7,7 @@ import type { Playbook } from "../playbook/playbook.ts";
 import { createAdmission } from "./admission.ts";
 import { alertmanagerAddress } from "./alertmanager.ts";
 import { startBackgroundWork } from "./background.ts";
+import { takeIn } from "./carried-work.ts";
 import type { Runner, RunnerEvent, RunnerOptions } from "./contract.ts";
 import { openStore } from "./database/store.ts";
 import { createStoredSender } from "./delivery.ts";
@@ -43,9 +44,12 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     emit({ type: "problem", message: redact(messageOf(error) || "The database did not answer.") });
   };
 
-  const store = await openStore(env);
+  const store = await openStore(env, { isWatching: true });
   const queueOptions = { onError: reportProblem, leaseMs: options.leaseMs };
-  const jobs = await openJobs<Task>(store.connection, queueOptions);
+  const jobs = await openJobs<Task>(store.connection, queueOptions).catch(async (error) => {
+    await store.close();
+    throw error;
+  });
   const intake = openIntake<Task>(store.connection, queueOptions);
   const sender = createStoredSender(store, { env, redact, windowMs: sweepMs * 2, onEvent: emit });
   const runner: RunnerState = {
@@ -73,7 +77,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     throw error;
   });
   jobs.work(pools, concurrency, (task, attempt) => work(runner, task, attempt));
-  intake.work(pools.map(intakeOf), 1, (task, attempt) => work(runner, task, attempt));
+  intake.work(pools.map(intakeOf), 1, (task, attempt) => takeIn(runner, task, attempt));
   const admission = createAdmission(runner);
   storage = watchStorage(runner);
   const loops = startBackgroundWork(runner, storage, sweepMs);

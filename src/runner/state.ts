@@ -23,7 +23,7 @@ export interface RunnerState extends RunnerDeps {
 }
 
 export function isShared({ store }: RunnerState): boolean {
-  return store.connection.postgresUrl !== undefined;
+  return store.connection.postgres !== undefined;
 }
 
 /** One machine has nobody to leave a pinned playbook to. */

@@ -165,7 +165,8 @@ async function perform(
       return explainAlerts(context, deps, playbook, task.unexplained);
     return buildReport(context, { outcome: "skipped", title: report.title, reason: "A later run explains it." });
   }
-  if (task.kind === "tick" || task.kind === "patrol") return patrol(context, deps, playbook);
+  if (task.kind === "tick" || task.kind === "patrol")
+    return patrol(context, { ...deps, formerSites: await runner.store.formerSites() }, playbook);
 
   if (task.kind === "question")
     return askAboutIncident(context, runner.store, { playbook, experts: runner.playbooks }, { ...task, runId: id });

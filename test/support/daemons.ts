@@ -31,22 +31,36 @@ async function daemon(program, args, { isReady, signal = "SIGKILL", ...options }
 
 const answers = (url) => async () => (await fetch(url)).ok;
 
-export async function startPostgres() {
+/** PostgreSQL and PgBouncer refuse to run as root. Gives the options that start them as the owner of `folder`. */
+function ownerOf(folder) {
+  if (process.getuid() !== 0) return {};
+  const id = (flag) => Number(execaSync("id", [flag, "postgres"]).stdout);
+  const user = { uid: id("-u"), gid: id("-g") };
+  chownSync(folder, user.uid, user.gid);
+  return user;
+}
+
+/** With `tls`, it takes only encrypted connections. Its certificate is its own issuer, and names only "localhost". */
+export async function startPostgres({ tls = false } = {}) {
   const bin = join("/usr/lib/postgresql", readdirSync("/usr/lib/postgresql").at(-1), "bin");
   const [cwd, port] = [scratch(), await freePort()];
-  // PostgreSQL refuses to run as root.
-  const id = (flag) => Number(execaSync("id", [flag, "postgres"]).stdout);
-  const user = process.getuid() === 0 ? { uid: id("-u"), gid: id("-g") } : {};
-  if (user.uid) chownSync(cwd, user.uid, user.gid);
+  const user = ownerOf(cwd);
   await execa(join(bin, "initdb"), ["-A", "trust", "-U", "postgres", "--no-sync", "-D", "data"], { cwd, ...user });
   const url = `postgres://postgres@127.0.0.1:${port}/postgres`;
   const sql = async (text) => (await execa("psql", ["-XAtc", text, url])).stdout;
   const args = ["-D", "data", "-h", "127.0.0.1", "-p", String(port), "-k", ""];
+  const certificate = join(cwd, "data/server.crt");
+  if (tls) {
+    const request = ["req", "-x509", "-nodes", "-newkey", "rsa:2048", "-subj", "/CN=localhost"];
+    await execa("openssl", [...request, "-keyout", "data/server.key", "-out", certificate], { cwd, ...user });
+    writeFileSync(join(cwd, "data/pg_hba.conf"), "hostssl all all 127.0.0.1/32 trust\n");
+    args.push("-l");
+  }
   const start = () =>
     daemon(join(bin, "postgres"), args, { cwd, ...user, signal: "SIGQUIT", isReady: () => sql("select 1") });
   let stop = await start();
   return {
-    ...{ url, sql },
+    ...{ url, port, sql, certificate },
     env: { PGHOST: "127.0.0.1", PGPORT: String(port), PGUSER: "postgres", PGDATABASE: "postgres" },
     /** As after a crash: with no checkpoint, and no word to its clients. */
     async restart() {
@@ -54,6 +68,23 @@ export async function startPostgres() {
       stop = await start();
     },
   };
+}
+
+/** Gives its address. It hands each transaction to the next of its connections, so that nothing works by luck. */
+export async function startPgBouncer(database, poolMode) {
+  const port = await freePort();
+  const settings = `listen_addr = 127.0.0.1
+listen_port = ${port}
+unix_socket_dir =
+auth_type = any
+pool_mode = ${poolMode}
+server_round_robin = 1`;
+  const target = `postgres = host=127.0.0.1 port=${database.port} user=postgres`;
+  const cwd = scratch({ "pgbouncer.ini": `[databases]\n${target}\n[pgbouncer]\n${settings}\n` });
+  const url = `postgres://postgres@127.0.0.1:${port}/postgres`;
+  const isReady = () => execa("psql", ["-XAtc", "select 1", url]);
+  await daemon("/usr/sbin/pgbouncer", ["pgbouncer.ini"], { cwd, ...ownerOf(cwd), isReady });
+  return url;
 }
 
 /** `config` and `rules` are laid out as Prometheus's own files are. */

@@ -5,6 +5,8 @@ import type { RunContext } from "../../core/run/context.ts";
 import type { Command, Playbook, Recipe } from "../../playbook/playbook.ts";
 import { forEachTarget } from "../../playbook/targets.ts";
 import { placeholdersIn, variableOf } from "../../playbook/template.ts";
+import type { Connection } from "../../runner/database/connect.ts";
+import { ANY_POOL } from "../../runner/settings.ts";
 import { findProgram, localProgramOf } from "../../tools/programs.ts";
 import { sandboxStatus } from "../../tools/sandbox/sandbox.ts";
 import { type Checkup, failing, healthy, skipped, warning } from "./checkup.ts";
@@ -96,16 +98,26 @@ export async function checkDatabase({ env }: RunContext, playbooks: Playbook[]):
   }
   try {
     const { connect } = await import("../../runner/database/connect.ts");
-    const { db, postgresUrl } = await connect(env);
-    try {
-      // Opening a database that is up to date writes nothing, so it would pass when read-only.
-      await db.updateTable("settings").set({ name: "identity" }).where("name", "=", "identity").execute();
-    } finally {
-      await db.destroy();
-    }
-    return [healthy("database", `${postgresUrl ? "PostgreSQL" : "SQLite"} can be read and written.`)];
+    const connection = await connect(env);
+    await tryStateAndQueue(connection).finally(() => connection.db.destroy());
+    return [healthy("database", describeDatabase(connection))];
   } catch (error) {
     const fix = "Give this account a writable AGENT_REACH_STATE_DIR, or a working AGENT_REACH_DATABASE_URL.";
     return [failing("database", messageOf(error), fix)];
   }
+}
+
+async function tryStateAndQueue(connection: Connection): Promise<void> {
+  // Opening a database that is up to date writes nothing, so it would pass when read-only.
+  await connection.db.updateTable("settings").set({ name: "identity" }).where("name", "=", "identity").execute();
+  const { openJobs } = await import("../../runner/queue/open.ts");
+  const jobs = await openJobs(connection, { onError: () => {} });
+  // No schedule has this key, so this is a write that changes nothing.
+  await jobs.unschedule({ pool: ANY_POOL, key: "doctor" }).finally(jobs.close);
+}
+
+function describeDatabase({ postgres }: Connection): string {
+  if (!postgres) return "SQLite can be read and written.";
+  const route = `${postgres.isEncrypted ? "with" : "without"} TLS${postgres.isBehindPooler ? ", through a pooler" : ""}`;
+  return `PostgreSQL can be read and written, and so can its queue (${route}).`;
 }

@@ -38,10 +38,12 @@ export async function act(
   const amend = (change: Partial<IncidentRecord>) =>
     deps.incidents.revise(key, (now) => ({ record: now && { ...now, ...change } }));
   const conclusion = { title, url: issue.url };
+  // A plan that was carried over from SQLite names that file's runner.
+  const executor = pending?.plan.executor ?? deps.executor;
   if (acting) {
     if (!mayTakeUp(acting, deps.runId))
       return buildReport(context, { ...conclusion, outcome: "skipped", reason: "Another run is acting." });
-    const wasCutShort = await settleOrphans(github, issue.number, deps.executor);
+    const wasCutShort = await settleOrphans(github, issue.number, executor);
     await amend(wasCutShort ? { acting: undefined, pending: undefined } : { acting: undefined });
     if (wasCutShort) {
       const report = buildReport(context, { ...conclusion, outcome: "failed", reason: UNKNOWN });
@@ -64,7 +66,7 @@ export async function act(
       for: "action",
       github,
       thread: issue.number,
-      executor: deps.executor,
+      executor,
       async reserve(label) {
         const isOurs = await approval.claim(`${issue.repository} ${label}`);
         if (isOurs) await amend({ acting: { runId: deps.runId, until } });

@@ -23,6 +23,8 @@ export interface MonitorDeps {
   runId: string;
   /** The machine or pool whose patrols these are. The Action has none. */
   site?: string;
+  /** Machines whose state was carried over into the database that this site shares. */
+  formerSites?: string[];
   /** Nothing may be written outside. */
   isDry?: boolean;
   /** Who carries out its plans. */

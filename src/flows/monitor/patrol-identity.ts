@@ -14,13 +14,18 @@ export function patrolKey({ name, target }: Playbook, site: string | undefined, 
 
 export async function identify(
   context: RunContext,
-  { incidents, site }: MonitorDeps,
+  { incidents, site, formerSites = [] }: MonitorDeps,
   playbook: Playbook,
 ): Promise<Identity> {
   const variables = scopeOf(playbook, context);
   const target = playbook.target?.name;
   const subject = `${playbook.name}${target ? ` for ${target}` : site ? ` on ${site}` : ""}`;
   const identity = { key: patrolKey(playbook, site, variables), subject, target, scope: digestOf(variables) };
+  // What a server had open before it shared its database keeps its key, by which its issue and its page are known.
+  for (const former of formerSites) {
+    const carried = await incidents.get(patrolKey(playbook, former, variables));
+    if (carried?.watcher?.pool && !isSettled(carried)) return { ...identity, key: carried.key };
+  }
   // The first release left the variables out of the key. What it left open goes to the run that checks the same.
   const earlier = variables && !target ? await incidents.get(patrolKey(playbook, site)) : undefined;
   if (!earlier) return identity;

@@ -1,9 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { CompiledQuery, Kysely, PostgresDialect, SqliteDialect, type SqliteStatement } from "kysely";
+import { Kysely, PostgresDialect, SqliteDialect, type SqliteStatement } from "kysely";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { DATABASE_FILE, stateFolder } from "../../core/state-folder.ts";
+import { MissingDriver, missingDriver } from "./failures.ts";
 import { migrate } from "./migrate.ts";
+import type { Postgres } from "./postgres.ts";
 import type { Database } from "./tables.ts";
 
 const BUSY_TIMEOUT_MS = 10_000;
@@ -13,35 +15,35 @@ const BOOKKEEPING = /^(update "jobs"|delete from "jobs"|insert into "(runs|run_e
 
 export interface Connection {
   db: Database;
-  postgresUrl?: string;
+  /** Absent on SQLite. */
+  postgres?: Postgres;
 }
 
 /** PostgreSQL when AGENT_REACH_DATABASE_URL is set, and otherwise SQLite in the state folder. */
 export async function connect(env: NodeJS.ProcessEnv): Promise<Connection> {
-  const postgresUrl = env.AGENT_REACH_DATABASE_URL?.trim() || undefined;
-  if (postgresUrl && !/^postgres(ql)?:\/\//i.test(postgresUrl)) {
+  const url = env.AGENT_REACH_DATABASE_URL?.trim() || undefined;
+  if (url && !/^postgres(ql)?:\/\//i.test(url)) {
     throw new UsageError("AGENT_REACH_DATABASE_URL must start with postgres://. Unset it to use SQLite.");
   }
   const folder = stateFolder(env);
-  const db: Database = new Kysely({ dialect: postgresUrl ? await postgres(postgresUrl) : await sqlite(folder) });
+  let db: Database | undefined;
   try {
-    await migrate(db, postgresUrl ? "postgres" : "sqlite");
-    return { db, postgresUrl };
+    const postgres = url ? await (await import("./postgres.ts")).reachPostgres(url, env) : undefined;
+    const dialect = postgres ? new PostgresDialect({ pool: postgres.openPool("agent_reach") }) : await sqlite(folder);
+    db = new Kysely({ dialect });
+    await migrate(db, postgres ? "postgres" : "sqlite");
+    return { db, postgres };
   } catch (error) {
-    await db.destroy().catch(() => {});
-    if (error instanceof UsageError) throw error;
-    const [place, setting] = postgresUrl
-      ? ["PostgreSQL", "AGENT_REACH_DATABASE_URL"]
-      : [folder, "AGENT_REACH_STATE_DIR"];
-    throw new Error(`The state in ${place} cannot be opened (${messageOf(error) || "no answer"}). Check ${setting}.`);
+    await db?.destroy().catch(() => {});
+    throw url
+      ? cannotOpen("The state in PostgreSQL", error)
+      : cannotOpen(`The state in ${folder}`, error, "AGENT_REACH_STATE_DIR");
   }
 }
 
-export function missingDriver(name: string): (error: unknown) => never {
-  return (error) => {
-    const cause = messageOf(error).split("\n")[0];
-    throw new Error(`The ${name} package cannot be loaded (${cause}). Run "npm install" in Agent-Reach's folder.`);
-  };
+export function cannotOpen(what: string, error: unknown, setting = "AGENT_REACH_DATABASE_URL"): Error {
+  if (error instanceof UsageError || error instanceof MissingDriver) return error;
+  return new Error(`${what} cannot be opened (${messageOf(error) || "no answer"}). Check ${setting}.`);
 }
 
 async function sqlite(folder: string): Promise<SqliteDialect> {
@@ -82,19 +84,6 @@ async function sqlite(folder: string): Promise<SqliteDialect> {
           return statement;
         },
       };
-    },
-  });
-}
-
-async function postgres(connectionString: string): Promise<PostgresDialect> {
-  const { default: pg } = await import("pg").catch(missingDriver("pg"));
-  const pool = new pg.Pool({ connectionString, connectionTimeoutMillis: 5000, keepAlive: true });
-  // A restart of the server breaks connections. The query that meets one fails, and the pool makes another.
-  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
-  return new PostgresDialect({
-    pool,
-    async onCreateConnection(connection) {
-      await connection.executeQuery(CompiledQuery.raw("set search_path to agent_reach"));
     },
   });
 }

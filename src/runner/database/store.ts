@@ -1,3 +1,6 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { DATABASE_FILE, stateFolder } from "../../core/state-folder.ts";
 import type { PatrolMemory } from "../../flows/monitor/deps.ts";
 import { connect } from "./connect.ts";
 import { incidentsIn } from "./incidents.ts";
@@ -7,13 +10,21 @@ import { runsIn } from "./runs.ts";
 import type { Database } from "./tables.ts";
 
 const DAY_MS = 86_400_000;
+/** Starts the name of the setting that records one SQLite file's move. Its value is a list of sites. */
+export const CARRIED_OVER = "carried over from ";
 
 export type Store = Awaited<ReturnType<typeof openStore>>;
 
 /** Everything that the runner remembers. The same queries serve SQLite and PostgreSQL. */
-export async function openStore(env: NodeJS.ProcessEnv) {
+export async function openStore(env: NodeJS.ProcessEnv, { isWatching = false } = {}) {
   const connection = await connect(env);
-  const { db } = connection;
+  const { db, postgres } = connection;
+  if (postgres) {
+    await bringSqliteState(db, env, isWatching).catch(async (error) => {
+      await db.destroy();
+      throw error;
+    });
+  }
   return {
     connection,
     runs: runsIn(db),
@@ -25,6 +36,12 @@ export async function openStore(env: NodeJS.ProcessEnv) {
     async identity(): Promise<string> {
       const query = db.selectFrom("settings").select("value").where("name", "=", "identity");
       return (await query.executeTakeFirstOrThrow()).value;
+    },
+    /** The machines whose SQLite state is here. The incidents that they had open have their names in their keys. */
+    async formerSites(): Promise<string[]> {
+      if (!postgres) return [];
+      const rows = await db.selectFrom("settings").select("value").where("name", "like", `${CARRIED_OVER}%`).execute();
+      return [...new Set(rows.flatMap(({ value }): string[] => JSON.parse(value)))];
     },
     /** True for the first caller with this key, and for nobody after. */
     async claim(id: string): Promise<boolean> {
@@ -46,6 +63,14 @@ export async function openStore(env: NodeJS.ProcessEnv) {
     prune: (keepDays: number) => prune(db, Date.now() - keepDays * DAY_MS),
     close: () => db.destroy(),
   };
+}
+
+/** Someone who only looks at a database that is in use, perhaps from a laptop, must not add their own trials to it. */
+async function bringSqliteState(db: Database, env: NodeJS.ProcessEnv, isWatching: boolean): Promise<void> {
+  if (!existsSync(join(stateFolder(env), DATABASE_FILE))) return;
+  if (!isWatching && (await db.selectFrom("runs").select("id").limit(1).executeTakeFirst())) return;
+  const { carryOver } = await import("./carry-over.ts");
+  await carryOver(db, env);
 }
 
 function patrolsIn(db: Database) {

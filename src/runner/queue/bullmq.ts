@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { FIRST_RETRY_MS, LEASE_MS } from "../../core/run/lease.ts";
-import { missingDriver } from "../database/connect.ts";
+import { cannotOpen } from "../database/connect.ts";
+import type { Postgres } from "../database/postgres.ts";
 import { batched } from "./batched.ts";
+import { openBackend } from "./bullmq-backend.ts";
 import { type Job, type Jobs, type JobsOptions, MAX_ATTEMPTS, nextTime } from "./jobs.ts";
 
 /**
@@ -21,11 +23,15 @@ const RETRIES = {
 };
 
 /** Jobs in BullMQ, on the store's own PostgreSQL database. Each pool is a queue. */
-export async function bullJobs<Task>(connectionString: string, options: JobsOptions): Promise<Jobs<Task>> {
+export async function bullJobs<Task>(postgres: Postgres, options: JobsOptions): Promise<Jobs<Task>> {
   const { onError, leaseMs = LEASE_MS } = options;
-  const { Queue, Worker, createPostgresBackend } = await import("bullmq").catch(missingDriver("bullmq"));
-  const connection = { connectionString, schema: "agent_reach_jobs", migrate: true, connectionTimeoutMillis: 5000 };
-  const openQueue = (pool: string) => new Queue(pool, { connection }, createPostgresBackend).on("error", onError);
+  const backend = await openBackend(postgres).catch((error) => {
+    throw cannotOpen("The queue in PostgreSQL", error);
+  });
+  const { Queue, Worker } = await import("bullmq");
+  // BullMQ insists on this option, though the backend brings its own connections.
+  const connection = {};
+  const openQueue = (pool: string) => new Queue(pool, { connection }, backend).on("error", onError);
   const queues = new Map<string, ReturnType<typeof openQueue>>();
   const workers: { close(): Promise<void> }[] = [];
 
@@ -76,7 +82,7 @@ export async function bullJobs<Task>(connectionString: string, options: JobsOpti
         runRetryDelay: FIRST_RETRY_MS,
       };
       for (const pool of pools) {
-        const worker = new Worker(pool, handle, settings, createPostgresBackend);
+        const worker = new Worker(pool, handle, settings, backend);
         workers.push(worker.on("error", onError).on("failed", (_, error) => onError(error)));
       }
     },

@@ -12,6 +12,6 @@ export function openIntake<Task>({ db }: Connection, options: JobsOptions): Jobs
 }
 
 /** The queue lives where the state lives. */
-export async function openJobs<Task>({ db, postgresUrl }: Connection, options: JobsOptions): Promise<Jobs<Task>> {
-  return postgresUrl ? bullJobs(postgresUrl, options) : sqlJobs(db, options);
+export async function openJobs<Task>({ db, postgres }: Connection, options: JobsOptions): Promise<Jobs<Task>> {
+  return postgres ? bullJobs(postgres, options) : sqlJobs(db, options);
 }
