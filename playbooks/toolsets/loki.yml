@@ -9,8 +9,7 @@ commands:
   logs:
     description: The latest lines that a LogQL query finds in the last minutes, oldest first
     when: You need a service's own account of what is happening
-    run: >-
-      "${{ toolset.node }}" "${{ toolset.dir }}/support/loki.mjs" logs ${{ query }} ${{ minutes }} ${{ lines }}
+    run: builtin:loki logs ${{ query }} ${{ minutes }} ${{ lines }}
     params:
       query: &query { type: string, description: 'LogQL, such as {app="shop"} |= "error"', max_length: 2000 }
       minutes: { type: integer, min: 1, max: 10080, default: 15 }
@@ -18,14 +17,12 @@ commands:
     example: { query: '{app="shop"}' }
     <<: &server
       network: true
-      env: [LOKI_TOKEN, LOKI_USERNAME, LOKI_PASSWORD, NODE_EXTRA_CA_CERTS]
+      env: [LOKI_TOKEN, LOKI_USERNAME, LOKI_PASSWORD]
       set_env: { LOKI_URL: "${{ settings.url }}", LOKI_TENANT: "${{ settings.tenant }}" }
-      reads: ["${{ env.NODE_EXTRA_CA_CERTS }}"]
   around:
     description: The lines that a LogQL query finds just before and just after a time, oldest first
     when: You know when the trouble began, such as an alert's start
-    run: >-
-      "${{ toolset.node }}" "${{ toolset.dir }}/support/loki.mjs" around ${{ query }} ${{ minutes }} ${{ lines }} ${{ time }}
+    run: builtin:loki around ${{ query }} ${{ minutes }} ${{ lines }} ${{ time }}
     params:
       query: *query
       time:
@@ -37,7 +34,7 @@ commands:
   count:
     description: One number, how many lines a LogQL query finds in the last minutes
     when: You need to know how often something happens
-    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/loki.mjs", count, "${{ query }}", "${{ minutes }}"]
+    run: builtin:loki count ${{ query }} ${{ minutes }}
     params:
       query: *query
       minutes: { type: integer, min: 1, max: 10080, default: 5 }
@@ -46,7 +43,7 @@ commands:
   labels:
     description: The names of the labels, or the values of one
     when: You do not know how to select a service's logs
-    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/loki.mjs", labels, "${{ label }}"]
+    run: builtin:loki labels ${{ label }}
     params:
       label: { type: string, description: Leave it out for the names, pattern: '\w*', max_length: 100, default: "" }
     example: { label: app }

@@ -6,26 +6,25 @@ commands:
   value:
     description: The values of a PromQL query, one number a line and no labels
     when: You need a single figure
-    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", value, "${{ query }}"]
+    run: builtin:prometheus value ${{ query }}
     params:
       query: &query { type: string, description: PromQL, max_length: 2000, allow_dash: true }
     example: { query: count(up) }
     <<: &server
       network: true
-      env: [PROMETHEUS_TOKEN, NODE_EXTRA_CA_CERTS]
+      env: [PROMETHEUS_TOKEN]
       set_env: { PROMETHEUS_URL: "${{ settings.url }}" }
-      reads: ["${{ env.NODE_EXTRA_CA_CERTS }}"]
   query:
     description: The series of a PromQL query now, one a line, with labels and value
     when: You need to know which instance or service is affected
-    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", query, "${{ query }}"]
+    run: builtin:prometheus query ${{ query }}
     params: { query: *query }
     example: { query: up }
     <<: *server
   history:
     description: The series of a PromQL query at 20 times over the last minutes
     when: You need to know when a change began
-    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", history, "${{ query }}", "${{ minutes }}"]
+    run: builtin:prometheus history ${{ query }} ${{ minutes }}
     params:
       query: *query
       minutes: { type: integer, min: 1, max: 10080, default: 60 }
@@ -34,8 +33,7 @@ commands:
   around_alert:
     description: What an alerting rule's own query measured before and after a time, one series a line
     when: An alert fires, and you need to know whether the value crept or jumped
-    run: >-
-      "${{ toolset.node }}" "${{ toolset.dir }}/support/prometheus.mjs" around ${{ alert }} ${{ time }} ${{ minutes }}
+    run: builtin:prometheus around ${{ alert }} ${{ time }} ${{ minutes }}
     params:
       alert: { type: string, description: The alert's name, max_length: 200 }
       time:
@@ -50,7 +48,7 @@ commands:
   metrics:
     description: The names of the metrics that contain a text
     when: You do not know what a metric is called
-    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", metrics, "${{ text }}"]
+    run: builtin:prometheus metrics ${{ text }}
     params:
       text: { type: string, pattern: '[\w:]*', max_length: 100, description: Part of a name }
     example: { text: scrape }
@@ -59,12 +57,15 @@ commands:
   alerts:
     description: The alerts that are pending or firing, one a line; nothing when there are none
     when: You need to know what else is wrong
-    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", alerts]
+    run: builtin:prometheus alerts
     example: {}
     <<: *server
   targets_down:
     description: The targets that cannot be scraped, each with its error; nothing when there are none
     when: Metrics are missing, or `up` is 0
-    run: ["${{ toolset.node }}", "${{ toolset.dir }}/support/prometheus.mjs", down]
+    run: builtin:prometheus down ${{ job }} ${{ instance }}
+    params:
+      job: &only { type: string, description: Leave it out for all, max_length: 200, default: "" }
+      instance: *only
     example: {}
     <<: *server

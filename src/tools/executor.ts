@@ -62,7 +62,7 @@ export function createExecutor(
     const cached = fresh ? undefined : recall(key);
     if (cached) return { ...cached, argv, durationMs: 0 };
     const start = builtInModuleOf(command) ? (await import("./toolsets/run-built-in.ts")).runBuiltIn : launchRead;
-    const once = () => limit(start, context, playbook, command, { ...ruling, round });
+    const once = () => limit(start, context, playbook, command, { ...ruling, labels, round });
     const result = await withRetries(once, command.retries, context.signal);
     if (command.cache && result.status === "ok") remember(key, result, command.cache);
     return { ...result, argv };

@@ -12,7 +12,7 @@ import { scratch } from "../support/scratch.ts";
 import { eventually, startServe } from "../support/serve.ts";
 import { startSite } from "../support/site.ts";
 
-const ALERTS = { on: { alert: { alertname: "*" } }, checks: {}, incidents: { close_after: "0s" } };
+const ALERTS = { on: { alert: { alertname: "*" } }, checks: {} };
 const PROPOSING = [
   ({ text }) => (text.includes("Proposed.") ? answer("It needs that.")({ text }) : calls(["propose_flush"])),
 ];

@@ -17,7 +17,7 @@ const SCHEDULED = { on: { schedule: { cron: "* * * * * *" }, alert: { alertname:
 async function doctorOn(url) {
   const cwd = scratch();
   const { stdout } = await cli(["doctor", "--no-model", "--json"], { cwd, env: { AGENT_REACH_DATABASE_URL: url } });
-  const { state, detail } = JSON.parse(stdout).find(({ name }) => name === "database");
+  const { state, detail } = JSON.parse(stdout).checks.find(({ name }) => name === "database");
   return `${state}: ${detail}`;
 }
 

@@ -136,6 +136,24 @@ it("prometheus queries a real server", async () => {
   });
 });
 
+it("prometheus quotes the alert's own rule among namesakes, and knows when a remote store was not read", async () => {
+  const gone = `127.0.0.1:${await freePort()}`;
+  const rule = (severity, expr) => ({ alert: "Full", expr, labels: { severity } });
+  const rules = [rule("warning", "vector(96) > 80"), rule("critical", "vector(96) > 95")];
+  const url = await startPrometheus({ remote_read: [{ url: `http://${gone}/read`, read_recent: true }] }, rules);
+  const context = runContext({ env: { PROMETHEUS_URL: url }, cwd: scratch() });
+  const playbook = await loadPlaybook("prometheus", context);
+  const moment = { alert: "Full", time: new Date().toISOString() };
+  for (const { expr, labels } of rules) {
+    const { call } = createExecutor(context, playbook, { labels: { alertname: "Full", cluster: "eu", ...labels } });
+    expect((await call("prometheus_around_alert", moment)).stdout.match(/fires on: .*/g)).toEqual([
+      `fires on: ${expr}`,
+    ]);
+  }
+  const { call } = createExecutor(context, playbook);
+  expect((await call("prometheus_query", { query: "up == 0" })).unseen).toContain(gone);
+});
+
 it("postgres reads a real server, and the built-in patrol finds it healthy", async () => {
   const { env, sql } = await startPostgres();
   await sql("create table orders (id int)");

@@ -43,7 +43,7 @@ it("does not take a sign-in page, or another service's JSON, for no labels", asy
     const { call } = await loki({ body });
     expect(await call("loki_labels", {})).toMatchObject({
       status: "failed",
-      stderr: expect.stringContaining("not Loki's"),
+      reason: expect.stringContaining("not Loki's"),
     });
   }
 });
@@ -55,6 +55,29 @@ it("counts no lines as 0, and passes on Loki's own words for a bad query", async
   expect((await call("loki_count", { query: '{app="shop"}' })).stdout).toBe("0\n");
   expect(await call("loki_logs", { query: "shop" })).toMatchObject({
     status: "failed",
-    stderr: expect.stringContaining("400: parse error"),
+    reason: expect.stringContaining("400: parse error"),
   });
 });
+
+it.each([true, false])(
+  "names a line by its stream and not by its span (Loki got our header: %s)",
+  async (hasHeader) => {
+    const { call } = await loki(({ headers }) => {
+      const isApart = hasHeader && headers["x-loki-response-encoding-flags"] === "categorize-labels";
+      const entry = (pod, second) => {
+        const metadata = {
+          detected_level: `l${second}`,
+          span_id: `s${second}`,
+          ...(hasHeader && { order: `${second}` }),
+        };
+        return isApart
+          ? { stream: { pod }, values: [[at(second), "timeout", { structuredMetadata: metadata }]] }
+          : { stream: { ...metadata, pod }, values: [[at(second), "timeout"]] };
+      };
+      return data("streams", [entry("a", 1), entry("b", 2)]);
+    });
+    expect((await call("loki_logs", { query: '{app="shop"}' })).stdout).toBe(
+      "2026-03-01T10:00:01.000Z pod=a timeout\n2026-03-01T10:00:02.000Z pod=b timeout\n",
+    );
+  },
+);

@@ -15,6 +15,8 @@ const MODULES: Record<string, BuiltInModule> = {
   "builtin:http": { load: () => import("./network/http.ts"), worksOverSsh: true },
   "builtin:tcp": { load: () => import("./network/tcp.ts"), worksOverSsh: true },
   "builtin:tls": { load: () => import("./network/tls.ts") },
+  "builtin:loki": { load: () => import("./monitoring/loki.ts") },
+  "builtin:prometheus": { load: () => import("./monitoring/prometheus.ts") },
 };
 
 export function builtInModuleOf({ run: [program = ""] }: Pick<Command, "run">): BuiltInModule | undefined {

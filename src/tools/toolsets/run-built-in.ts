@@ -31,7 +31,12 @@ export async function runBuiltIn(
   context: RunContext,
   playbook: Playbook,
   command: Command,
-  { argv, paths, round = new Map() }: { argv: string[]; paths: string[]; round?: Round },
+  {
+    argv,
+    paths,
+    labels,
+    round = new Map(),
+  }: { argv: string[]; paths: string[]; round?: Round } & Pick<BuiltInCall, "labels">,
 ): Promise<Launched> {
   const startedAt = performance.now();
   const missing = new Set<string>();
@@ -46,6 +51,7 @@ export async function runBuiltIn(
     if (!builtIn) throw new CouldNotSee(`${module} has no command "${name}".`);
     const call: BuiltInCall = {
       command,
+      labels,
       signal,
       get env() {
         return environmentOf(command, context);
