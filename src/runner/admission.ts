@@ -8,7 +8,8 @@ import { suggest } from "../playbook/problem.ts";
 import type { Admission, RunRequest } from "./contract.ts";
 import type { Run } from "./database/run.ts";
 import { failure, finished } from "./recorded.ts";
-import { intakeOf, playbookNamed, poolOf, type RunnerState, siteOf } from "./state.ts";
+import { intakeOf } from "./settings.ts";
+import { playbookNamed, poolOf, type RunnerState, siteOf } from "./state.ts";
 import type { Task } from "./tasks.ts";
 import { contextOf, runOf } from "./work.ts";
 

@@ -1,7 +1,8 @@
 import { isSettled } from "../flows/incidents/record.ts";
 import { route } from "../flows/monitor/alerts/route.ts";
 import type { Attempt } from "./queue/jobs.ts";
-import { intakeOf, playbookNamed, poolOf, type RunnerState, siteOf } from "./state.ts";
+import { intakeOf } from "./settings.ts";
+import { playbookNamed, poolOf, type RunnerState, siteOf } from "./state.ts";
 import type { Task } from "./tasks.ts";
 import { work } from "./work.ts";
 

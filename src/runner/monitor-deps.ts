@@ -1,4 +1,3 @@
-import { hostname } from "node:os";
 import { CRITICAL_HOLD_MS } from "../flows/incidents/outbox.ts";
 import { type IncidentRecord, sendersAmong } from "../flows/incidents/record.ts";
 import { MODEL_WAIT_MS, type MonitorDeps } from "../flows/monitor/deps.ts";
@@ -27,10 +26,6 @@ export interface RunnerDeps {
   refreshMs?: number;
   /** Given by a process that stays, and delivers in the background. Without it, a run waits for its own notices. */
   onPosted?: (playbook: Playbook) => void;
-}
-
-export function machineName(env: NodeJS.ProcessEnv): string {
-  return env.AGENT_REACH_MACHINE?.trim() || hostname();
 }
 
 export async function executorOf(store: Store): Promise<string> {

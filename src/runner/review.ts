@@ -6,7 +6,8 @@ import { targetOf } from "../flows/monitor/patrol-identity.ts";
 import { isAwaited, pingKey, pingNamed } from "../flows/monitor/pings.ts";
 import { scopeOf } from "../tools/checks/scope.ts";
 import { DATABASE_ROOM } from "./database/incidents.ts";
-import { intakeOf, isServed, isShared, playbookNamed, poolOf, type RunnerState, siteOf } from "./state.ts";
+import { intakeOf } from "./settings.ts";
+import { isServed, isShared, playbookNamed, poolOf, type RunnerState, siteOf } from "./state.ts";
 import { closeUnwatched } from "./unwatched.ts";
 import { contextOf } from "./work.ts";
 

@@ -20,3 +20,8 @@ export function poolsOf(env: NodeJS.ProcessEnv): string[] {
     throw new UsageError(`"${wrong}" in AGENT_REACH_POOLS is no pool's name. Write it as in a playbook's runs_on.`);
   return [...new Set([ANY_POOL, ...pools])];
 }
+
+/** Alerts are taken by workers of their own, so that news never waits behind runs that wait for the model. */
+export function intakeOf(pool: string): string {
+  return `${pool}.alerts`;
+}

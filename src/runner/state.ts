@@ -1,6 +1,7 @@
+import { machineName } from "../core/machine.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import type { RunnerEvent, RunnerOptions } from "./contract.ts";
-import { machineName, type RunnerDeps } from "./monitor-deps.ts";
+import type { RunnerDeps } from "./monitor-deps.ts";
 import type { Jobs } from "./queue/jobs.ts";
 import { ANY_POOL } from "./settings.ts";
 import type { Task } from "./tasks.ts";
@@ -33,11 +34,6 @@ export function poolOf(runner: RunnerState, playbook: Playbook | undefined): str
 
 export function isServed(runner: RunnerState, playbook: Playbook): boolean {
   return runner.pools.includes(poolOf(runner, playbook));
-}
-
-/** Alerts are taken by workers of their own, so that news never waits behind runs that wait for the model. */
-export function intakeOf(pool: string): string {
-  return `${pool}.alerts`;
 }
 
 /** Machines that share a database take turns, so an incident there belongs to the pool and not to one of them. */

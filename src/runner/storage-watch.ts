@@ -1,13 +1,13 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { statfs } from "node:fs/promises";
 import { messageOf } from "../core/errors.ts";
+import { machineName } from "../core/machine.ts";
 import { buildReport, type RunContext } from "../core/run/context.ts";
 import { stateFolder } from "../core/state-folder.ts";
 import { memoryOutbox } from "../flows/incidents/outbox.ts";
 import { incidentKey } from "../flows/incidents/record.ts";
 import type { Notice } from "../notify/notice.ts";
 import { isOutOfRoom } from "./database/failures.ts";
-import { machineName } from "./monitor-deps.ts";
 import { isShared, type RunnerState } from "./state.ts";
 import { contextOf } from "./work.ts";
 

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { modelsFrom } from "../agent/providers/settings.ts";
 import { UsageError } from "../core/errors.ts";
+import { machineName } from "../core/machine.ts";
 import type { Report } from "../core/report/report.ts";
 import { buildReport, createRunContext, type RunContext } from "../core/run/context.ts";
 import { act, actDirectly } from "../flows/monitor/approved-action.ts";
@@ -19,7 +20,7 @@ import { secretsIn } from "../notify/destinations.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import type { Run } from "./database/run.ts";
 import { askAboutIncident } from "./incidents/question.ts";
-import { machineName, monitorDeps } from "./monitor-deps.ts";
+import { monitorDeps } from "./monitor-deps.ts";
 import type { Attempt } from "./queue/jobs.ts";
 import { failure, recorded } from "./recorded.ts";
 import { answerRequest } from "./requests.ts";

@@ -3,12 +3,12 @@ import { mkdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { sql } from "kysely";
 import { messageOf, UsageError } from "../../core/errors.ts";
+import { machineName } from "../../core/machine.ts";
 import { CARRIED_OVER_FOLDER, DATABASE_FILE, stateFolder } from "../../core/state-folder.ts";
-import { machineName } from "../monitor-deps.ts";
 import { connect } from "./connect.ts";
 import { copyState } from "./copy-state.ts";
-import { CARRIED_OVER } from "./store.ts";
 import type { Database } from "./tables.ts";
+import { CARRIED_OVER } from "./tables.ts";
 
 const POSTGRES_LOCK = 7_261_002;
 

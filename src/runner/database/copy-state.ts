@@ -1,8 +1,7 @@
 import { type Kysely, sql } from "kysely";
 import { endUnwatched } from "../../flows/incidents/handling.ts";
 import type { IncidentRecord } from "../../flows/incidents/record.ts";
-import { ANY_POOL } from "../settings.ts";
-import { intakeOf } from "../state.ts";
+import { ANY_POOL, intakeOf } from "../settings.ts";
 import { append, incidentsIn, saveOpening } from "./incidents.ts";
 import type { Database } from "./tables.ts";
 

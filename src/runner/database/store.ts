@@ -7,11 +7,9 @@ import { incidentsIn } from "./incidents.ts";
 import { outboxIn } from "./outbox.ts";
 import type { DailyTokens } from "./run.ts";
 import { runsIn } from "./runs.ts";
-import type { Database } from "./tables.ts";
+import { CARRIED_OVER, type Database } from "./tables.ts";
 
 const DAY_MS = 86_400_000;
-/** Starts the name of the setting that records one SQLite file's move. Its value is a list of sites. */
-export const CARRIED_OVER = "carried over from ";
 
 export type Store = Awaited<ReturnType<typeof openStore>>;
 

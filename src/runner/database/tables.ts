@@ -77,3 +77,6 @@ export interface Tables {
 }
 
 export type Database = Kysely<Tables>;
+
+/** Starts the name of the setting that records one SQLite file's move. Its value is a list of sites. */
+export const CARRIED_OVER = "carried over from ";

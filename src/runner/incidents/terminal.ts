@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { UsageError } from "../../core/errors.ts";
 import { createRedactor } from "../../core/evidence/redact.ts";
+import { machineName } from "../../core/machine.ts";
 import type { Report } from "../../core/report/report.ts";
 import { announce, buildReport, type RunContext } from "../../core/run/context.ts";
 import { timeLimit } from "../../core/run/time-limit.ts";
@@ -16,7 +17,7 @@ import type { Store } from "../database/store.ts";
 import { createStoredSender } from "../delivery.ts";
 import { handleIncident } from "../handle-incident.ts";
 import { follow } from "../history.ts";
-import { executorOf, machineName, monitorDeps } from "../monitor-deps.ts";
+import { executorOf, monitorDeps } from "../monitor-deps.ts";
 import { openJobs } from "../queue/open.ts";
 import { failure, finished, recorded } from "../recorded.ts";
 import type { Task } from "../tasks.ts";

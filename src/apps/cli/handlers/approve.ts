@@ -1,4 +1,5 @@
 import { UsageError } from "../../../core/errors.ts";
+import { machineName } from "../../../core/machine.ts";
 import type { PlanOf } from "../../../core/plan.ts";
 import { commandLine } from "../../../core/report/phrases.ts";
 import type { Report } from "../../../core/report/report.ts";
@@ -9,7 +10,6 @@ import type { Opening } from "../../../runner/database/incidents.ts";
 import type { Store } from "../../../runner/database/store.ts";
 import { runIncidentCommand } from "../../../runner/incidents/commands.ts";
 import { actHere, actOnServer } from "../../../runner/incidents/terminal.ts";
-import { machineName } from "../../../runner/monitor-deps.ts";
 import { runCommand } from "../run-command.ts";
 import { findIncident, loginName, withStore } from "../stored.ts";
 import { confirm } from "../terminal.ts";
