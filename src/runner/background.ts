@@ -6,7 +6,7 @@ import { followAlertmanager } from "./alertmanager.ts";
 import { approvedAmong } from "./approvals.ts";
 import { createReview } from "./review.ts";
 import { retentionDays } from "./settings.ts";
-import { isServed, playbookNamed, poolOf, type RunnerState, scheduleAll, siteOf } from "./state.ts";
+import { isServed, isShared, playbookNamed, poolOf, type RunnerState, scheduleAll, siteOf } from "./state.ts";
 import type { StorageWatch } from "./storage-watch.ts";
 
 const PRUNE_MS = 3_600_000;

@@ -97,7 +97,7 @@ async function copyTable(table: string, { from, to, rule }: { from: Database; to
     if (!last) return;
     after = last.row_number;
     // PostgreSQL numbers the rows anew, after those that it has and in the same order.
-    const values = rows.flatMap(({ row_number: _, seq: __, ...row }) => rule(withoutNul(row)) ?? []);
+    const values = rows.flatMap<Row>(({ row_number: _, seq: __, ...row }) => rule(withoutNul(row)) ?? []);
     if (values.length === 0) continue;
     await insert
       .values(values)
