@@ -1,0 +1,92 @@
+import { addressFaults } from "./addresses.ts";
+import { causeOfClaim } from "./claims.ts";
+import { type Cluster, groupBy } from "./cluster.ts";
+import { stoppedComponents } from "./control-plane.ts";
+import type { Cause, Fault } from "./fault.ts";
+import { ingressFaults } from "./ingresses.ts";
+import { causeOfNode } from "./nodes.ts";
+import { type Named, titleOf } from "./objects.ts";
+import { describeRollout, rolloutBefore } from "./rollout.ts";
+import { NO_READY_POD, serviceFaults } from "./services.ts";
+import { workloadFaults } from "./workloads.ts";
+
+/** Every fault of a cluster, once, under the object at the end of its chain. The widest comes first. */
+export function diagnose(cluster: Cluster): Fault[] {
+  const symptoms = [
+    ...stoppedComponents(cluster).flatMap(alone),
+    ...cluster.list("nodes").flatMap((node) => alone(causeOfNode(cluster, node))),
+    ...cluster.list("persistentvolumeclaims").flatMap((claim) => alone(causeOfClaim(cluster, claim))),
+    ...workloadFaults(cluster),
+    ...serviceFaults(cluster),
+    ...addressFaults(cluster),
+    ...ingressFaults(cluster),
+  ];
+  return oneForEachCulprit(followChains(symptoms).filter(({ why }) => why !== NO_READY_POD))
+    .map((fault) => withRollout(cluster, fault))
+    .sort((a, b) => weightOf(b) - weightOf(a) || titleOf(a.culprit).localeCompare(titleOf(b.culprit), "en"));
+}
+
+function alone(cause: Cause | undefined): Fault[] {
+  return cause?.culprit ? [{ ...cause, culprit: cause.culprit, victims: [] }] : [];
+}
+
+export function objectsOf({ culprit, victims }: Fault): Named[] {
+  return [culprit, ...victims.map(({ object }) => object)];
+}
+
+/** Hands each fault's victims to the fault of what it needs, and so on to the end. */
+function followChains(faults: Fault[]): Fault[] {
+  const faultsOf = groupBy(faults, (fault) => objectsOf(fault).map(titleOf));
+  function endOf(fault: Fault, visited: Set<Fault>): Fault | undefined {
+    visited.add(fault);
+    for (const needed of fault.needs ?? []) {
+      for (const next of faultsOf.get(titleOf(needed)) ?? []) {
+        const end = visited.has(next) ? undefined : endOf(next, visited);
+        if (end) return end;
+      }
+    }
+    return fault.why === NO_READY_POD ? undefined : fault;
+  }
+  // Of faults that need each other, the first one's end serves for all.
+  const ends = new Set<Fault>();
+  return faults.map((fault) => {
+    const end = ends.has(fault) ? fault : (endOf(fault, new Set()) ?? fault);
+    ends.add(end);
+    end.needs = undefined;
+    return { ...end, victims: fault.victims };
+  });
+}
+
+/** Replicas may be caught at different moments of one trouble, so the cause that says most speaks for them. */
+function oneForEachCulprit(faults: Fault[]): Fault[] {
+  return [...groupBy(faults, ({ culprit }) => [titleOf(culprit)]).values()].map((group) => {
+    const best = group.find(({ next }) => next) ?? (group[0] as Fault);
+    const victims = groupBy(
+      group.flatMap((fault) => fault.victims),
+      ({ object }) => [titleOf(object)],
+    );
+    const other = group.find(({ why, next }) => next && next !== best.next && why !== best.why);
+    return {
+      ...best,
+      evidence: [...(best.evidence ?? []), ...(other ? [`It also ${other.why}`] : [])],
+      victims: [...victims.values()].flatMap((same) => same.slice(0, 1)),
+    };
+  });
+}
+
+function withRollout(cluster: Cluster, fault: Fault): Fault {
+  // A quota or a claim is often at fault only because a workload has begun to ask more of it.
+  const isAsked = ["ResourceQuota", "PersistentVolumeClaim", "Service"].includes(fault.culprit.kind);
+  const workload = isAsked
+    ? objectsOf(fault).find(({ kind }) => /^(?:Deployment|StatefulSet|DaemonSet)$/.test(kind))
+    : fault.culprit;
+  const rollout = workload && rolloutBefore(cluster, workload);
+  if (!rollout) return fault;
+  const change = `Changed just before: ${isAsked ? `in ${titleOf(workload)}, ` : ""}${describeRollout(rollout)}`;
+  return { ...fault, evidence: [change, ...(fault.evidence ?? [])] };
+}
+
+function weightOf({ culprit, victims, next }: Fault): number {
+  const isOfCluster = culprit.kind === "Node" || culprit.kind === "ControlPlane";
+  return (isOfCluster ? 2e6 : 0) + (next ? 1e6 : 0) + victims.length;
+}

@@ -1,0 +1,226 @@
+import { addressesOf, isAlike, networkErrorsIn, onePodEach, servicesNamedIn } from "./addresses.ts";
+import { type Cluster, index, LEFT_BEHIND_MS } from "./cluster.ts";
+import { type Cause, type Fault, seen } from "./fault.ts";
+import { ingressesTo } from "./ingresses.ts";
+import {
+  containersOf,
+  hasEnded,
+  isReady,
+  type Named,
+  nameOf,
+  type Pod,
+  type Service,
+  statusesOf,
+  titleOf,
+} from "./objects.ts";
+import { isToldOfPort, mentionsPort, probedPorts } from "./probes.ts";
+import { listeningIn } from "./program-errors.ts";
+import { describeLabels, hasLabels, selects } from "./selectors.ts";
+import { isScaledToZero } from "./workloads.ts";
+
+/** How many workloads' logs are read for errors about one Service. */
+const MAX_CALLERS = 50;
+
+/** A pod whose log says that it fails to reach a Service. */
+interface Complaint {
+  pod: Pod;
+  line: string;
+}
+
+/** What may be wrong with a Service. Unless it is certain, it counts only if a caller complains. */
+type Suspicion = Cause & { isCertain: boolean };
+
+/** The faults of Services. One that merely has no ready pod is left to the fault of those pods, through `needs`. */
+export function serviceFaults(cluster: Cluster): Fault[] {
+  const podsGiven = index(
+    () =>
+      onePodEach(
+        cluster,
+        cluster.list("pods").filter((pod) => !hasEnded(pod)),
+      ),
+    (pod) => addressesOf(cluster, pod).flatMap(({ service }) => (service ? nameOf(service) : [])),
+  );
+  return cluster.list("services").flatMap((service) => {
+    // Whoever makes a Service with no selector looks after its endpoints.
+    if (Object.keys(service.spec.selector).length === 0 || service.spec.type === "ExternalName") return [];
+    const given = podsGiven(nameOf(service));
+    const pods = cluster.podsBehind(service);
+    const ready = pods.filter((pod) => isReady(pod) || service.spec.publishNotReadyAddresses);
+    const suspicion =
+      ready.length > 0
+        ? (suspectPorts(cluster, service, ready) ?? suspectPolicy(cluster, service, ready, given))
+        : suspectEmpty(cluster, service, pods, given);
+    if (!suspicion) return [];
+    const { isCertain, ...cause } = suspicion;
+    const complaints = isCertain ? [] : complaintsAbout(cluster, service, given);
+    if (!isCertain && complaints.length === 0) return [];
+    const victims = [
+      { object: service, state: ready.length > 0 ? "passes no traffic on" : "no ready endpoint" },
+      ...ingressesTo(cluster, service).map((object) => ({ object, state: `leads to ${titleOf(service)}` })),
+      ...complaints.map(({ pod }) => ({ object: pod, state: `fails to reach ${titleOf(service)}` })),
+    ];
+    const evidence = complaints.slice(0, 1).flatMap(({ pod, line }) => seen(`Log of ${nameOf(pod)}`, line));
+    return { culprit: service, ...cause, evidence, victims };
+  });
+}
+
+/** The pods that are given the Service's address are asked first. Others may have it in their code. */
+function complaintsAbout(cluster: Cluster, service: Service, given: Pod[]): Complaint[] {
+  const own = new Set(cluster.podsBehind(service));
+  const neighbours = cluster.podsIn(service.metadata.namespace).filter((pod) => !hasEnded(pod) && !own.has(pod));
+  const callers = given.length > 0 ? given : onePodEach(cluster, neighbours);
+  return callers.slice(0, MAX_CALLERS).flatMap((pod) => {
+    const started = statusesOf(pod).filter(({ state, restartCount }) => state.running || restartCount > 0);
+    const lines = started.flatMap(({ name, state }) =>
+      networkErrorsIn(cluster.logOf(pod, name, state.waiting !== undefined).lines),
+    );
+    const line = lines.find((text) => servicesNamedIn(cluster, pod, text).includes(service));
+    return line ? { pod, line } : [];
+  });
+}
+
+function suspectEmpty(cluster: Cluster, service: Service, pods: Pod[], given: Pod[]): Suspicion | undefined {
+  const { metadata, spec } = service;
+  const slices = cluster.slicesOf(nameOf(service));
+  if (slices.some(({ endpoints }) => endpoints.some(({ conditions }) => conditions.ready))) return undefined;
+  const workloads = cluster.workloadsIn(metadata.namespace).filter(({ kind }) => kind !== "Job");
+  const owners = workloads.filter((workload) => hasLabels(workload.spec.template.metadata.labels, spec.selector));
+  const [first] = owners;
+  if (first && owners.every(isScaledToZero)) {
+    return {
+      culprit: first,
+      why: `is scaled to zero replicas, so ${titleOf(service)} has no endpoints for those who call it`,
+      next: "Scale it up again, or stop calling it.",
+      // Every pod calls the cluster's DNS.
+      isCertain: nameOf(service) === "kube-system/kube-dns",
+    };
+  }
+  if (first || pods.length > 0) return { why: NO_READY_POD, needs: [...pods, ...owners], isCertain: true };
+  if (!cluster.isWhole("pods")) return undefined;
+
+  const why = `has no endpoints: its selector (${describeLabels(spec.selector)}) matches no pod`;
+  const meant = meantBy(cluster, service);
+  if (meant) {
+    const labels = Object.fromEntries(
+      Object.entries(meant.labels).filter(([key]) => Object.hasOwn(spec.selector, key)),
+    );
+    const shown = describeLabels(Object.keys(labels).length > 0 ? labels : meant.labels);
+    return {
+      why: `${why}. The pods of ${titleOf(meant.owner)} have ${shown}`,
+      next: "Correct the selector, or the pods' labels.",
+      isCertain: true,
+    };
+  }
+  const changes = slices.map((slice) => slice.metadata.annotations["endpoints.kubernetes.io/last-change-trigger-time"]);
+  const isLeftBehind = cluster.agoOf(Math.max(metadata.creationTimestamp, ...changes)) > LEFT_BEHIND_MS;
+  // Monitoring charts add headless Services for components that the cluster may not run as pods.
+  const isForMetrics = spec.clusterIP === "None" && metadata.namespace === "kube-system";
+  const isUsed = given.length > 0 || spec.type === "LoadBalancer" || ingressesTo(cluster, service).length > 0;
+  if (!isUsed && (isLeftBehind || isForMetrics)) return undefined;
+  return {
+    why,
+    next: "Bring its workload back, or correct the selector. If nothing needs the Service, delete it.",
+    isCertain: true,
+  };
+}
+
+/** Stands only until the fault of the pods is found. If they have none, they are starting, and it is dropped. */
+export const NO_READY_POD = "has no ready pod";
+
+/** The pods that the selector was probably written for: those of its own name, or with like labels and no other Service. */
+function meantBy(
+  cluster: Cluster,
+  { metadata, spec }: Service,
+): { owner: Named; labels: Record<string, string> } | undefined {
+  const pods = onePodEach(
+    cluster,
+    cluster.podsIn(metadata.namespace).filter((pod) => !hasEnded(pod)),
+  );
+  const isServed = (pod: Pod) =>
+    cluster.servicesIn(metadata.namespace).some((other) => cluster.podsBehind(other).includes(pod));
+  const hasLikeLabels = ({ metadata: { labels } }: Pod) =>
+    Object.values(spec.selector).some((wanted) => Object.values(labels).some((value) => isAlike(value, wanted)));
+  const pod =
+    pods.find((each) => cluster.ownerOf(each).metadata.name === metadata.name) ??
+    pods.find(
+      (each) => hasLikeLabels(each) && isAlike(cluster.ownerOf(each).metadata.name, metadata.name) && !isServed(each),
+    );
+  return pod && { owner: cluster.ownerOf(pod), labels: pod.metadata.labels };
+}
+
+/** A container need not declare its ports, so a port that it does not declare is only a suspect. */
+function suspectPorts(cluster: Cluster, service: Service, pods: Pod[]): Suspicion | undefined {
+  const containers = onePodEach(cluster, pods).flatMap(containersOf);
+  const declared = containers.flatMap(({ ports }) => ports);
+  const probed = containers.flatMap(probedPorts);
+  const known = [...new Set([...declared.map(({ containerPort }) => containerPort), ...probed])];
+  const suspicions = service.spec.ports.flatMap(({ name, port, targetPort = port, protocol }): Suspicion | [] => {
+    const target = Number(targetPort) || targetPort || port;
+    const matches = declared.filter((each) => each.name === target || each.containerPort === target);
+    if (matches.some((each) => each.protocol === protocol)) return [];
+    const [other] = matches;
+    const isProbed = probed.includes(other?.containerPort ?? Number(target));
+    if (other || (isProbed && protocol !== "TCP")) {
+      return {
+        why: `uses the wrong protocol: its port ${port} is ${protocol}, and its pods serve ${target} over ${other?.protocol ?? "TCP"}`,
+        next: "Correct the protocol of the Service's port.",
+        isCertain: typeof target === "string" || (protocol !== "TCP" && (isProbed || /^(?:http|grpc|tcp)/.test(name))),
+      };
+    }
+    const isNamed = typeof target === "string";
+    if (!isNamed && (isProbed || known.length === 0 || containers.some((each) => isToldOfPort(each, target))))
+      return [];
+    const [pod] = pods as [Pod];
+    const logs = isNamed ? [] : pod.spec.containers.map((each) => cluster.logOf(pod, each.name));
+    if (
+      logs.some(
+        ({ lines }) =>
+          listeningIn({ lines }).includes(Number(target)) ||
+          lines.slice(0, 20).some((line) => mentionsPort(line, target)),
+      )
+    )
+      return [];
+    const isSeenElsewhere = declared.some(
+      ({ containerPort }) => probed.includes(containerPort) || logs.flatMap(listeningIn).includes(containerPort),
+    );
+    return {
+      why: `has the wrong targetPort: it sends port ${port} to ${target}, and its pods ${isNamed ? "have no port of that name" : `listen on ${known.join(", ")}`}`,
+      next: "Correct the Service's targetPort.",
+      isCertain: isNamed || isSeenElsewhere,
+    };
+  });
+  const [first] = suspicions;
+  if (!first) return undefined;
+  // A spare port, or a Service for metrics that nobody collects, may never be used.
+  const isWhollyWrong = suspicions.length === service.spec.ports.length;
+  return {
+    ...first,
+    isCertain: first.isCertain && isWhollyWrong && !/metric|monitor|debug/.test(service.metadata.name),
+  };
+}
+
+/** A policy that selects a Service's pods, and lets in none of those who are given its address. */
+function suspectPolicy(cluster: Cluster, service: Service, [pod]: Pod[], given: Pod[]): Suspicion | undefined {
+  const policies = cluster
+    .list("networkpolicies")
+    .filter(
+      ({ metadata, spec }) =>
+        metadata.namespace === service.metadata.namespace &&
+        spec.policyTypes.includes("Ingress") &&
+        selects(spec.podSelector, pod?.metadata.labels ?? {}),
+    );
+  const [policy] = policies;
+  const rules = policies.flatMap(({ spec }) => spec.ingress);
+  // A peer that is given by its namespace or its address has an empty podSelector, and so counts as let in.
+  const isLetIn = ({ metadata }: Pod) =>
+    rules.some(
+      ({ from }) => from.length === 0 || from.some(({ podSelector }) => selects(podSelector, metadata.labels)),
+    );
+  if (!policy || (rules.length > 0 && given.every(isLetIn))) return undefined;
+  return {
+    culprit: policy,
+    why: `blocks traffic to ${titleOf(service)}: no ingress rule lets its callers in`,
+    next: "Add a rule for the callers, or delete the policy.",
+    isCertain: false,
+  };
+}
