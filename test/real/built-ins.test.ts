@@ -106,12 +106,12 @@ it("kubernetes-workloads finds what leads nowhere, and lets a Job that later suc
     return create("v1", "PersistentVolumeClaim", { name }, { spec });
   };
 
-  await allow("pods", "pods,nodes,events,deployments.apps,statefulsets.apps");
+  await allow("pods", "pods,nodes,events,deployments.apps,statefulsets.apps,daemonsets.apps,jobs.batch");
   await pod("report-a", { phase: "Failed" }, "report-29000000");
   await pod("report-b", { phase: "Succeeded" }, "report-29000005");
   expect(await patrol("kubernetes-workloads", env)).toMatchObject({
     outcome: "healthy",
-    services: { state: "skipped", reason: expect.stringContaining("forbidden") },
+    services: { state: "skipped", reason: expect.stringContaining("Forbidden") },
   });
 
   await allow("rest", "services,endpointslices,persistentvolumeclaims,storageclasses,ingresses");
@@ -130,7 +130,7 @@ it("kubernetes-workloads finds what leads nowhere, and lets a Job that later suc
   await kubectl(["create", "ingress", "good", "--rule=a.example.com/=served:80"]);
   expect(await patrol("kubernetes-workloads", env)).toMatchObject({ outcome: "healthy", claims: { state: "healthy" } });
 
-  // Each fault is one whose check or rule comes before those of the faults so far.
+  // Each fault comes before those so far, by its check or else by its name.
   await kubectl(["create", "ingress", "bad", "--rule=b.example.com/=gone:80", "--rule=c.example.com/=served:81"]);
   expect((await patrol("kubernetes-workloads", env)).known).toMatch(
     /default\/bad .*gone, which does not exist.*no port 81/,
@@ -140,12 +140,12 @@ it("kubernetes-workloads finds what leads nowhere, and lets a Job that later suc
   await service("cart");
   expect((await patrol("kubernetes-workloads", env)).known).toMatch(/default\/cart has no endpoints.*app=cart/);
   const message = "0/3 nodes are available: 3 Insufficient cpu. preemption: none.";
-  await pod("big", { phase: "Pending", conditions: [{ type: "PodScheduled", status: "False", message }] });
-  expect((await patrol("kubernetes-workloads", env)).known).toMatch(/default\/big .* enough cpu\./);
+  await pod("too-big", { phase: "Pending", conditions: [{ type: "PodScheduled", status: "False", message }] });
+  expect((await patrol("kubernetes-workloads", env)).known).toMatch(/default\/too-big .* enough cpu\./);
   const unready = (state) => [{ name: "app", image: "shop:9", imageID: "", ready: false, restartCount: 0, state }];
   await pod("new", { phase: "Pending", containerStatuses: unready({ waiting: { reason: "ImagePullBackOff" } }) });
   expect((await patrol("kubernetes-workloads", env)).known).toContain("default/new cannot pull the image shop:9");
   const killed = unready({ terminated: { reason: "OOMKilled", exitCode: 137 } });
   await pod("backup-a", { phase: "Failed", containerStatuses: killed }, "backup");
-  expect((await patrol("kubernetes-workloads", env)).known).toMatch(/default\/backup-a was killed .* 64Mi/);
+  expect((await patrol("kubernetes-workloads", env)).known).toMatch(/^Job default\/backup was killed .* 64Mi/);
 });

@@ -107,7 +107,7 @@ it("a server whose disk fills says so to its sinks and at /healthz, and again wh
 
 it("a second crashing pod is named, though the first still crashes", async () => {
   const { kubectl, readerConfig } = await startKubernetes();
-  const resources = "pods,nodes,events,deployments.apps,statefulsets.apps,daemonsets.apps";
+  const resources = "pods,nodes,events,deployments.apps,statefulsets.apps,daemonsets.apps,jobs.batch";
   await kubectl(["create", "clusterrole", "read", "--verb=get,list", `--resource=${resources}`]);
   await kubectl(["create", "clusterrolebinding", "read", "--clusterrole=read", "--user=reader"]);
   async function crash(name, restartCount, terminated) {
@@ -137,7 +137,7 @@ it("a second crashing pod is named, though the first still crashes", async () =>
     expect.stringContaining("report-job was killed"),
     expect.stringMatching(/New: pods: default\/checkout/),
   ]);
-  expect(messages()[1]).not.toContain("was killed");
+  expect(messages()[1].split("\n")[1]).toMatch(/^(?!.*was killed).*default\/checkout crashes/);
 });
 
 it("five alerts from one dead exporter share few messages, which name it and each of them", async () => {

@@ -167,7 +167,7 @@ it("postgres reads a real server, and the built-in patrol finds it healthy", asy
 it("kubernetes reports an OOM-killed pod through a read-only account, and shows none of its variables", async () => {
   const { kubectl, readerConfig } = await startKubernetes();
   const resources = "pods,pods/log,nodes,events,namespaces,services,deployments.apps,statefulsets.apps,daemonsets.apps";
-  const routes = "endpointslices,ingresses,persistentvolumeclaims,storageclasses";
+  const routes = "jobs.batch,endpointslices,ingresses,persistentvolumeclaims,storageclasses";
   await kubectl(["create", "clusterrole", "read", "--verb=get,list", `--resource=${resources},${routes}`]);
   await kubectl(["create", "clusterrolebinding", "read", "--clusterrole=read", "--user=reader"]);
   const env = { KUBECONFIG: readerConfig };
@@ -198,7 +198,7 @@ it("kubernetes reports an OOM-killed pod through a read-only account, and shows 
   expect(states).toMatchObject({ pods: "failing", workloads: "healthy", nodes: "healthy" });
   expect(findings[0].evidence[0].text).toMatch(/shop.*OOMKilled/s);
   const { call, all } = await toolset("kubernetes", { env });
-  const outputs = await all({ pod: "shop", kind: "pods" });
+  const outputs = await all({ pod: "shop", name: "shop", kind: "pods" }, { diagnose: { kind: "pod" } });
   expect(outputs.pod).toContain("64Mi");
   expect(JSON.stringify(outputs)).not.toContain("hidden-1");
   expect(await call("kubernetes_list", { kind: "secrets" })).toMatchObject({ status: "refused" });

@@ -25,8 +25,9 @@ export interface BuiltInCall {
   /**
    * Runs a program as the command itself would be run, in the sandbox or over ssh, and gives all of its stdout, not yet
    * redacted. It throws `CommandFailed`, with the program's stderr, for an exit code that is not among `ok`.
+   * With `onOutput`, which must not throw, stdout goes there as it comes and is not kept. That does not work over ssh.
    */
-  run(argv: string[]): Promise<string>;
+  run(argv: string[], onOutput?: (chunk: Buffer) => void): Promise<string>;
   /** Whether the guard would allow the command these values, such as the address that a redirect names. */
   accepts(values: Values): Promise<boolean>;
   /** Says that the output covers only a part of the subject. A check can then fail on it, but cannot be healthy. */

@@ -13,6 +13,7 @@ export interface BuiltInModule {
 const MODULES: Record<string, BuiltInModule> = {
   "builtin:dns": { load: () => import("./network/dns.ts") },
   "builtin:http": { load: () => import("./network/http.ts"), worksOverSsh: true },
+  "builtin:kubernetes": { load: () => import("./kubernetes/commands.ts"), program: "kubectl" },
   "builtin:tcp": { load: () => import("./network/tcp.ts"), worksOverSsh: true },
   "builtin:tls": { load: () => import("./network/tls.ts") },
   "builtin:loki": { load: () => import("./monitoring/loki.ts") },

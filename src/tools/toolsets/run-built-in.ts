@@ -6,12 +6,12 @@ import { guard } from "../../playbook/guard/guard.ts";
 import type { Command, Playbook } from "../../playbook/playbook.ts";
 import { capturedOutput, captureText } from "../capture.ts";
 import { type Launched, launchRead } from "../launch.ts";
-import { CANCELLED, timedOut } from "../process.ts";
+import { CANCELLED, type ProcessOptions, timedOut } from "../process.ts";
 import { environmentOf } from "../sandbox/needs.ts";
 import { type BuiltInCall, CommandFailed, CouldNotSee, type Round } from "./built-in.ts";
 import { builtInModuleOf } from "./modules.ts";
 
-/** Of a program whose output a built-in reads. The pods of a large cluster take about a tenth of it. */
+/** Of a program whose output a built-in reads. */
 const MAX_PROGRAM_MB = 400;
 
 type Ending = Pick<Launched, "status" | "exitCode" | "reason"> & { lines?: string[]; stderr?: string };
@@ -58,7 +58,12 @@ export async function runBuiltIn(
       },
       request: (url, init) => request(url, { redirect: "manual", ...init, signal }),
       // What the built-in makes of the output is redacted. Redacting it first could break the JSON that it reads.
-      run: (program) => readProgram({ ...context, signal, redact: (text) => text }, playbook, command, program, paths),
+      run: (program, onOutput) =>
+        readProgram({ ...context, signal, redact: (text) => text }, playbook, command, {
+          argv: program,
+          paths,
+          onOutput,
+        }),
       accepts: async (values) => (await guard(command, values, context)).kind === "allowed",
       sawOnlyPart: (what) => missing.add(what),
       shared: (key, look) => sharedIn(round, `${module} ${key}`, look),
@@ -124,13 +129,19 @@ async function readProgram(
   context: RunContext,
   playbook: Playbook,
   command: Command,
-  argv: string[],
-  paths: string[],
+  { argv, paths, onOutput }: { argv: string[]; paths: string[]; onOutput?: (chunk: Buffer) => void },
 ): Promise<string> {
-  const maxBytes = MAX_PROGRAM_MB * 2 ** 20;
-  const result = await launchRead(context, playbook, { ...command, maxBytes }, { argv, paths });
+  const maxBytes = onOutput ? undefined : MAX_PROGRAM_MB * 2 ** 20;
+  const attach: ProcessOptions["attach"] =
+    onOutput &&
+    ((child) => {
+      child.stdin?.end();
+      child.stdout?.on("data", onOutput);
+    });
+  const result = await launchRead(context, playbook, { ...command, maxBytes }, { argv, paths }, attach);
   if (result.status === "failed" && result.exitCode) throw new CommandFailed(result.stderr.trim(), result.exitCode);
   if (result.status !== "ok") throw new Ended(result);
+  if (onOutput) return "";
   if (result.truncated) throw new CouldNotSee(`${argv[0]} printed more than ${MAX_PROGRAM_MB} MB. Ask for less.`);
   return result.stdout;
 }

@@ -28,7 +28,10 @@ export function causeOfClaim(cluster: Cluster, claim: Claim): Cause | undefined 
     return { culprit: claim, why: `has lost its volume ${spec.volumeName}`, next };
   }
   const storageClass = cluster.find("storageclasses", "", spec.storageClassName);
-  if (isUnused && storageClass?.volumeBindingMode === "WaitForFirstConsumer") return undefined;
+  const waitsForPod = storageClass
+    ? storageClass.volumeBindingMode === "WaitForFirstConsumer"
+    : cluster.eventsOf(claim)[0]?.reason === "WaitForFirstConsumer";
+  if (isUnused && waitsForPod) return undefined;
   const cause = whyPending(cluster, claim, storageClass);
   return cause && { ...cause, culprit: claim, why: `is Pending: ${cause.why}` };
 }

@@ -9,6 +9,7 @@ import {
   type Pod,
   type Service,
   titleOf,
+  type Workload,
 } from "./objects.ts";
 import { hasLabels } from "./selectors.ts";
 
@@ -29,8 +30,7 @@ export interface Listing<K extends Kind> {
 }
 
 export interface LogRequest {
-  namespace: string;
-  pod: string;
+  pod: Pod;
   container: string;
   /** The run before this one. */
   previous: boolean;
@@ -56,8 +56,8 @@ export interface Snapshot {
 
 export type Cluster = ReturnType<typeof openCluster>;
 
-export function logKeyOf({ namespace, pod, container, previous }: LogRequest): string {
-  return [namespace, pod, container, previous].join("/");
+export function logKeyOf({ pod, container, previous }: LogRequest): string {
+  return [nameOf(pod), container, previous].join("/");
 }
 
 /**
@@ -79,19 +79,16 @@ export function openCluster(snapshot: Snapshot) {
     return listing !== undefined && !listing.gap && !listing.isUnserved;
   }
 
-  const workloads = WORKLOAD_KINDS.flatMap((kind) => list(kind));
-  const workloadsByTitle = new Map(workloads.map((workload) => [titleOf(workload), workload]));
-  const workloadsIn = index(
-    () => workloads,
-    ({ metadata }) => [metadata.namespace],
-  );
+  const workloads = () => WORKLOAD_KINDS.flatMap((kind) => list(kind));
+  const workloadsByTitle = index(workloads, (workload) => [titleOf(workload)]);
+  const workloadsIn = index(workloads, ({ metadata }) => [metadata.namespace]);
 
   /** The workload that made a pod, or else the pod itself. */
   function ownerOf(pod: Pod): Named {
     const { namespace, name, labels, ownerReferences } = pod.metadata;
     const [owner = labels["job-name"] ? { kind: "Job", name: labels["job-name"] } : undefined] = ownerReferences;
     if (!owner) {
-      const isMaker = ({ metadata, spec }: (typeof workloads)[number]) =>
+      const isMaker = ({ metadata, spec }: Workload) =>
         name.startsWith(`${metadata.name}-`) &&
         Object.keys(labels).length > 0 &&
         hasLabels(labels, spec.template.metadata.labels);
@@ -101,7 +98,7 @@ export function openCluster(snapshot: Snapshot) {
     const direct = named(owner.kind, namespace, owner.name);
     // A Deployment names each of its ReplicaSets after itself and a hash.
     const deployment = named("Deployment", namespace, owner.name.slice(0, owner.name.lastIndexOf("-")));
-    const known = workloadsByTitle.get(titleOf(owner.kind === "ReplicaSet" ? deployment : direct));
+    const [known] = workloadsByTitle(titleOf(owner.kind === "ReplicaSet" ? deployment : direct));
     return known ?? direct;
   }
 
@@ -118,6 +115,8 @@ export function openCluster(snapshot: Snapshot) {
 
   return {
     wanted,
+    /** Services that a rule could judge only by a log that it could not read, each as a sentence. */
+    doubts: new Set<string>(),
     list,
     isWhole,
     workloads,
@@ -161,8 +160,8 @@ export function openCluster(snapshot: Snapshot) {
       );
     },
 
-    logOf({ metadata }: Pod, container: string, previous = false): Log {
-      const request = { namespace: metadata.namespace, pod: metadata.name, container, previous };
+    logOf(pod: Pod, container: string, previous = false): Log {
+      const request = { pod, container, previous };
       const log = snapshot.logs.get(logKeyOf(request));
       if (!log) wanted.logs.set(logKeyOf(request), request);
       return log ?? { lines: [] };

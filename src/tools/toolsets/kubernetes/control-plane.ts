@@ -27,7 +27,6 @@ export function stopped(cluster: Cluster, component: Component): Cause | undefin
     culprit: named("ControlPlane", "", component),
     why: `${lease === "stale" ? "has stopped" : "seems to have stopped"}: ${COMPONENTS[component]}`,
     next: `Check ${component} on the control plane's nodes, and its manifest in /etc/kubernetes/manifests.`,
-    needs: cluster.podsIn("kube-system").filter(({ metadata }) => metadata.name.startsWith(`${component}-`)),
     evidence: lease === "stale" ? [`Lease kube-system/${component} is no longer renewed`] : [],
   };
 }

@@ -13,17 +13,28 @@ import { workloadFaults } from "./workloads.ts";
 /** Every fault of a cluster, once, under the object at the end of its chain. The widest comes first. */
 export function diagnose(cluster: Cluster): Fault[] {
   const symptoms = [
-    ...stoppedComponents(cluster).flatMap(alone),
-    ...cluster.list("nodes").flatMap((node) => alone(causeOfNode(cluster, node))),
+    ...diagnoseNodes(cluster),
     ...cluster.list("persistentvolumeclaims").flatMap((claim) => alone(causeOfClaim(cluster, claim))),
     ...workloadFaults(cluster),
     ...serviceFaults(cluster),
     ...addressFaults(cluster),
     ...ingressFaults(cluster),
-  ];
+  ].map((fault) => ({ ...fault, needs: [...(fault.needs ?? []), ...ownPodsOf(cluster, fault.culprit)] }));
   return oneForEachCulprit(followChains(symptoms).filter(({ why }) => why !== NO_READY_POD))
     .map((fault) => withRollout(cluster, fault))
     .sort((a, b) => weightOf(b) - weightOf(a) || titleOf(a.culprit).localeCompare(titleOf(b.culprit), "en"));
+}
+
+/** The faults of the nodes and the control plane, for which no workload is read. */
+export function diagnoseNodes(cluster: Cluster): Fault[] {
+  const ofNodes = cluster.list("nodes").map((node) => causeOfNode(cluster, node));
+  return [...stoppedComponents(cluster), ...ofNodes].flatMap(alone);
+}
+
+/** A component of the control plane may run as a pod, which then tells why it stopped. */
+function ownPodsOf(cluster: Cluster, { kind, metadata }: Named): Named[] {
+  if (kind !== "ControlPlane") return [];
+  return cluster.podsIn("kube-system").filter((pod) => pod.metadata.name.startsWith(`${metadata.name}-`));
 }
 
 function alone(cause: Cause | undefined): Fault[] {
@@ -53,7 +64,8 @@ function followChains(faults: Fault[]): Fault[] {
     const end = ends.has(fault) ? fault : (endOf(fault, new Set()) ?? fault);
     ends.add(end);
     end.needs = undefined;
-    return { ...end, victims: fault.victims };
+    const isUnlisted = end !== fault && fault.victims.length === 0;
+    return { ...end, victims: isUnlisted ? [{ object: fault.culprit, state: fault.why }] : fault.victims };
   });
 }
 

@@ -24,9 +24,11 @@ export interface Fault extends Cause {
   culprit: Named;
   /** Every unwell object that it accounts for. */
   victims: Victim[];
+  /** It ended long ago and troubles nobody now, so it is told only to someone who asks about it. */
+  isLeftBehind?: boolean;
 }
 
-const MAX_QUOTED_CHARS = 220;
+const MAX_QUOTED_CHARS = 160;
 const MAX_EVIDENCE_CHARS = 600;
 
 /** Someone else's words inside our sentence. A chain of wrapped errors makes its point at the end. */

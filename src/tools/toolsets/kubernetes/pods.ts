@@ -3,7 +3,7 @@ import { type Cluster, MINUTE } from "./cluster.ts";
 import { causeOfContainer } from "./containers.ts";
 import { type Cause, quoted, seen } from "./fault.ts";
 import { causeOfNode, isDown } from "./nodes.ts";
-import { conditionOf, containersOf, type Ending, type Pod, statusesOf } from "./objects.ts";
+import { type ContainerStatus, conditionOf, containersOf, type Ending, type Pod, statusesOf } from "./objects.ts";
 import { causeOfUnscheduled } from "./scheduling.ts";
 import { causeOfCreating } from "./startup.ts";
 
@@ -87,13 +87,21 @@ export function endOf(pod: Pod): number {
 /** In Kubernetes' own words, which people search for and write rules about. */
 export function stateOfPod(pod: Pod): string {
   const { phase, reason } = pod.status;
-  const ended = (ending: Ending) => `${ending.reason} (exit code ${ending.exitCode})`;
+  function ended(name: string, { reason, exitCode }: Ending): string {
+    const limit = containersOf(pod).find((each) => each.name === name)?.resources.limits.memory ?? "none";
+    return `${reason} (exit code ${exitCode}${reason === "OOMKilled" ? `, memory limit ${limit}` : ""})`;
+  }
+  function nowOf({ name, ready, state: { waiting, terminated } }: ContainerStatus): string {
+    if (waiting) return waiting.reason;
+    if (terminated) return ended(name, terminated);
+    return ready ? "ready" : "not ready";
+  }
   const containers = statusesOf(pod)
     .filter(({ ready, restartCount, state }) => (!ready || restartCount > 0) && state.terminated?.exitCode !== 0)
-    .flatMap(({ name, ready, state, lastState, restartCount }) => [
-      `container ${name} ${state.waiting?.reason ?? (state.terminated ? ended(state.terminated) : ready ? "ready" : "not ready")}`,
-      lastState.terminated && `last ended as ${ended(lastState.terminated)}`,
-      restartCount > 0 && count(restartCount, "restart"),
+    .flatMap((status) => [
+      `container ${status.name} ${nowOf(status)}`,
+      status.lastState.terminated && `last ended as ${ended(status.name, status.lastState.terminated)}`,
+      status.restartCount > 0 && count(status.restartCount, "restart"),
     ]);
   const shown = pod.metadata.deletionTimestamp ? "Terminating" : phase || "Pending";
   return [reason ? `${shown} (${reason})` : shown, ...containers].filter(Boolean).join(", ");

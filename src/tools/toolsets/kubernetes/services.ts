@@ -71,9 +71,12 @@ function complaintsAbout(cluster: Cluster, service: Service, given: Pod[]): Comp
   const callers = given.length > 0 ? given : onePodEach(cluster, neighbours);
   return callers.slice(0, MAX_CALLERS).flatMap((pod) => {
     const started = statusesOf(pod).filter(({ state, restartCount }) => state.running || restartCount > 0);
-    const lines = started.flatMap(({ name, state }) =>
-      networkErrorsIn(cluster.logOf(pod, name, state.waiting !== undefined).lines),
-    );
+    const logs = started.map(({ name, state }) => cluster.logOf(pod, name, state.waiting !== undefined));
+    const gap = logs.find((log) => log.gap)?.gap;
+    if (gap && given.length > 0 && own.size === 0) {
+      cluster.doubts.add(`${titleOf(service)} has no pods, and the log of its caller was not read: ${gap}`);
+    }
+    const lines = logs.flatMap((log) => networkErrorsIn(log.lines));
     const line = lines.find((text) => servicesNamedIn(cluster, pod, text).includes(service));
     return line ? { pod, line } : [];
   });

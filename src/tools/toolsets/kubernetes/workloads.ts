@@ -12,29 +12,36 @@ const CONTROLLER_MS = 30 * SECOND;
 const ROLLOUT_MS = 10 * MINUTE;
 /** Fewer failed pods than this are a retry, not a pattern. */
 const REPEATED = 3;
+const FORGOTTEN_JOB_MS = 7 * LEFT_BEHIND_MS;
 
 /** The faults of every workload, and of the pods that belong to none. */
 export function workloadFaults(cluster: Cluster): Fault[] {
-  const owners = new Map<string, Named>(cluster.workloads.map((workload) => [titleOf(workload), workload]));
+  const owners = new Map<string, Named>(cluster.workloads().map((workload) => [titleOf(workload), workload]));
   for (const pod of cluster.list("pods")) owners.set(titleOf(cluster.ownerOf(pod)), cluster.ownerOf(pod));
   const jobs = groupBy([...owners.values()], (owner) => (owner.kind === "Job" ? [taskOf(owner)] : []));
-  const known = new Set<Named>(cluster.workloads);
+  const known = new Set<Named>(cluster.workloads());
 
   return [...owners.values()].flatMap((owner) => {
     const workload = known.has(owner) ? (owner as Workload) : undefined;
     if (owner.kind === "Job" && isMadeGood(cluster, owner, jobs.get(taskOf(owner)) ?? [])) return [];
-    const state = workload && stateOfWorkload(workload);
-    const own: Victim[] = state ? [{ object: owner, state }] : [];
+    const own: Victim[] = workload ? [{ object: owner, state: stateOfWorkload(workload) }] : [];
     const faults = podFaults(cluster, owner, workload).map((fault) => ({
       ...fault,
       victims: [...own, ...fault.victims],
     }));
     if (!workload) return faults;
-    const refusal = refusalOf(cluster, workload);
-    const cause = refusal ?? (faults.length === 0 ? causeOfWorkload(cluster, workload) : undefined);
-    if (!cause) return faults;
-    return [{ culprit: owner, ...cause, victims: [{ object: owner, state: state ?? "is not up to date" }] }, ...faults];
+    const cause =
+      refusalOf(cluster, workload) ?? (faults.length === 0 ? causeOfWorkload(cluster, workload) : undefined);
+    const all = cause ? [{ culprit: owner, ...cause, victims: own }, ...faults] : faults;
+    return all.map((fault) => ({ ...fault, isLeftBehind: isLeftBehind(cluster, workload) }));
   });
+}
+
+/** A CronJob's failure stands until a later run succeeds. Nobody is still waiting for a single Job of long ago. */
+function isLeftBehind(cluster: Cluster, workload: Workload): boolean {
+  const failedAt = conditionOf(workload, "Failed")?.lastTransitionTime;
+  const isScheduled = workload.metadata.ownerReferences.some(({ kind }) => kind === "CronJob");
+  return Boolean(failedAt && !isScheduled && cluster.agoOf(failedAt) > FORGOTTEN_JOB_MS);
 }
 
 /** Replicas that are unwell in the same way share one cause, which is sought once, so that one log is read for them all. */
@@ -121,11 +128,8 @@ function isPastDeadline(workload: Workload): boolean {
 
 export function stateOfWorkload(workload: Workload): string {
   if (workload.kind === "Job") {
-    return hasCondition(workload, "Failed")
-      ? `Failed (${conditionOf(workload, "Failed")?.reason})`
-      : hasCondition(workload, "Complete")
-        ? "Complete"
-        : "not complete";
+    if (hasCondition(workload, "Failed")) return `Failed (${conditionOf(workload, "Failed")?.reason})`;
+    return hasCondition(workload, "Complete") ? "Complete" : "not complete";
   }
   const { wanted, ready } = countsOf(workload);
   return `${ready} of ${wanted} replicas ready${isPastDeadline(workload) ? ", and its rollout is past its deadline" : ""}`;
