@@ -20,10 +20,11 @@ async function toolset(entry, { cwd = scratch(), env = {} } = {}) {
   const file = join(scratch({ "p.yml": JSON.stringify({ sandbox: "required", use: [entry] }) }), "p.yml");
   const playbook = await loadPlaybook(file, { cwd });
   const { call } = createExecutor(runContext({ env: { PATH: process.env.PATH, ...env }, cwd }), playbook);
-  async function all(values = {}) {
+  async function all(values = {}, byCommand = {}) {
     const outputs = {};
     for (const { name, params } of Object.values(playbook.commands)) {
-      const result = await call(name, Object.fromEntries(Object.entries(values).filter(([slot]) => slot in params)));
+      const given = Object.entries({ ...values, ...byCommand[name] }).filter(([slot]) => slot in params);
+      const result = await call(name, Object.fromEntries(given));
       expect.soft(result.status, JSON.stringify(result)).toBe("ok");
       outputs[name.replace(/^[a-z]+_/, "")] = result.stdout.trim();
     }
@@ -198,7 +199,7 @@ it("kubernetes reports an OOM-killed pod through a read-only account, and shows 
   expect(states).toMatchObject({ pods: "failing", workloads: "healthy", nodes: "healthy" });
   expect(findings[0].evidence[0].text).toMatch(/shop.*OOMKilled/s);
   const { call, all } = await toolset("kubernetes", { env });
-  const outputs = await all({ pod: "shop", name: "shop", kind: "pods" }, { diagnose: { kind: "pod" } });
+  const outputs = await all({ pod: "shop", name: "shop", kind: "pods" }, { kubernetes_diagnose: { kind: "pod" } });
   expect(outputs.pod).toContain("64Mi");
   expect(JSON.stringify(outputs)).not.toContain("hidden-1");
   expect(await call("kubernetes_list", { kind: "secrets" })).toMatchObject({ status: "refused" });
