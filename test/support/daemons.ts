@@ -17,7 +17,7 @@ export async function freePort() {
 }
 
 /** Starts a server, waits until `isReady`, and ends it with the test. */
-async function daemon(program, args, { isReady, signal = "SIGKILL", ...options }) {
+export async function daemon(program, args, { isReady, signal = "SIGKILL", ...options }) {
   const child = execa(program, args, { reject: false, ...options });
   async function stop() {
     child.kill(signal);
@@ -151,7 +151,7 @@ export async function startSshd(prepare = ":", extraSettings = {}) {
 }
 
 /** An API server with no nodes and no controllers. The account `reader` may do only what a test grants it. */
-export async function startKubernetes() {
+export async function startKubernetes(extraFlags = {}) {
   const cwd = scratch({ "tokens.csv": "admin-token,admin,1,system:masters\nreader-token,reader,2\n" });
   const [etcd, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
   const urls = ["--listen-client-urls", etcd, "--advertise-client-urls", etcd, "--listen-peer-urls", peer];
@@ -180,12 +180,13 @@ export async function startKubernetes() {
     ...{ "authorization-mode": "RBAC", "disable-admission-plugins": "ServiceAccount" },
     ...{ "service-account-key-file": "sa.key", "service-account-signing-key-file": "sa.key" },
     ...{ "service-account-issuer": server, "service-cluster-ip-range": "10.0.0.0/24" },
+    ...extraFlags,
   };
   const args = Object.entries(flags).map(([name, value]) => `--${name}=${value}`);
   // The roles that let any account discover the API are made some time after the server first answers.
   const isReady = () => kubectl(["get", "namespace", "default"]).then(() => kubectl(["get", "--raw", "/readyz"]));
   await daemon("kube-apiserver", args, { cwd, isReady });
-  return { kubectl, readerConfig: configOf("reader") };
+  return { kubectl, server, readerConfig: configOf("reader"), adminConfig: configOf("admin") };
 }
 
 /** A reverse proxy for `upstream`. `logs` is the folder of its error.log. */
