@@ -10,16 +10,17 @@ instructions: |
 
 checks:
   pods:
-    call: kubernetes_all_causes
     with: { of: pods }
-    expect: &nothing { not_matches: '^(?:Cause|Symptom): \w+ (?<name>\S+) .*' }
-  workloads: { call: kubernetes_all_causes, with: { of: workloads }, expect: *nothing }
-  nodes: { call: kubernetes_problem_nodes, expect: { not_matches: ".+" } }
+    <<: &causes
+      call: kubernetes_all_causes
+      expect: { not_matches: '(?<=^Cause: |^Symptom: )\w+ (?<name>\S+) .*?(?= Next: |$)' }
+      message: ${{ found }}
+  workloads: { <<: *causes, with: { of: workloads } }
+  nodes: { call: kubernetes_problem_nodes, expect: { not_matches: ".+" }, message: "${{ found }}" }
   # An account may be allowed to read pods and no more.
-  services:
-    { call: kubernetes_all_causes, with: { of: services }, expect: *nothing, skip_if: &forbidden '\(Forbidden\)' }
-  claims: { call: kubernetes_all_causes, with: { of: claims }, expect: *nothing, skip_if: *forbidden }
-  ingresses: { call: kubernetes_all_causes, with: { of: ingresses }, expect: *nothing, skip_if: *forbidden }
+  services: { <<: *causes, with: { of: services }, skip_if: &forbidden '\(Forbidden\)' }
+  claims: { <<: *causes, with: { of: claims }, skip_if: *forbidden }
+  ingresses: { <<: *causes, with: { of: ingresses }, skip_if: *forbidden }
 
 gather:
   cause:

@@ -71,7 +71,8 @@ commands:
         type: enum
         values: [pod, deployment, statefulset, daemonset, job, cronjob, persistentvolumeclaim, service, ingress, node]
       name: &name { type: string, description: Its name, pattern: "[a-z0-9][a-z0-9.-]*", max_length: 253 }
-      namespace: { <<: *namespace, description: "Its namespace, unless it is a node", pattern: "(?:[a-z0-9][a-z0-9-]*)?" }
+      namespace:
+        { <<: *namespace, description: "Its namespace, unless it is a node", pattern: "(?:[a-z0-9][a-z0-9-]*)?" }
     example: { kind: pod, name: web-0 }
     <<: *cluster
   all_problem_pods:

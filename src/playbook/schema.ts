@@ -110,7 +110,9 @@ const Check = Call.extend({
   message: z
     .string()
     .optional()
-    .describe("What it says when it fails. It may use ${{ value }}, ${{ limit }}, ${{ member }} and the slots"),
+    .describe(
+      "What it says when it fails. It may use ${{ value }}, ${{ limit }}, ${{ member }}, the slots, and ${{ found }} for the text that failed",
+    ),
   severity: Severity.optional().describe("Of its failure. Default: warning"),
   runbook: z.string().optional().describe("The address of what to do when it fails"),
   dashboard: z.string().optional().describe("The address of its charts"),

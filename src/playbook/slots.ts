@@ -29,7 +29,7 @@ export function checkPlaceholders(text: unknown, complain: Complain, { labels = 
 export function checkMessage(message: string | undefined, command: Command | undefined, complain: Complain): void {
   // Only its server knows a tool's slots.
   if (message === undefined || !command || command.mcp) return;
-  const known = ["value", "limit", "member", ...Object.keys(command.params)];
+  const known = ["value", "limit", "member", "found", ...Object.keys(command.params)];
   const stray = placeholdersIn(message).find((name) => !known.includes(name) && !variableOf(name));
   if (stray !== undefined) complain([], `\${{ ${stray} }} means nothing here. ${suggest(stray, known)}`);
 }

@@ -44,7 +44,7 @@ export interface Judgement {
 }
 
 /** Puts a fault into the reader's terms, or gives nothing if it lacks a fact that it needs. */
-export type Describe = (fault: { member: string; value?: string; limit?: string }) => string | undefined;
+export type Describe = (fault: { member: string; value?: string; limit?: string; found: string }) => string | undefined;
 
 type Fault = Pick<Member, "state" | "reason"> & { subject: Subject; limit?: number };
 
@@ -198,7 +198,8 @@ function membersOf(faults: Fault[], expect: Expect, describe?: Describe): Member
     if (members.get(name)?.state === "failing") continue;
     const { line, column } = subject;
     const value = valueIn(subject, expect);
-    const said = state === "failing" ? describe?.({ member: name, value, limit: limit?.toString() }) : undefined;
+    const facts = { member: name, value, limit: limit?.toString(), found: subject.shown };
+    const said = state === "failing" ? describe?.(facts) : undefined;
     members.set(name, { name, state, reason: said ?? reason, value, line, column });
   }
   return [...members.values()];
