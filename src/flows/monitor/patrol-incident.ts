@@ -27,6 +27,9 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
   const checks = resultsOf(readings);
   const { key, ...about } = identity;
   const bad = readings.filter(isBad);
+  // Most targets have never failed, and a read spares each of them a write that waits for the disk.
+  const hasNoNews = bad.length === 0 && !(await deps.incidents.get(key));
+  if (hasNoNews) return buildReport(context, { outcome: "healthy", title, checks });
   const { record, unexplained } = await observe(deps, playbook, {
     key,
     kind: "patrol",
