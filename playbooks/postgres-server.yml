@@ -16,11 +16,18 @@ checks:
     needs: &reachable [server]
     call: postgres_connection_limits
     expect: { extract: '^(?<name>.+?): (?<value>\d+)% of', below: 85 }
+    message: ${{ value }}% of the connections allowed (${{ member }}) are in use (limit ${{ limit }})
   blocked sessions:
     needs: *reachable
     call: postgres_blockers
     expect: { extract: '^waiting for a lock: (\d+)', below: 5 }
+    message: ${{ value }} sessions wait for a lock (limit ${{ limit }})
   oldest transaction: { needs: *reachable, call: postgres_longest_transaction, expect: { below: 3600 } }
+  standbys:
+    needs: *reachable
+    call: postgres_replication_faults
+    expect: { not_matches: "^(?<name>[^:]+): .+" }
+    message: ${{ found }}
   replication lag: { needs: *reachable, call: postgres_replication_lag, expect: { below: 300 } }
   transaction ids: { needs: *reachable, call: postgres_wraparound_used, expect: { below: 50 } }
 
@@ -44,6 +51,15 @@ known:
     category: infrastructure
     summary: "${{ match.share }}% of the ${{ match.most }} connections allowed (${{ match.limit }}) are used, ${{ match.holder }}."
     next_steps: ["Look for a leak in that client, or make its pool smaller."]
+  - matches: '^slot (?<slot>\w+): (?<fault>it is lost.*|its standby is not connected)'
+    category: infrastructure
+    summary: "Replication through the slot ${{ match.slot }} has stopped: ${{ match.fault }}."
+    next_steps:
+      ["Bring its standby back. If that is gone for good: select pg_drop_replication_slot('${{ match.slot }}')"]
+  - matches: '^The role \S+ cannot see .*? Run: (?<grant>grant pg_monitor to \S+)'
+    category: configuration
+    summary: Some checks cannot be judged, because their role may not see other roles' sessions.
+    next_steps: ["As a superuser: ${{ match.grant }}"]
   - matches: 'FATAL: +password authentication failed for user "(?<user>.*)"'
     category: configuration
     summary: PostgreSQL refuses the password of ${{ match.user }}, so nothing was checked.

@@ -45,7 +45,7 @@ commands:
   logs:
     description: The last lines that one container logged
     when: You need the application's own account
-    run: docker logs --timestamps --tail=${{ lines }} ${{ container }}
+    run: builtin:docker logs ${{ container }} ${{ lines }}
     params:
       container: *container
       lines: { type: integer, min: 1, max: 2000, default: 100 }

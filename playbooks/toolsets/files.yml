@@ -51,7 +51,7 @@ commands:
     description: One number, how many lines of a file contain a text
     when: You need to know how often something happened
     message: ${{ path }} holds "${{ text }}" on ${{ value }} of its lines (limit ${{ limit }})
-    run: grep -cF -e ${{ text }} -- ${{ path }}
+    run: builtin:files count ${{ text }} ${{ path }}
     params: { text: *text, path: *file }
     example: { text: ERROR, path: app.log }
     ok: [0, 1]

@@ -22,19 +22,9 @@ commands:
   mounts:
     description: Every mount that can fill up, fullest first, with the percentage of its space or inodes that is used
     when: You need to know whether any disk is full
-    # Images, and the tiny mounts that carry settings, are always full, and a container's overlay repeats the disk below it.
-    run:
-      - sh
-      - -c
-      - |
-        case $1 in space) columns=pcent,size,avail ;; *) columns=ipcent,itotal,iavail ;; esac
-        df -h --output="$columns,fstype,target" | sort -rn | awk -v what="$1" '
-          ($1 !~ /^[0-9]+%$/) || ($4 ~ /^(devtmpfs|efivarfs|squashfs|erofs|iso9660|udf|cramfs|fuse\.snapfuse)$/) { next }
-          { mount = substr($0, index($0, " /") + 1) }
-          mount ~ /^\/(dev|proc|sys)(\/|$)/ || (what == "space" && ($2 ~ /K$/)) { next }
-          ($4 !~ /overlay/) || mount == "/" { print mount ": " $1 " of " what " used, " $3 " of " $2 " free" }'
-      - sh
-      - ${{ of }}
+    run: builtin:linux mounts ${{ of }}
+    # df exits with 1 when any one mount is closed to this user.
+    ok: [0, 1]
     params:
       of: { type: enum, values: [space, inodes], default: space }
     example: { of: inodes }
@@ -81,10 +71,8 @@ commands:
     description: One number, the percentage of memory that is not available to programs
     when: You need to know whether memory is short
     message: Memory is ${{ value }}% full (limit ${{ limit }})
-    run:
-      - awk
-      - '/^MemTotal:/ { all = $2 } /^MemAvailable:/ { free = $2 } END { printf "%.0f\n", 100 - 100 * free / all }'
-      - /proc/meminfo
+    run: builtin:linux memory_used
+    reads: [/proc/meminfo]
     example: {}
   memory:
     description: Total, used and available memory and swap, in MB
@@ -95,8 +83,8 @@ commands:
     description: One number, the five-minute load average for each processor; above 1, work is waiting
     when: You need to know whether the host is overloaded
     message: The load is ${{ value }} for each processor (limit ${{ limit }})
-    run: [awk, '/^cpu[0-9]/ { cpus++ } FILENAME ~ /loadavg/ { printf "%.2f\n", $2 / cpus }', /proc/stat, /proc/loadavg]
-    set_env: { LC_ALL: C }
+    run: builtin:linux load
+    reads: [/proc/loadavg, /proc/stat]
     example: {}
   uptime:
     description: Time since the last boot, and the load averages
@@ -116,7 +104,7 @@ commands:
     description: One number, how many processes have exactly this name
     when: You need to know whether a program is running
     message: ${{ value }} processes are named ${{ name }}
-    run: pgrep -c -x -- ${{ name }}
+    run: builtin:linux process_count ${{ name }}
     params:
       name: { type: string, description: The first 15 characters of its name, pattern: '[\w.:-]+', max_length: 15 }
     example: { name: nginx }

@@ -1,6 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import type { Redact } from "../core/evidence/redact.ts";
 import { count } from "../core/report/phrases.ts";
+import { decode, encodingOf } from "./decode.ts";
 
 export interface Capture {
   add(chunk: Buffer): void;
@@ -12,7 +12,7 @@ interface Captured {
   /** The text before redaction, unless it was cut. */
   printed?: string;
   truncated: boolean;
-  /** The bytes were not UTF-8, so the text may not hold the words that they do. */
+  /** Some bytes did not decode, so the text may not hold the words that they do. */
   isUndecoded?: boolean;
 }
 
@@ -21,11 +21,8 @@ export const DEFAULT_MAX_BYTES = 256 * 1024;
 /** Read past each cut and dropped after redaction, so that no secret survives by being cut in two. */
 const MARGIN = 8192;
 
-/** Latin letters in UTF-16 are valid UTF-8, with a zero byte between each two. */
-const UTF_16 = /\0[^\0]\0/;
-
 /** Keeps the head and tail of a stream of any length, `maxBytes` in all, and says what lay between. */
-export function createCapture(maxBytes: number, redact: Redact): Capture {
+export function createCapture(maxBytes: number, redact: Redact, { isVerbatim = false } = {}): Capture {
   const room = Math.ceil(maxBytes / 2) + MARGIN;
   const head: Buffer[] = [];
   const tail: Buffer[] = [];
@@ -47,12 +44,15 @@ export function createCapture(maxBytes: number, redact: Redact): Capture {
   function finish(): Captured {
     if (total <= 2 * room) {
       const bytes = Buffer.concat([...head, ...tail]);
-      const printed = bytes.toString();
-      const isUndecoded = !isUtf8(bytes) || UTF_16.test(printed);
+      const { text: printed, isUndecoded } = isVerbatim ? { text: bytes.toString() } : decode(bytes);
       return { text: redact(printed), printed, truncated: false, isUndecoded };
     }
-    const start = wholeLinesOfHead(redact(Buffer.concat(head).toString()).slice(0, -MARGIN));
-    const end = wholeLinesOfTail(redact(Buffer.concat(tail).subarray(-room).toString()).slice(MARGIN));
+    const first = Buffer.concat(head);
+    // An even number of bytes is passed over, so that no unit of UTF-16 is cut in two.
+    const last = Buffer.concat(tail).subarray(-room + ((total - room) % 2));
+    const textOf = (bytes: Buffer) => redact(decode(bytes, encodingOf(first)).text);
+    const start = wholeLinesOfHead(textOf(first).slice(0, -MARGIN));
+    const end = wholeLinesOfTail(textOf(last).slice(MARGIN));
     const cut = total - Buffer.byteLength(start + end);
     return { text: `${start}\n[… ${count(cut, "byte")} of output cut here …]\n${end}`, truncated: true };
   }

@@ -16,7 +16,8 @@ const NO_MONITOR = { GIT_CONFIG_COUNT: "1", GIT_CONFIG_KEY_0: "core.fsmonitor", 
 /** Git outside the sandbox. Never for a folder that the repository's code has had the chance to write to. */
 export function gitIn({ env, signal }: RunContext, cwd: string, more: NodeJS.ProcessEnv = {}): Git {
   const options = { cwd, env: { PATH: env.PATH, ...NO_SETTINGS, ...more }, signal, ...GIT_LIMITS };
-  return async (args, input) => outputOf(args, await runProcess(["git", ...args], { ...options, input }));
+  return async (args, input) =>
+    outputOf(args, await runProcess(["git", ...args], { ...options, input, isVerbatim: true }));
 }
 
 /** Git in a person's own checkout, for reading. Their settings say which folders git trusts and which files it ignores. */

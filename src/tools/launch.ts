@@ -4,6 +4,7 @@ import type { RunContext } from "../core/run/context.ts";
 import type { Command, Playbook } from "../playbook/playbook.ts";
 import { notFound, type ProcessOptions, type ProcessResult, runProcess } from "./process.ts";
 import { findProgram } from "./programs.ts";
+import { blindSpotsOf } from "./sandbox/blind-spots.ts";
 import { environmentOf, readsOf } from "./sandbox/needs.ts";
 import { sandboxed, sandboxStatus } from "./sandbox/sandbox.ts";
 
@@ -11,7 +12,7 @@ export type Launched = Omit<ProcessResult, "status"> & {
   status: ProcessResult["status"] | "refused";
   /** What the output leaves out of its subject. Such output can fail a check, and cannot pass one. */
   unseen?: string;
-  /** stdout was not UTF-8. */
+  /** Some bytes of stdout did not decode. */
   isUndecoded?: boolean;
 };
 
@@ -44,8 +45,10 @@ export async function launchRead(
   }
   const { network, host } = command;
   const reads = readsOf(command, paths, context);
-  const boxed = sandboxed(argv, { cwd: resolve(context.cwd), env: context.env, reads, network, host });
-  return seenThroughSandbox(await launch(context, command, boxed, attach));
+  const view = { cwd: resolve(context.cwd), env: context.env, reads, host };
+  const result = seenThroughSandbox(await launch(context, command, sandboxed(argv, { ...view, network }), attach));
+  const unseen = attach ? "" : context.redact(blindSpotsOf(command, view, result).join(" "));
+  return unseen ? { ...result, unseen, stderr: [result.stderr.trimEnd(), unseen].filter(Boolean).join("\n") } : result;
 }
 
 /** Runs an argument list with the command's environment and time limit, and judges its exit code by `ok`. */

@@ -18,6 +18,8 @@ export interface ProcessOptions {
   maxBytes?: number;
   /** Applied before the output is cut. */
   redact?: Redact;
+  /** stdout is the content of a file that may be written back, so a byte order mark stays in it. */
+  isVerbatim?: boolean;
 }
 
 export interface ProcessResult {
@@ -44,7 +46,7 @@ export async function runProcess(argv: string[], options: ProcessOptions): Promi
   const { cwd, env, input, attach, signal, maxBytes = DEFAULT_MAX_BYTES, redact = (text) => text } = options;
   const [program = "", ...args] = argv;
   const startedAt = performance.now();
-  const stdout = createCapture(maxBytes, redact);
+  const stdout = createCapture(maxBytes, redact, options);
   const stderr = createCapture(maxBytes, redact);
 
   let ending: Ending;

@@ -5,6 +5,9 @@ import { BUILT_IN_FOLDER, REPOSITORY_FOLDER } from "../playbook/folders.ts";
 import { expandFolders, loadPlaybook } from "../playbook/load.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import { type Problem, problemsOf } from "../playbook/problem.ts";
+import { forEachTarget } from "../playbook/targets.ts";
+import { blindSpotsOf } from "./sandbox/blind-spots.ts";
+import { readsOf } from "./sandbox/needs.ts";
 
 export interface Validation {
   /** As it was named. */
@@ -26,7 +29,8 @@ export async function validate(pathsOrFolders: string[], cwd: string): Promise<V
         playbook,
         results.flatMap((result) => result.playbook ?? []),
       );
-      results.push({ file, playbook, problems: clash ? [clash] : [], warnings: unapprovable(playbook) });
+      const warnings = [...unapprovable(playbook), ...blindCommands(playbook, cwd)];
+      results.push({ file, playbook, problems: clash ? [clash] : [], warnings });
     } catch (error) {
       results.push({ file, problems: problemsOf(error, file), warnings: [] });
     }
@@ -43,6 +47,19 @@ function unapprovable({ actions, approvers, notify, on, file, checks }: Playbook
   return [
     `${where} could approve ${someOf(names, 5)} when it is proposed. Name approvers, or add github under notify.`,
   ];
+}
+
+/** Commands that would run in the sandbox without a file or the network that they name. */
+function blindCommands(playbook: Playbook, cwd: string): string[] {
+  const place = { cwd, env: process.env };
+  const commands = forEachTarget(playbook).flatMap((each) => Object.values(each.commands));
+  const warnings = commands
+    .filter(({ ssh, mcp }) => !ssh && !mcp)
+    .flatMap((command) => {
+      const view = { ...place, reads: readsOf(command, [], place), host: command.host };
+      return blindSpotsOf(command, view).map((spot) => `${command.name}: ${spot}`);
+    });
+  return [...new Set(warnings)];
 }
 
 async function defaultFolder(cwd: string): Promise<string> {

@@ -40,12 +40,18 @@ function ownerOf(folder) {
   return user;
 }
 
-/** With `tls`, it takes only encrypted connections. Its certificate is its own issuer, and names only "localhost". */
-export async function startPostgres({ tls = false } = {}) {
+/**
+ * With `tls`, it takes only encrypted connections. Its certificate is its own issuer, and names only "localhost".
+ * With `standbyOf`, it follows that server through the slot `standby`.
+ */
+export async function startPostgres({ tls = false, standbyOf } = {}) {
   const bin = join("/usr/lib/postgresql", readdirSync("/usr/lib/postgresql").at(-1), "bin");
   const [cwd, port] = [scratch(), await freePort()];
   const user = ownerOf(cwd);
-  await execa(join(bin, "initdb"), ["-A", "trust", "-U", "postgres", "--no-sync", "-D", "data"], { cwd, ...user });
+  const [maker, ...flags] = standbyOf
+    ? ["pg_basebackup", "-d", standbyOf.url, "-RC", "--slot=standby", "--checkpoint=fast"]
+    : ["initdb", "-A", "trust", "-U", "postgres"];
+  await execa(join(bin, maker), [...flags, "--no-sync", "-D", "data"], { cwd, ...user });
   const url = `postgres://postgres@127.0.0.1:${port}/postgres`;
   const sql = async (text) => (await execa("psql", ["-XAtc", text, url])).stdout;
   const args = ["-D", "data", "-h", "127.0.0.1", "-p", String(port), "-k", ""];
@@ -62,6 +68,7 @@ export async function startPostgres({ tls = false } = {}) {
   return {
     ...{ url, port, sql, certificate },
     env: { PGHOST: "127.0.0.1", PGPORT: String(port), PGUSER: "postgres", PGDATABASE: "postgres" },
+    stop: () => stop(),
     /** As after a crash: with no checkpoint, and no word to its clients. */
     async restart() {
       await stop();

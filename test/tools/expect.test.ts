@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { gapSince } from "../../src/flows/monitor/missed-runs.ts";
+import { gapSince, gapWarning } from "../../src/flows/monitor/missed-runs.ts";
 import { judgeOutput } from "../../src/tools/checks/expect.ts";
 
 const DF =
@@ -61,5 +61,17 @@ it.each([
   ["0 * * * *", "11:00:00", undefined],
 ])("after a run at 10:00 on %s, one at %s says %s", (cron, time, sentence) => {
   const at = (clock) => Date.parse(`2026-03-01T${clock}Z`);
-  expect(gapSince(at("10:00:01"), { cron, timezone: "UTC" }, at(time))).toBe(sentence);
+  const gap = gapSince({ ranAt: at("10:00:01") }, { cron, timezone: "UTC" }, at(time));
+  expect(gap && gapWarning(gap)).toBe(sentence);
+});
+
+it.each([
+  ["71%", { below: 90 }, "71 (limit 90)"],
+  ["200", { above: 199, below: 400 }, "200"],
+  [DF, { extract: "(\\d+)%", below: 99 }, "2 values, the worst 95 (limit 99)"],
+  [DF, { not_matches: "FATAL" }, "3 lines"],
+  ["", { not_matches: "FATAL" }, "no output"],
+  ["91%", { below: 90 }, undefined],
+])("%j with %j has seen %s", (output, expectation, seen) => {
+  expect(judgeOutput(output, expectation).seen).toBe(seen);
 });

@@ -1,4 +1,7 @@
+import { chmodSync } from "node:fs";
 import { expect, it } from "vitest";
+import { leftOutByDf } from "../../src/tools/toolsets/linux/mounts.ts";
+import { scratch } from "../support/scratch.ts";
 import { readingsOf } from "../support/web-cases.ts";
 
 /** The reading of a check of a script, run where `files` are. */
@@ -13,7 +16,11 @@ async function check(script, expectation, { files, command, ...more } = {}) {
 const utf16 = (text) => Buffer.from(text, "utf16le");
 
 it.each([
-  ["UTF-16 with a mark", utf16("\uFEFFdisk échec\r\n"), "unknown"],
+  ["UTF-16 with a mark", utf16("\uFEFFdisk échec\r\n"), "failing"],
+  ["big-endian UTF-16 with a mark", utf16("\uFEFFdisk échec\r\n").swap16(), "failing"],
+  ["a clean log in UTF-16 with a mark", utf16("\uFEFFdisk fine\r\n"), "healthy"],
+  ["UTF-16 that ends in half a letter", utf16("\uFEFFdisk fine").subarray(0, -1), "unknown"],
+  ["a page that claims another encoding", "<meta charset=latin1>disk échec", "failing"],
   ["UTF-16 with none", utf16("disk failed\n"), "unknown"],
   ["big-endian UTF-16", utf16("disk failed\n").swap16(), "unknown"],
   ["Latin-1", Buffer.from("disk échec\n", "latin1"), "unknown"],
@@ -91,4 +98,46 @@ it("each member has the message, and a misspelt fact is refused at load", async 
     members: [{ reason: "/var is 96% full" }, { reason: "/srv is 91% full" }],
   });
   await expect(disks("${{ vaule }}")).rejects.toThrow(/vaule }} means nothing here.*"value"/);
+});
+
+it.each([
+  ["UTF-8", "échec\nfine\néchec\n", "failing", "2"],
+  ["decomposed accents", "échec\n".normalize("NFD"), "failing", "1"],
+  ["UTF-16 with a mark", utf16("\uFEFFéchec\r\nfine\r\n"), "failing", "1"],
+  ["UTF-16 with none", utf16("échec\n"), "unknown", undefined],
+  ["an empty file", "", "healthy", "0"],
+])("files_count, on %s", async (_, log, state, value) => {
+  const it = { call: "files_count", with: { text: "échec", path: "log" }, expect: { below: 1 } };
+  const readings = await readingsOf({ use: ["files"], checks: { it } }, { files: { log } });
+  expect([readings.it.state, readings.it.value]).toEqual([state, value]);
+});
+
+it.each([
+  ["echo fine; echo 'panic: nil map' >&2", "failing", "panic: nil map"],
+  ["echo 'GET /x: No such file or directory' >&2", "healthy", undefined],
+  ["printf 'caf\\351'", "unknown", "not UTF-8"],
+  ["echo 'No such container: web' >&2; exit 1", "failing", "No such container"],
+])("docker_logs, where docker does %s", async (script, state, words) => {
+  const bin = scratch({ docker: `#!/bin/sh\n${script}` });
+  chmodSync(`${bin}/docker`, 0o755);
+  const it = { call: "docker_logs", with: { container: "web" }, expect: { not_matches: "panic.*" } };
+  const readings = await readingsOf(
+    { use: ["docker"], checks: { it } },
+    { env: { PATH: `${bin}:${process.env.PATH}` } },
+  );
+  expect([readings.it.state, readings.it.reason]).toEqual([state, words && expect.stringContaining(words)]);
+});
+
+it("a mount that df leaves out is missed only if its disk is listed nowhere", () => {
+  const mounted = [
+    "/dev/sda1 / ext4 rw 0 0",
+    "/dev/sda1 /root/bound ext4 rw 0 0",
+    "/dev/sdb1 /root/my\\040data xfs rw 0 0",
+    "nas:/home /net nfs4 rw 0 0",
+    "/dev/loop0 /snap/core squashfs ro 0 0",
+    "portal /run/user/1000/doc fuse.portal rw 0 0",
+    "/dev/sdc1 /mnt/old ext4 rw 0 0",
+    "tmpfs /mnt tmpfs rw 0 0",
+  ];
+  expect(leftOutByDf(mounted.join("\n"), [{ path: "/" }, { path: "/mnt" }])).toEqual(["/root/my data", "/net"]);
 });

@@ -105,6 +105,8 @@ export interface Finding {
 export interface CheckResult {
   name: string;
   state: "healthy" | "failing" | "unknown" | "skipped";
+  /** What a healthy one read: "71 (limit 90)". */
+  seen?: string;
   /** Of one that is not healthy, unless it is the default, `warning`. */
   severity?: Severity;
   reason?: string;

@@ -36,7 +36,7 @@ export function renderTerminal(report: Report, { colour = false } = {}): string 
       ? shown.flatMap((finding) => findingBlocks(finding, paint))
       : [[paint("bold", oneLine(report.title))]]),
     omitted ? [paint("bold", omitted)] : [],
-    report.checks.map(({ name, state, reason }) =>
+    report.checks.map(({ name, state, seen, reason = seen }) =>
       paint(CHECK_STYLES[state], `${state.padEnd(8)} ${name}${reason ? `: ${oneLine(reason)}` : ""}`),
     ),
     report.commands

@@ -28,8 +28,12 @@ export interface Member {
   column?: number;
 }
 
-export interface Judgement {
-  state: "healthy" | "failing" | "unknown";
+/** Nothing is healthy without the observation that shows it: "71 (limit 90)". */
+export type Health = { state: "healthy"; seen: string } | { state: "failing" | "unknown"; seen?: never };
+
+export type Judgement = Health & Particulars;
+
+export interface Particulars {
   reason?: string;
   /** What was compared, when that is one short thing. */
   value?: string;
@@ -74,7 +78,10 @@ export function judgeOutput(
     !members.some(({ name, state }) => name === "" && state === "unknown");
   const value = subjects.length === 1 && subjects[0] ? valueIn(subjects[0], expect) : undefined;
   const worstValue = subjects.length > 1 ? worstOf(subjects, expect) : undefined;
-  if (!first) return { state: "healthy", value, worstValue, members, isComplete };
+  if (!first) {
+    const seen = whatWasSeen(subjects, expect, worstValue ?? value);
+    return { state: "healthy", seen, value, worstValue, members, isComplete };
+  }
 
   const isNamed = subjects.length > 1 && first.name !== "" && !first.reason.includes(first.name);
   const more = worst.length > 1 ? `, and ${worst.length - 1} more` : "";
@@ -95,6 +102,16 @@ export function judgeOutput(
 /** A check that is wrong as a whole, and says nothing of the things in it. */
 export function asWhole(state: Member["state"], reason: string): Judgement {
   return { state, reason, members: [{ name: "", state, reason }], isComplete: false };
+}
+
+function whatWasSeen(subjects: Subject[], { below, above }: Expect, value: string | undefined): string {
+  const limit = (below === undefined) === (above === undefined) ? "" : ` (limit ${below ?? above})`;
+  const [only] = subjects;
+  if (subjects.length !== 1 || !only)
+    return count(subjects.length, "value") + (value ? `, the worst ${value}${limit}` : "");
+  if (value !== undefined) return value + limit;
+  const text = only.shown.trim();
+  return text === "" ? "no output" : count(text.split("\n").length, "line");
 }
 
 /** Texts that read alike are alike, whatever their line ends and however their accents are stored. */

@@ -66,7 +66,7 @@ function whatWasNotSeen(result: CommandResult, { expect, isEvidence }: Standard)
   if (complaint) return `${result.name} could not read everything: ${oneLine(complaint, MAX_REASON_CHARS)}`;
   if (!expect) return undefined;
   if (result.truncated) return "the output is too long to judge. Make the command print less";
-  if (result.isUndecoded) return "the output is not UTF-8 text, so it cannot be judged. Convert it, with iconv for one";
+  if (result.isUndecoded) return "the output is not UTF-8 text, so it cannot be judged. Pipe it through iconv";
   return undefined;
 }
 

@@ -11,15 +11,19 @@ import { type CommandResult, type Executor, outputOf } from "../executor.ts";
 import { oneRecordALine } from "../json-lines.ts";
 import type { Round } from "../toolsets/built-in.ts";
 import { builtInModuleOf } from "../toolsets/modules.ts";
-import { asWhole, type Judgement, judgeOutput, type Member } from "./expect.ts";
+import { asWhole, type Health, judgeOutput, type Member, type Particulars } from "./expect.ts";
 import { pickRecords } from "./json-path.ts";
 import { judgeResult, type Standard } from "./judge-result.ts";
 import { describerOf } from "./message.ts";
 import { checkedBy } from "./scope.ts";
 
 /** A check's state, with the output that it rests on. All of it is redacted. */
-export interface Reading extends CheckResult, Omit<Judgement, "state"> {
-  output: string;
+export type Reading = Outcome & About;
+
+type Outcome = (Health | { state: "skipped"; seen?: never }) & Particulars & { output: string };
+
+interface About {
+  name: string;
   /** The real arguments: `url=https://shop.example.com`. */
   checked: string;
   severity: Severity;
@@ -28,7 +32,6 @@ export interface Reading extends CheckResult, Omit<Judgement, "state"> {
 }
 
 type Entry = Check & Pick<Gathering, "json" | "fields">;
-type Outcome = Omit<Reading, "name" | "checked" | "severity">;
 
 /** JSON can be parsed only whole, and fields are picked because the whole is large. */
 const MAX_JSON_BYTES = 8 * 2 ** 20;
@@ -96,9 +99,10 @@ export function isBad({ state }: CheckResult): boolean {
 }
 
 export function resultsOf(readings: Reading[]): CheckResult[] {
-  return readings.map(({ name, state, reason, severity }) => ({
+  return readings.map(({ name, state, seen, reason, severity }) => ({
     name,
     state,
+    seen,
     reason,
     severity: isBad({ name, state }) && severity !== "warning" ? severity : undefined,
   }));

@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { homeOf, type Place, statePaths } from "../../core/places.ts";
+import { homeOf, isInside, type Place, statePaths } from "../../core/places.ts";
 import { findProgram, searchPath } from "../programs.ts";
 
 /** What a sandboxed process sees of the file system. Paths are absolute; those that do not exist are skipped. */
@@ -39,8 +39,21 @@ const TRUST = [
 /** A read-only mount still lets a process talk to a Unix socket, and these are where sockets live. */
 const EMPTY = ["/run", "/tmp", "/var/tmp"];
 
-/** Bubblewrap's arguments for a view. Mounts go from the root down, so the most specific one decides. */
-export function mountArguments(program: string, view: View): string[] {
+/** Those of some paths that a program would not find in the sandbox. */
+export function hiddenAmong(paths: string[], program: string, view: View): string[] {
+  if (paths.length === 0) return [];
+  const { mounts } = planMounts(program, view);
+  return paths.filter((path) => {
+    const real = existsSync(path) ? realpathSync.native(path) : path;
+    // The sandbox has a /tmp and a home of its own, which a script may want for its scratch files.
+    const isOwn = /^\/(proc|dev)(\/|$)/.test(real) || mounts.some((mount) => mount.path === real);
+    const isAllowed = view.reads?.some((allowed) => !existsSync(allowed) && isInside(path, allowed));
+    return !isOwn && !isAllowed && !isShown(mountOver(real, mounts)?.kind);
+  });
+}
+
+/** Mounts go from the root down, so the most specific one decides. `named` are their paths before links are resolved. */
+function planMounts(program: string, view: View): { mounts: Mount[]; named: string[] } {
   const { cwd, env, reads = [], writes = [], hidden = [], home, host } = view;
   const wanted = [cwd, ...reads, ...(host ? ["/"] : systemPaths()), "/etc/resolv.conf", ...toolPaths(program, view)];
   const writable = mountsOf("write", home ? [...writes, home] : writes);
@@ -51,12 +64,18 @@ export function mountArguments(program: string, view: View): string[] {
     ...mountsOf("hidden", [...hidden, ...statePaths(view)]),
   ];
   const mounts = withoutRepeats([...shown, ...covers].sort(fromTheRootDown));
-  const links = linksTo([...wanted, ...writes], mounts);
+  return { mounts, named: [...wanted, ...writes] };
+}
+
+/** Bubblewrap's arguments for a view. */
+export function mountArguments(program: string, view: View): string[] {
+  const { mounts, named } = planMounts(program, view);
+  const links = linksTo(named, mounts);
   const root = mounts.filter(({ path }) => path === "/");
   const below = mounts.filter(({ path }) => path !== "/" && !/^\/(proc|dev)(\/|$)/.test(path));
   return [
     ...root.flatMap(argumentsOf),
-    ...(host ? [] : ["--proc", "/proc", "--remount-ro", "/proc"]),
+    ...(view.host ? [] : ["--proc", "/proc", "--remount-ro", "/proc"]),
     ...["--dev", "/dev"],
     ...mounts.filter(({ path }) => path.startsWith("/dev/shm")).flatMap(argumentsOf),
     ...below.flatMap(argumentsOf),

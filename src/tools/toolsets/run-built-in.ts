@@ -58,12 +58,16 @@ export async function runBuiltIn(
       },
       request: (url, init) => request(url, { redirect: "manual", ...init, signal }),
       // What the built-in makes of the output is redacted. Redacting it first could break the JSON that it reads.
-      run: (program, onOutput) =>
-        readProgram({ ...context, signal, redact: (text) => text }, playbook, command, {
+      async run(program, onOutput) {
+        const unredacted = { ...context, signal, redact: (text: string) => text };
+        const { stdout, isUndecoded } = await readProgram(unredacted, playbook, command, {
           argv: program,
           paths,
           onOutput,
-        }),
+        });
+        if (isUndecoded) missing.add("Some of what was read is not UTF-8 text.");
+        return stdout;
+      },
       accepts: async (values) => (await guard(command, values, context)).kind === "allowed",
       sawOnlyPart: (what) => missing.add(what),
       shared: (key, look) => sharedIn(round, `${module} ${key}`, look),
@@ -130,7 +134,7 @@ async function readProgram(
   playbook: Playbook,
   command: Command,
   { argv, paths, onOutput }: { argv: string[]; paths: string[]; onOutput?: (chunk: Buffer) => void },
-): Promise<string> {
+): Promise<Pick<Launched, "stdout" | "isUndecoded">> {
   const maxBytes = onOutput ? undefined : MAX_PROGRAM_MB * 2 ** 20;
   const attach: ProcessOptions["attach"] =
     onOutput &&
@@ -141,7 +145,7 @@ async function readProgram(
   const result = await launchRead(context, playbook, { ...command, maxBytes }, { argv, paths }, attach);
   if (result.status === "failed" && result.exitCode) throw new CommandFailed(result.stderr.trim(), result.exitCode);
   if (result.status !== "ok") throw new Ended(result);
-  if (onOutput) return "";
+  if (onOutput) return { stdout: "" };
   if (result.truncated) throw new CouldNotSee(`${argv[0]} printed more than ${MAX_PROGRAM_MB} MB. Ask for less.`);
-  return result.stdout;
+  return result;
 }

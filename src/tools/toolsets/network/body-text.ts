@@ -1,8 +1,8 @@
-import { isUtf8 } from "node:buffer";
 import { promisify } from "node:util";
 import { brotliDecompress, constants, unzip } from "node:zlib";
 import { getEncoding } from "encoding-sniffer/sniffer";
 import { messageOf } from "../../../core/errors.ts";
+import { decode } from "../../decode.ts";
 import { type BuiltInCall, CouldNotSee } from "../built-in.ts";
 import { type Answer, MAX_BODY_BYTES } from "./answer.ts";
 
@@ -12,10 +12,8 @@ export async function textOf(call: BuiltInCall, answer: Answer): Promise<string>
   try {
     const bytes = await unpacked(answer);
     const encoding = getEncoding(bytes, { transportLayerEncodingLabel: declared, defaultEncoding: "utf-8" });
-    const text = new TextDecoder(encoding).decode(bytes, { stream: answer.cutShort !== undefined });
-    const isUndecoded = encoding.toLowerCase() === "utf-8" ? !isUtf8(bytes) : text.includes("\uFFFD");
-    if (isUndecoded && !answer.cutShort)
-      call.sawOnlyPart(`The body is not ${encoding} text, so not all of it was read.`);
+    const { text, isUndecoded } = decode(bytes, encoding);
+    if (isUndecoded && !answer.cutShort) call.sawOnlyPart(`The body is not ${encoding} text, so some was not read.`);
     return text;
   } catch (error) {
     throw new CouldNotSee(`The body could not be decoded: ${messageOf(error)}.`);
