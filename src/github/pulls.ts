@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { type GitHub, listAll, parseReply } from "./client.ts";
 import { RepositoryName } from "./fields.ts";
-import type { Run } from "./runs.ts";
+import { isPullRun, type Run } from "./runs.ts";
 
 /** One end of a pull request. */
 export const PullEnd = z
@@ -47,11 +47,11 @@ export async function findPulls(github: GitHub, run: Run): Promise<Pull[]> {
   );
   const atCommit = fromBranch.filter(({ head }) => head.sha === run.sha);
   const listed = atCommit.filter(({ number }) => run.pulls.includes(number));
-  const isForOne = run.event.startsWith("pull_request") && listed.length > 0;
+  const isForOne = isPullRun(run) && listed.length > 0;
   return isForOne ? listed : atCommit.length > 0 ? atCommit : fromBranch.slice(0, 1);
 }
 
-export function listPullFiles(github: GitHub, pull: Pull): Promise<ChangedFile[]> {
+export function listPullFiles(github: GitHub, pull: Pick<Pull, "number">): Promise<ChangedFile[]> {
   const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}/files";
   return listAll(github, route, { item: ChangedFile, pull_number: pull.number, maxPages: 3 });
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type GitHub, parseReply, unlessMissing } from "./client.ts";
+import { type GitHub, listAll, parseReply, unlessMissing } from "./client.ts";
 import { ChangedFile } from "./pulls.ts";
 
 export const Repository = z
@@ -79,6 +79,16 @@ export async function compare(github: GitHub, base: string, head: string): Promi
     basehead: `${base}...${head}`,
   });
   return parseReply(Comparison, data);
+}
+
+/** A commit and the line of its first parents, nearest first, as far as the last 100 commits show it. */
+export async function listFirstParents(github: GitHub, sha: string): Promise<string[]> {
+  const commits = await listAll(github, "GET /repos/{owner}/{repo}/commits", { item: Commit, sha, maxPages: 1 });
+  const parents = new Map(commits.map((commit) => [commit.sha, commit.parents[0]]));
+  const line = new Set([sha]);
+  // A set's loop also visits what is added meanwhile.
+  for (const child of line) line.add(parents.get(child) ?? child);
+  return [...line];
 }
 
 export async function getBranchHead(github: GitHub, branch: string): Promise<string> {

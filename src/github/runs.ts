@@ -24,12 +24,16 @@ export interface Run {
   headRepository?: string;
   /** The open pull requests from its branch. GitHub lists none for a fork. */
   pulls: number[];
+  /** The base of the first of them, for a run that a pull request started. */
+  base?: { branch: string; sha: string };
   url: string;
   /** When its first attempt was created. */
   createdAt: number;
   startedAt: number;
   updatedAt: number;
 }
+
+const Base = z.object({ ref: z.string(), sha: z.string() }).transform(({ ref, sha }) => ({ branch: ref, sha }));
 
 export const Run = z
   .object({
@@ -49,7 +53,7 @@ export const Run = z
     run_started_at: Time,
     updated_at: Time,
     head_repository: RepositoryName,
-    pull_requests: z.array(z.object({ number: z.number() })).nullish(),
+    pull_requests: z.array(z.object({ number: z.number(), base: Base.optional().catch(undefined) })).nullish(),
   })
   .transform(
     (run): Run => ({
@@ -66,6 +70,7 @@ export const Run = z
       sha: run.head_sha,
       headRepository: run.head_repository,
       pulls: run.pull_requests?.map(({ number }) => number) ?? [],
+      base: isPullRun(run) ? run.pull_requests?.[0]?.base : undefined,
       url: run.html_url.replace(/\/attempts\/\d+$/, ""),
       createdAt: run.created_at,
       startedAt: run.run_started_at || run.created_at,
@@ -121,7 +126,16 @@ export async function rerunFailedJobs(github: GitHub, { runId, attempt }: GitHub
 
 /** A run of this repository's own code on one of its branches. A fork's branch can have any name, `main` too. */
 export function isBranchRun(github: GitHub, run: Run): boolean {
-  return isOwnCode(github, run) && !run.event.startsWith("pull_request");
+  return isOwnCode(github, run) && !isPullRun(run) && testsItsCommit(run);
+}
+
+export function isPullRun({ event }: { event: string }): boolean {
+  return event.startsWith("pull_request");
+}
+
+/** Runs for these events carry the default branch's commit, whatever they check out. `dynamic` ones are GitHub's own. */
+export function testsItsCommit({ event }: Run): boolean {
+  return !["dynamic", "workflow_run", "issue_comment", "issues", "discussion", "discussion_comment"].includes(event);
 }
 
 /** As against a fork's. */

@@ -9,7 +9,7 @@ import type { Playbook } from "../../playbook/playbook.ts";
 import { suggest } from "../../playbook/problem.ts";
 import { select } from "../../playbook/select.ts";
 import { ask } from "../ask/ask.ts";
-import { NOT_MERGED } from "../triage/diagnose.ts";
+import { NOT_MERGED } from "../triage/explain/diagnose.ts";
 import { holdsOnlyMergedCode } from "../triage/explain/code.ts";
 import { triageRun } from "../triage/triage.ts";
 import { failedRunsOf } from "./failed-runs.ts";

@@ -9,6 +9,7 @@ import { CAUSE_ISSUE, correctIssue, listCauseIssues } from "../triage/publish/ca
 import { storeCorrection } from "../triage/publish/corrections.ts";
 import { changePullComment, readPullComment } from "../triage/publish/pull-comment.ts";
 import { entriesOf, failingIn } from "../triage/stored/pull-state.ts";
+import { isSameCause } from "../triage/stored/recognise.ts";
 import { asCorrected, type Remembered } from "../triage/stored/remembered.ts";
 
 const MAX_CORRECTION_CHARS = 1000;
@@ -41,8 +42,8 @@ export async function correct(context: RunContext, thread: Thread, { said, post 
   const { fingerprint } = cause;
   const correction = { text, by: comment.author.login, url: comment.url };
   const headline = cause.shown?.headline ?? cause.failedTests[0] ?? cause.summary;
-  await storeCorrection(github, { fingerprint, headline, correction });
-  const tracked = (await listCauseIssues(github)).filter(({ state }) => state.cause.fingerprint === fingerprint);
+  await storeCorrection(github, { fingerprint, headline, correction, trace: cause });
+  const tracked = (await listCauseIssues(github)).filter(({ state }) => isSameCause(state.cause, cause));
   for (const one of tracked) await correctIssue(github, one, correction);
   if (issue.isPull) {
     const isWrong = (one: Remembered) => one.fingerprint === fingerprint && one.correction?.url !== correction.url;

@@ -1,11 +1,11 @@
 import { messageOf } from "../../core/errors.ts";
 import { count } from "../../core/report/phrases.ts";
-import type { Finding, Report } from "../../core/report/report.ts";
+import { type Finding, type Report, VERDICTS, type Verdict } from "../../core/report/report.ts";
 import { buildReport, type RunContext, separateContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
 import { GitHubError } from "../../github/failures.ts";
 import type { Repository } from "../../github/repository.ts";
-import { isBranchRun, listRuns, type Run } from "../../github/runs.ts";
+import { isBranchRun, isPullRun, listRuns, type Run } from "../../github/runs.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import type { Remembered } from "./stored/remembered.ts";
 import { triageRun } from "./triage.ts";
@@ -27,6 +27,8 @@ export interface BacktestReport extends Report {
   /** Oldest first. `findings` has each cause once. */
   runs: Trial[];
   groups: { fingerprint: string; runs: string[] }[];
+  /** How many of all the runs' failures got each verdict. */
+  verdicts: Record<Verdict, number>;
   /** Of one first request for each cause, whether or not a model was asked. */
   estimate: { modelCalls: number; inputTokens: number; githubRequests: number };
 }
@@ -77,6 +79,7 @@ export async function backtest(context: RunContext, request: Backtest): Promise<
     }),
     runs,
     groups: groups.map(({ finding, urls }) => ({ fingerprint: finding.fingerprint ?? "", runs: urls })),
+    verdicts: tallyOf(runs.flatMap(({ report }) => report.findings)),
     estimate: {
       modelCalls: sizes.length,
       inputTokens: sizes.reduce((a, b) => a + b, 0),
@@ -101,6 +104,12 @@ function contextForOne(context: RunContext) {
   return { own, tokensFor };
 }
 
+function tallyOf(findings: Finding[]): Record<Verdict, number> {
+  const tally = Object.fromEntries(VERDICTS.map((verdict) => [verdict, 0])) as Record<Verdict, number>;
+  for (const { verdict = "unknown", count = 1 } of findings) tally[verdict] += count;
+  return tally;
+}
+
 function groupByCause(runs: Trial[]): { finding: Finding; urls: string[] }[] {
   const groups = new Map<string | undefined, { finding: Finding; urls: string[] }>();
   for (const { report } of runs) {
@@ -114,7 +123,7 @@ function groupByCause(runs: Trial[]): { finding: Finding; urls: string[] }[] {
 }
 
 function destinationOf(run: Run, { github, repository }: Backtest): Trial["destination"] {
-  if (run.event.startsWith("pull_request")) return "pull request";
+  if (isPullRun(run)) return "pull request";
   return isBranchRun(github, run) && run.branch === repository.defaultBranch ? "issue" : "job summary";
 }
 

@@ -2,7 +2,7 @@ import { VERDICTS } from "../../core/report/report.ts";
 import { fingerprintOfTests, fingerprintOfText } from "../../logs/fingerprint.ts";
 import { type FailureGroup, groupFailures } from "../../logs/group.ts";
 import { type FailedJob, type JobFailure, withoutMatrix } from "./failed-job.ts";
-import type { Judgement } from "./judge/by-rule.ts";
+import type { Judgement } from "./judge/judgement.ts";
 
 /** Failures that share a cause and a verdict. It becomes one finding. */
 export interface Cause extends FailureGroup {
@@ -38,14 +38,13 @@ export function testsOf({ failures }: Cause): string[] {
   return [...new Set(failures.flatMap(({ isTest, subject }) => (isTest && subject) || []))];
 }
 
-/** The fingerprints under which release 0.1, which gave one to a whole job, may have filed each cause. */
+/** The fingerprints under which 0d5064e, which gave one to a whole job, may have filed each cause. */
 export async function version1Fingerprints(causes: Cause[], workflow: string): Promise<Map<Cause, string[]>> {
-  const taken = new Set<FailedJob>();
   const found = new Map<Cause, string[]>();
   for (const cause of causes) {
     const tests = testsOf(cause);
     // A job's one fingerprint goes to the first of its causes.
-    const jobs = cause.jobs.filter((job) => taken.size < taken.add(job).size).slice(0, 3);
+    const jobs = cause.jobs.filter((job) => causes.find((other) => other.jobs.includes(job)) === cause).slice(0, 3);
     const ofJobs = await Promise.all(jobs.map((job) => version1Of(job, workflow)));
     found.set(cause, [...ofJobs, ...(tests.length > 0 ? [fingerprintOfTests(tests)] : [])]);
   }

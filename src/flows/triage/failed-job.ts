@@ -4,7 +4,7 @@ import type { LogAnalysis } from "../../logs/analyse.ts";
 import { type Failure, failureOf, keepEnds } from "../../logs/failure.ts";
 import { fingerprintOf } from "../../logs/fingerprint.ts";
 import { mergeFailures } from "../../logs/reports/merge.ts";
-import { signatureOf } from "./judge/signature.ts";
+import { signatureOf, suiteOf } from "./judge/sameness.ts";
 
 const MAX_SHOWN_LINES = 8;
 
@@ -23,7 +23,7 @@ export interface FailedJob {
   tests: Failure[];
 }
 
-/** A failure, with every job that it happened in. Its lines are those of the first. */
+/** A failure, with every leg of the job that it happened in. Its lines are those of the first. */
 export interface JobFailure extends Failure {
   jobs: [FailedJob, ...FailedJob[]];
 }
@@ -38,7 +38,7 @@ export function failuresOf(jobs: FailedJob[], workflow = ""): JobFailure[] {
       const signature = signatureOf(failure);
       const nth = (times.get(signature) ?? 0) + 1;
       times.set(signature, nth);
-      const key = `${signature} ${nth} ${failure.passedOnRetry}`;
+      const key = `${suiteOf(job.name)} ${signature} ${nth} ${failure.passedOnRetry}`;
       if (!found.get(key)?.jobs.push(job)) found.set(key, { ...failure, jobs: [job] });
     }
   }
@@ -64,15 +64,17 @@ function identifiedByJob(failure: Failure, { workflow, name, ending }: Record<"w
   return { ...failure, identity, cause: identity, isGuess: true };
 }
 
-function failuresIn(job: FailedJob, workflow: string): Failure[] {
+export function failuresIn(job: FailedJob, workflow: string): Failure[] {
   const { name, step, analysis, tests, notice, missingLog } = job;
   const all = mergeFailures(analysis.failures, tests);
   const known = all.filter(({ isGuess }) => !isGuess);
   const ofJob = (failure: Failure, ending: string) => identifiedByJob(failure, { workflow, name, ending });
   if (notice?.isTimeout) {
+    const { runningTest: running } = analysis;
     const error = "The job timed out: it ran past its time limit, and GitHub cancelled it.";
     const advice = "See what it was waiting for at the end of its log, or raise timeout-minutes.";
-    const timeout = { ...failureOf({ category: "timeout", error }, all[0]?.lines ?? []), advice };
+    const lines = running ? [running.line] : (all[0]?.lines ?? []);
+    const timeout = { ...failureOf({ category: "timeout", subject: running?.name, error }, lines), advice };
     return [ofJob(timeout, "timed out"), ...known.filter(({ tool }) => tool)];
   }
   // A log given by hand may be that of a job that passed.

@@ -8,7 +8,7 @@ import { GitHubError } from "../../github/failures.ts";
 import { rerunFailedJobs } from "../../github/runs.ts";
 import { authorise, type Granted } from "../approval/authorise.ts";
 import { settleClaim } from "../approval/claims.ts";
-import type { Case } from "./diagnose.ts";
+import type { Case } from "./case.ts";
 import { planRerun, showRun } from "./stored/remembered.ts";
 
 /** Asks GitHub once. The claim stays open until the new attempt ends, unless GitHub plainly said no. */
@@ -23,10 +23,12 @@ export async function rerun(github: GitHub, { plan, claim }: Granted<"rerun">): 
   }
 }
 
-export async function rerunIfStanding(context: RunContext, thread: number, findings: Finding[], given: Case) {
-  const { github, run, place, playbooks } = given;
+export async function rerunIfStanding(context: RunContext, thread: number, findings: Finding[], of: Case) {
+  const { github, run, place, playbooks, failed } = of;
   // A queue has dropped the pull request by now, and a rerun would not put it back.
   if (run.event === "merge_group") return;
+  // Someone or a newer push stopped this run, and a rerun could cancel the newer one.
+  if (run.conclusion === "cancelled" && !failed.some(({ notice }) => notice?.isTimeout)) return;
   const plan = planRerun(showRun(run, place.pull));
   for (const playbook of playbooks) {
     const decision = await authorise(plan, { via: "standing", github, thread, playbook, findings });

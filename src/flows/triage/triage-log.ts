@@ -10,7 +10,8 @@ import type { Described } from "./explain/brief.ts";
 import { describeCause } from "./explain/finding.ts";
 import { playbookTools } from "./explain/tools.ts";
 import { failuresOf } from "./failed-job.ts";
-import { judgeByRule } from "./judge/by-rule.ts";
+import { ownFault, retried } from "./judge/from-log.ts";
+import type { Judgement } from "./judge/judgement.ts";
 
 interface LogTriage {
   source: Source;
@@ -30,7 +31,9 @@ export async function triageLog(context: RunContext, { source, green, tests, pla
   if (failures.length === 0) {
     return buildReport(context, { title: source.name, outcome: "skipped", reason: "The log shows no failure." });
   }
-  const causes = groupCauses(new Map(failures.map((failure) => [failure, judgeByRule(failure)])));
+  const judgementOf = (failure: Failure): Judgement =>
+    retried(failure) ?? ownFault(failure, analysis.infrastructure, source.url) ?? { verdict: "unknown" };
+  const causes = groupCauses(new Map(failures.map((failure) => [failure, judgementOf(failure)])));
   const described = causes.map((cause) => ({ cause, finding: describeCause(cause) }));
   const lack = "absent" in context.models ? context.models.absent : "there is no playbook";
   const explained = playbook

@@ -4,28 +4,25 @@ import { SHOWN_FINDINGS, shortSha } from "../../core/report/phrases.ts";
 import type { Report } from "../../core/report/report.ts";
 import { announce, buildReport, orWarn, type RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
-import { type Job, listJobs } from "../../github/jobs.ts";
-import type { Repository } from "../../github/repository.ts";
-import { hasFailed, isOwnCode, type Run } from "../../github/runs.ts";
+import { listJobs } from "../../github/jobs.ts";
+import { type Comparison, compare, type Repository } from "../../github/repository.ts";
+import type { Run } from "../../github/runs.ts";
 import { withSpool } from "../../logs/spool.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
-import { offerProposal } from "../approval/plan-post.ts";
-import { isInMaintenance } from "../incidents/policy.ts";
-import { builtOn } from "./collect/built-on.ts";
+import type { Case } from "./case.ts";
+import { groupCauses } from "./cause.ts";
 import { isOutdated, placesOf } from "./collect/destination.ts";
 import { collectFailures } from "./collect/failed-jobs.ts";
-import { History } from "./collect/history.ts";
+import { collectHistory } from "./collect/history.ts";
 import { jobLogs } from "./collect/job-logs.ts";
 import { isOwnPatrol } from "./collect/summary-jobs.ts";
 import { readTestReports, withTests } from "./collect/test-reports.ts";
-import { type Case, type Diagnosed, diagnose } from "./diagnose.ts";
-import { describeStartupFailure } from "./explain/finding.ts";
-import type { FailedJob } from "./failed-job.ts";
-import { closeWhatPassed } from "./green-run.ts";
-import { recordFlakes } from "./publish/flaky-list.ts";
-import { noteFlakes } from "./publish/green-flakes.ts";
+import { diagnose } from "./explain/diagnose.ts";
+import { failuresOf } from "./failed-job.ts";
+import { judgeRun } from "./judge/judge-run.ts";
+import { listCauseIssues } from "./publish/cause-issue.ts";
+import { closeWhatPassed } from "./publish/close-issues.ts";
 import { publish } from "./publish/publish.ts";
-import { rerunIfStanding } from "./rerun.ts";
 import { loadMemory, type Memory } from "./stored/memory.ts";
 import { type Remembered, remember } from "./stored/remembered.ts";
 
@@ -75,66 +72,40 @@ export function triageRun(context: RunContext, request: RunTriage): Promise<Answ
     const read = await collectFailures(context, run, jobs, { github, logs });
     const failed = read.filter((job) => pull || !isOwnPatrol(job));
     if (read.length > 0 && failed.length === 0) return skip(OWN_PATROL);
-    if (failed.length === 0 && run.conclusion === "cancelled")
-      return skip("The run was cancelled, and no job timed out.");
-    if (failed.length === 0 && jobs.length > 0) return skip("No job of this attempt failed.");
-    const testsOf = (of: Run) => readTestReports(context, github, of, failed);
-    const tested = withTests(
-      failed,
-      (failed.length > 0 && (await orWarn(context, "Test reports", testsOf(run)))) || [],
-    );
+    if (failed.length === 0 && (jobs.length > 0 || run.conclusion === "cancelled")) {
+      // The jobs that finished before a run was cancelled count, those that passed too.
+      if (post && places[0].kind === "branch" && jobs.some(({ conclusion }) => conclusion === "success"))
+        await closeWhatPassed(context, await listCauseIssues(github), { github, run, jobs, loadPlaybooks: async () => playbooks });
+      return skip(run.conclusion === "cancelled" ? "The run was cancelled, and no job had failed or timed out." : "No job of this attempt failed.");
+    }
+    const reports = failed.length > 0 ? await orWarn(context, "Test reports", readTestReports(context, github, run, failed)) : undefined;
+    const shared = { github, repository, run, playbooks, jobs, logs, compare: comparer(github) };
+    const tested = withTests(failed, reports?.failures ?? []);
 
     // Each pull request has its own base to be judged by, but takes its explanations from the first.
     const answers: Answered[] = [];
     for (const place of post ? places : places.slice(0, 1)) {
-      const base = place.pull?.base.branch ?? ((place.kind === "branch" && run.branch) || repository.defaultBranch);
-      const history = new History({
-        github,
-        run,
-        base,
-        logs,
-        testsOf,
-        builtOn: async () => place.pull && builtOn(github, run, place.pull, failed[0]?.source),
-        maxRequests: (answers.length > 0 ? github.requests : requestsBefore) + requestsFor(jobs),
-      });
       const loaded = request.memory ?? (await loadMemory(context, github, place));
       const memory = { ...loaded, causes: [...(answers[0]?.remembered ?? []), ...loaded.causes] };
-      const given = {
-        github,
-        repository,
-        run,
-        place,
-        playbooks,
-        history,
-        memory,
-        afresh: afresh && answers.length === 0,
-      };
-      answers.push(await answerIn(context, tested, { ...given, jobs, post }));
+      const of = { ...shared, failed: tested, place, memory, requestsBefore, afresh: afresh && answers.length === 0 };
+      answers.push(await answer(context, of, { post }));
     }
     return answers.find(({ report }) => report.outcome === "failed") ?? (answers[0] as Answered);
   });
 }
 
-async function answerIn(
-  context: RunContext,
-  failed: FailedJob[],
-  given: Case & { jobs: Job[]; post: boolean },
-): Promise<Answered> {
-  const { run, place, playbooks, post } = given;
-  const isMuted = post && place.kind === "branch" && playbooks.some((one) => isInMaintenance(one));
-  const models = isMuted ? { absent: "a maintenance window is open" } : context.models;
-  const diagnosed: Diagnosed =
-    failed.length > 0
-      ? await diagnose({ ...context, models }, failed, given)
-      : { diagnoses: [{ finding: describeStartupFailure(run), lack: "there is no log to read" }] };
+async function answer(context: RunContext, of: Case, { post }: { post: boolean }): Promise<Answered> {
+  const failures = failuresOf(of.failed, of.run.name);
+  announce(context, "Comparing with earlier runs");
+  const history = await collectHistory(context, of, failures);
+  const judgements = judgeRun(history, failures);
+  const causes = groupCauses(judgements);
+  const diagnosed = await diagnose(context, of, { history, causes, post });
 
-  const { diagnoses } = diagnosed;
-  const conclusion = { ...aboutRun(run), ...conclude(diagnoses) };
+  const conclusion = { ...aboutRun(of.run), ...conclude(diagnosed.diagnoses) };
   try {
-    const url = post
-      ? await followUp(context, buildReport(context, conclusion), diagnosed, { ...given, failed })
-      : undefined;
-    const remembered = diagnoses.slice(0, SHOWN_FINDINGS).map(({ finding, cause }) => remember(finding, cause));
+    const url = post ? await publish(context, of, { ...diagnosed, history, report: buildReport(context, conclusion) }) : undefined;
+    const remembered = diagnosed.diagnoses.slice(0, SHOWN_FINDINGS).map(({ finding, cause }) => remember(finding, cause));
     return { report: buildReport(context, conclusion), url, remembered };
   } catch (error) {
     const reason = `The report could not be posted. ${messageOf(error)}`;
@@ -146,44 +117,11 @@ function aboutRun(run: Run) {
   return { title: `${run.name} at ${shortSha(run.sha)}`, url: run.url };
 }
 
-/** With the writes that follow, one failed job stays within 20 requests and forty within 70. */
-function requestsFor(jobs: Job[]): number {
-  const failed = jobs.filter(hasFailed).length || 1;
-  return Math.min(11 + 3 * failed, 20 + failed);
-}
-
-async function followUp(
-  context: RunContext,
-  report: Report,
-  diagnosed: Diagnosed,
-  given: Case & { jobs: Job[]; failed: FailedJob[] },
-) {
-  const { github, run, place, memory, jobs, failed } = given;
-  const { diagnoses } = diagnosed;
-  const posted = await publish(context, report, diagnosed, given);
-  if (place.kind === "branch") {
-    const failing = diagnoses.filter(({ cause }) => !cause?.failures[0].passedOnRetry);
-    const present = new Set(failing.map(({ issueKey }) => issueKey));
-    const fingerprints = new Set(failing.map(({ finding }) => finding.fingerprint));
-    const others =
-      memory.issues?.filter(({ key, state }) => !present.has(key) && !fingerprints.has(state.cause.fingerprint)) ?? [];
-    // With no job, nothing ran that could have passed.
-    if (jobs.length > 0)
-      await closeWhatPassed(context, others, { github, run, jobs, failed, loadPlaybooks: async () => given.playbooks });
-  }
-  // A fork's logs can say anything, and the ledger excuses other people's failures.
-  if (place.kind !== "elsewhere" && isOwnCode(github, run)) {
-    const flaky = diagnoses.flatMap(({ cause }) => (cause?.judgement.verdict === "flaky" ? cause : []));
-    const sightings = flaky.flatMap(({ failures, judgement }) =>
-      failures.map((failure) => ({ failure, isProven: Boolean(judgement.isProven) })),
-    );
-    await orWarn(context, "The list of flaky tests", recordFlakes(github, run, sightings, memory.ledgers));
-    // A rerun can clear one job while another still fails.
-    if (run.attempt > 1 && jobs.some(({ conclusion }) => conclusion === "success"))
-      await orWarn(context, "The list of flaky tests", noteFlakes(context, github, run, jobs));
-  }
-  if (!posted) return undefined;
-  await offerProposal(github, posted.thread, report.proposals);
-  await orWarn(context, "The standing rerun", rerunIfStanding(context, posted.thread, report.findings, given));
-  return posted.url;
+function comparer(github: GitHub): Case["compare"] {
+  const asked = new Map<string, Promise<Comparison>>();
+  return (from, to) => {
+    const comparison = asked.get(from + to) ?? compare(github, from, to);
+    asked.set(from + to, comparison);
+    return comparison;
+  };
 }

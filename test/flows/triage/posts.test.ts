@@ -104,7 +104,7 @@ describe("the comment", () => {
     expect(failure.failures[0].unlisted).toBe(unlisted);
   });
 
-  it("takes over the several comments of release 0.1, and keeps what the other workflow said", async () => {
+  it("takes over the several comments of 0d5064e, and keeps what the other workflow said", async () => {
     const { github, finish } = await startTriage();
     const pull = github.addPull();
     const [first] = ["CI", "Lint"].map((workflow) => {

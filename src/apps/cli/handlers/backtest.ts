@@ -18,7 +18,7 @@ const BAR_WIDTH = 24;
 
 export async function runBacktest(name: string, flags: BacktestFlags): Promise<void> {
   if (flags.last > MAX_RUNS)
-    throw new UsageError(`--last is at most ${MAX_RUNS}, since a run costs up to 20 requests.`);
+    throw new UsageError(`--last is at most ${MAX_RUNS}, since a run costs about 20 requests.`);
   await runCommand<BacktestReport>({ ...flags, render: (report) => describe(report, flags) }, async (context) => {
     const opened = await openRepository(context, name, { readOnly: true });
     const playbooksFor = await playbookPicker(context, opened.github, flags.playbook);
@@ -30,6 +30,12 @@ function drawProgress(done: number, total: number): void {
   if (total === 0) return;
   const bar = `[${"#".repeat(Math.round((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, ".")}] ${done}/${total}`;
   process.stderr.write(process.stderr.isTTY ? `\r${bar}${done === total ? "\n" : ""}` : `${bar}\n`);
+}
+
+function sharesOf(verdicts: BacktestReport["verdicts"]): string[] {
+  const total = Object.values(verdicts).reduce((a, b) => a + b, 0);
+  const shares = Object.entries(verdicts).map(([verdict, some]) => `${Math.round((100 * some) / total)}% ${verdict}`);
+  return total > 0 ? [`Verdicts of ${count(total, "failure")}: ${shares.join(", ")}.`] : [];
 }
 
 function describe(report: BacktestReport, { markdown }: BacktestFlags): string {
@@ -47,6 +53,7 @@ function describe(report: BacktestReport, { markdown }: BacktestFlags): string {
         `${count(group.runs.length, "run").padStart(8)}  ${oneLine(findings[index]?.summary ?? "", 120)}`,
     ),
     [
+      ...sharesOf(report.verdicts),
       `Estimated cost: ${count(estimate.modelCalls, "model call")} and ${count(estimate.inputTokens, "input token")}, one call for each cause.`,
       `This backtest made ${count(estimate.githubRequests, "GitHub request")}.`,
       ...warnings.map((warning) => `Warning: ${oneLine(warning)}`),

@@ -1,13 +1,16 @@
 import { oneLine } from "../../../core/report/inert.ts";
 import { count, shortSha, someOf } from "../../../core/report/phrases.ts";
-import type { Fact, Verdict } from "../../../core/report/report.ts";
-import type { GitHub } from "../../../github/client.ts";
-import { type ChangedFile, listPullFiles, type Pull } from "../../../github/pulls.ts";
-import { compare } from "../../../github/repository.ts";
-import { linkToRun } from "../../../github/runs.ts";
+import type { Fact } from "../../../core/report/report.ts";
+import type { RunContext } from "../../../core/run/context.ts";
+import { listJobs } from "../../../github/jobs.ts";
+import type { ChangedFile } from "../../../github/pulls.ts";
+import { linkToRun, type Run } from "../../../github/runs.ts";
 import type { LogAnalysis } from "../../../logs/analyse.ts";
+import type { Case } from "../case.ts";
 import type { FailedJob } from "../failed-job.ts";
-import type { History } from "./history.ts";
+import { answerTo, type History, keyOf } from "../judge/history.ts";
+import { runsOn } from "../judge/relatives.ts";
+import { readEarlierJob } from "./failed-jobs.ts";
 import { lockChanges } from "./lock-files.ts";
 
 const MAX_COMMITS = 8;
@@ -18,28 +21,18 @@ export interface Changes {
   /** On a branch: the commit of the last run without the new failures, and the commits since. */
   since?: string;
   suspects?: Fact[];
-  /** Whether a failure with this verdict can have come from them. One that the last run had too is older. */
-  concerns(verdict: Verdict): boolean;
 }
 
-/** What the pull request changes. On a branch, the commits since its last run if a failure `hasNew`, or else since it passed. */
-export async function findChanges(
-  github: GitHub,
-  history: History,
-  { pull, hasNew, errors }: { pull?: Pull; hasNew: boolean; errors: string },
-): Promise<Changes> {
-  const concerns = (verdict: Verdict) => !hasNew || verdict !== "pre-existing";
-  if (pull) {
-    const files = await listPullFiles(github, pull);
-    return { files, facts: notableFiles(files, errors), concerns };
-  }
-  const before = hasNew ? await history.runToCompareWith() : await lastGreenRun(history);
-  if (!before) return { files: [], facts: [], concerns };
-  const since = `since the last ${before.conclusion === "success" ? "green " : ""}run on ${history.base}`;
-  if (before.sha === history.run.sha) {
-    return { files: [], facts: [{ text: `No commit ${since}`, links: [linkToRun(before)] }], concerns };
-  }
-  const comparison = await compare(github, before.sha, history.run.sha);
+/** What the pull request changes. `errors` are the failures' own lines, whose packages are named first. */
+export function changesOfPull(files: ChangedFile[], errors: string): Changes {
+  return { files, facts: notableFiles(files, errors) };
+}
+
+/** The commits from the run `before` to this one. */
+export async function changesSince({ run, compare }: Case, before: Run, errors: string): Promise<Changes> {
+  const since = `since the last ${before.conclusion === "success" ? "green " : ""}run on ${before.branch}`;
+  if (before.sha === run.sha) return { files: [], facts: [{ text: `No commit ${since}`, links: [linkToRun(before)] }] };
+  const comparison = await compare(before.sha, run.sha);
   const { commits, files, commitCount, url } = comparison;
   const links = [linkToRun(before), ...(url ? [{ text: "compare", url: url }] : [])];
   const named = commits.slice(-MAX_COMMITS).map(({ sha, url, message }) => ({
@@ -48,19 +41,21 @@ export async function findChanges(
   }));
   const all = { text: `${count(commitCount, "commit")} ${since}`, links };
   const suspects = commitCount > named.length ? [...named, all] : named;
-  return { files, facts: [all, ...notableFiles(files, errors), ...named], since: before.sha, suspects, concerns };
+  return { files, facts: [all, ...notableFiles(files, errors), ...named], since: before.sha, suspects };
 }
 
 /** Sets the failure beside the same job's last green log: what that prints too moves down, and what differs is named. */
 export async function compareWithGreen(
-  failure: FailedJob,
-  history: History,
+  context: RunContext,
+  of: Case,
+  { failure, history }: { failure: FailedJob; history: History },
 ): Promise<{ analysis: LogAnalysis; facts: Fact[] } | undefined> {
-  const run = failure.missingLog ? undefined : await lastGreenRun(history);
-  const job =
-    run &&
-    (await history.jobsOf(run))?.find(({ name, conclusion }) => name === failure.name && conclusion === "success");
-  const green = job && (await history.logOf(job));
+  const run = failure.missingLog ? undefined : lastGreenRun(history);
+  if (!run) return undefined;
+  const jobs = answerTo(history, "jobs", run) ?? (await listJobs(of.github, run));
+  history.answers.set(keyOf({ kind: "jobs", of: run }), jobs);
+  const job = jobs.find(({ name, conclusion }) => name === failure.name && conclusion === "success");
+  const green = job && (await readEarlierJob(context, job, of));
   if (!green) return undefined;
   // Only the excerpt is taken over. A fingerprint must not depend on whether a green log was at hand.
   const excerpt = await failure.analysis.excerptBeside(green.source);
@@ -70,8 +65,8 @@ export async function compareWithGreen(
   };
 }
 
-async function lastGreenRun(history: History) {
-  return (await history.earlierBaseRuns()).find(({ conclusion }) => conclusion === "success");
+export function lastGreenRun(history: History): Run | undefined {
+  return runsOn(history, history.base).find(({ id, conclusion }) => id < history.run.id && conclusion === "success");
 }
 
 function environmentChanges({ environment: before }: LogAnalysis, { environment: now }: LogAnalysis): Fact[] {

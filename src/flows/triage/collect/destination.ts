@@ -2,7 +2,7 @@ import { matchesName } from "../../../core/globs.ts";
 import type { GitHub } from "../../../github/client.ts";
 import { findPulls, getPull, type Pull } from "../../../github/pulls.ts";
 import type { Repository } from "../../../github/repository.ts";
-import { isBranchRun, type Run } from "../../../github/runs.ts";
+import { isBranchRun, type Run, testsItsCommit } from "../../../github/runs.ts";
 
 /** Where people look for news of a run: a pull request, the repository's issues, or only the job summary. */
 export type Place = { kind: "pull"; pull: Pull } | { kind: "branch" | "elsewhere"; pull?: undefined };
@@ -18,8 +18,7 @@ export async function placesOf(
   run: Run,
   branches: string[] = [],
 ): Promise<[Place, ...Place[]]> {
-  // GitHub's own runs, such as Dependabot's updates and Pages, use the default branch but do not test it.
-  if (run.event === "dynamic") return [{ kind: "elsewhere" }];
+  if (!testsItsCommit(run)) return [{ kind: "elsewhere" }];
   const queued = queueEntryOf(run);
   if (queued) return [{ kind: "pull", pull: await getPull(github, queued.pull) }];
   const branch = run.branch ?? "";

@@ -8,14 +8,18 @@ import { GitHubError } from "../../../github/failures.ts";
 import { durationOf, type Job, listJobNotices } from "../../../github/jobs.ts";
 import { hasFailed, type Run } from "../../../github/runs.ts";
 import { analyseLog } from "../../../logs/analyse.ts";
-import type { FailedJob } from "../failed-job.ts";
+import type { Failure } from "../../../logs/failure.ts";
+import { type FailedJob, withoutMatrix } from "../failed-job.ts";
 import type { JobLogs } from "./job-logs.ts";
 import { isSummaryJob } from "./summary-jobs.ts";
 
 /** Each costs a request, of the 1,000 an hour that the token has. */
-const MAX_JOBS = 100;
+const MAX_JOBS = 40;
 /** Cancelled jobs that turn out not to be timeouts, before we stop asking. */
 const MAX_FALSE_LEADS = 3;
+const NO_LOG = "GitHub has no log for this job: it is not there yet, or has expired.";
+const INTERRUPTED = /operation was cancell?ed|received a shutdown signal/i;
+const NEVER_STARTED = /\bnot (?:started|acquired)\b/i;
 const TIMEOUT = /exceeded the maximum execution time/i;
 
 interface Sources {
@@ -26,17 +30,46 @@ interface Sources {
 /** The jobs that failed for a reason of their own, in the order in which they ended. */
 export async function collectFailures(context: RunContext, run: Run, jobs: Job[], sources: Sources) {
   const timeouts = await findTimeouts(context, sources.github, jobs);
-  // In a run that someone or a newer push cancelled, jobs fail only because they were interrupted.
-  if (run.conclusion === "cancelled" && timeouts.size === 0) return [];
-  const failed = jobs.filter((job) => hasFailed(job) || timeouts.has(job)).sort((a, b) => a.endedAt - b.endedAt);
-  if (failed.length > MAX_JOBS) {
-    context.warnings.add(`${count(failed.length - MAX_JOBS, "failed job")} after the first ${MAX_JOBS}.`);
+  const all = jobs.filter((job) => hasFailed(job) || timeouts.has(job)).sort((a, b) => a.endedAt - b.endedAt);
+  if (all.length > MAX_JOBS) {
+    context.warnings.add(`${count(all.length - MAX_JOBS, "failed job")} after the first ${MAX_JOBS}.`);
   }
-  const failures = await Promise.all(
-    failed.slice(0, MAX_JOBS).map((job) => examine(context, job, { ...sources, notices: timeouts.get(job) })),
+  const chosen = new Set([...oneLegOfEach(all), ...all].filter((job, at, list) => list.indexOf(job) === at).slice(0, MAX_JOBS));
+  const read = await Promise.all(
+    all.filter((job) => chosen.has(job)).map((job) => readJob(context, job, { ...sources, notices: timeouts.get(job) })),
   );
-  const causes = failures.filter((failure) => !isSummaryJob(failure, failures));
-  return causes.length > 0 ? causes : failures;
+  for (const { name, missingLog, analysis } of read) {
+    if (missingLog || analysis.unread) context.warnings.add(`The log of ${name}: ${missingLog ?? analysis.unread}`);
+  }
+  const isCancelled = run.conclusion === "cancelled";
+  const failed = read.filter((job) => !isCheckRun(job) && !(isCancelled && wasInterrupted(job)));
+  const stopped = jobs.filter((job) => hasFailed(job) || job.conclusion === "cancelled");
+  const causes = failed.filter((job) => !isSummaryJob(job, stopped));
+  return causes.length > 0 || isCancelled ? causes : failed;
+}
+
+/** A job of another run. Undefined if its log is not to be had. */
+export async function readEarlierJob(context: RunContext, job: Job, sources: Sources): Promise<FailedJob | undefined> {
+  const notices = job.conclusion === "cancelled" ? await listJobNotices(sources.github, job) : [];
+  const read = await readJob(context, job, { ...sources, notices, isEarlier: true });
+  return read.missingLog && !read.notice ? undefined : read;
+}
+
+/** So that a wide matrix does not crowd out the other jobs. */
+function oneLegOfEach(jobs: Job[]): Job[] {
+  return jobs.filter((job) => jobs.find(({ name }) => withoutMatrix(name) === withoutMatrix(job.name)) === job);
+}
+
+/** GitHub lists a check run that a step created, such as a test reporter's, among the jobs. */
+function isCheckRun({ job, missingLog, notice, analysis }: FailedJob): boolean {
+  const isRunnersWord = notice?.isTimeout || analysis.infrastructure || NEVER_STARTED.test(notice?.text ?? "");
+  return job?.steps.length === 0 && missingLog === NO_LOG && !isRunnersWord;
+}
+
+/** A job that is being cancelled may end as failed, with no error of its own. */
+function wasInterrupted({ notice, analysis }: FailedJob): boolean {
+  const isOwnError = ({ isGuess, error }: Failure) => !isGuess && !INTERRUPTED.test(error);
+  return !notice?.isTimeout && !analysis.failures.some(isOwnError);
 }
 
 /** A job that hits `timeout-minutes` ends as cancelled, like one that fail-fast stops. Only its notice tells them apart. */
@@ -52,34 +85,37 @@ async function findTimeouts(context: RunContext, github: GitHub, jobs: Job[]): P
   return timeouts;
 }
 
-async function examine(context: RunContext, job: Job, given: Sources & { notices?: string[] }): Promise<FailedJob> {
+async function readJob(
+  context: RunContext,
+  job: Job,
+  { github, logs, notices: known, isEarlier }: Sources & { notices?: string[]; isEarlier?: boolean },
+): Promise<FailedJob> {
   const url = job.url ?? undefined;
-  const log = await given.logs(job).then(
+  const log = await logs(job, { patient: !isEarlier && job.steps.length > 0 }).then(
     async (source) => ({ source, analysis: await analyseLog(source) }),
     (error) => ({ missingLog: whyNoLog(error) }),
   );
   context.signal.throwIfAborted();
   const notices =
-    given.notices ??
-    ("source" in log ? [] : await orWarn(context, "The runner's notices", listJobNotices(given.github, job)));
+    known ??
+    ("source" in log ? [] : await orWarn(context, "The runner's notices", listJobNotices(github, job)));
   const text = context.redact(visible(notices?.join("\n") ?? ""));
   const said = textSource(`${job.name} (runner's notice)`, text, url);
   const isTimeout = TIMEOUT.test(text) || job.conclusion === "timed_out";
   const step = job.steps?.find(({ conclusion }) => conclusion === "failure" || conclusion === "cancelled")?.name;
-  const known = {
+  const read = {
     name: job.name,
     job,
     tests: [],
     notice: text || isTimeout ? { source: said, text, isTimeout } : undefined,
   };
-  if ("source" in log) return { ...known, ...log, step: step ?? log.analysis.failedStep };
-  context.warnings.add(`The log of ${job.name}: ${log.missingLog}`);
-  return { ...known, ...log, step, source: said, analysis: await analyseLog(said) };
+  if ("source" in log) return { ...read, ...log, step: step ?? log.analysis.failedStep };
+  return { ...read, ...log, step, source: said, analysis: await analyseLog(said) };
 }
 
 export function whyNoLog(error: unknown): string {
   const status = error instanceof GitHubError ? error.status : undefined;
   if (status === 410) return "The log has expired.";
-  if (status === 404) return "GitHub has no log for this job: it is not there yet, or has expired.";
+  if (status === 404) return NO_LOG;
   return `The log could not be read. ${messageOf(error)}`;
 }

@@ -8,30 +8,30 @@ import type { Spool } from "../../../logs/spool.ts";
 
 const PARALLEL_DOWNLOADS = 6;
 
-export type JobLogs = (job: Job) => Promise<Source>;
+export type JobLogs = (job: Job, options?: { patient: boolean }) => Promise<Source>;
 
-/** Downloads each job's log at most once. */
-export function jobLogs({ redact }: RunContext, github: GitHub, spool: Spool, { patient = true } = {}): JobLogs {
+/** Downloads each job's log at most once. `patient` waits for that of a job that has only just ended. */
+export function jobLogs({ redact }: RunContext, github: GitHub, spool: Spool): JobLogs {
   const limit = pLimit(PARALLEL_DOWNLOADS);
   const logs = new Map<number, Promise<Source>>();
-  let mayWait = patient;
+  let mayWait = true;
 
-  function download(job: Job) {
-    return downloadLog(github, job, { patient: mayWait }).catch((error) => {
+  function download(job: Job, patient: boolean) {
+    return downloadLog(github, job, { patient: patient && mayWait }).catch((error) => {
       // Once waiting has not helped, it would only spend requests on the other jobs.
-      mayWait = false;
+      if (patient) mayWait = false;
       throw error;
     });
   }
 
-  async function open(job: Job): Promise<Source> {
+  async function open(job: Job, patient: boolean): Promise<Source> {
     // The client retries a request, but cannot know of a body that breaks off later.
-    const path = await spool(await download(job)).catch(async () => spool(await download(job)));
+    const path = await spool(await download(job, patient)).catch(async () => spool(await download(job, patient)));
     return openLog({ path, name: redact(job.name), url: job.url ?? undefined, redact });
   }
 
-  return (job) => {
-    const log = logs.get(job.id) ?? limit(open, job);
+  return (job, { patient } = { patient: true }) => {
+    const log = logs.get(job.id) ?? limit(open, job, patient);
     logs.set(job.id, log);
     return log;
   };

@@ -1,3 +1,4 @@
+import type { Job } from "../../../github/jobs.ts";
 import type { FailedJob } from "../failed-job.ts";
 
 /** Set-up and one small script. */
@@ -12,14 +13,14 @@ const ONLY_EXITS = /^(?:Run )?(?:exit [1-9]\d*|false)$/;
 const PATROL_ENDING = /^(?:##\[error\])?Not healthy: /;
 
 /** Whether a job failed only because it collects the results of others, as one made for branch protection does. */
-export function isSummaryJob(failure: FailedJob, all: FailedJob[]): boolean {
+export function isSummaryJob(failure: FailedJob, stopped: Job[]): boolean {
   const { name, step = "", job, analysis, missingLog, notice } = failure;
   const startedAt = job?.startedAt;
-  const others = all.filter((other) => other !== failure);
+  const others = stopped.filter((other) => other !== job);
   const hasOwnError = analysis.failures.some(({ isTest, place }) => isTest || place) || analysis.infrastructure;
   if (others.length === 0 || missingLog || notice || hasOwnError || analysis.lineCount > SHORT_LOG_LINES) return false;
   if ([step, analysis.failedStep ?? ""].some((command) => ONLY_EXITS.test(command))) return true;
-  if (startedAt && !others.some((other) => (other.job?.endedAt ?? 0) <= startedAt)) return false;
+  if (startedAt && !others.some((other) => other.endedAt <= startedAt)) return false;
   const saysNothing = analysis.failures.every(({ isGuess }) => isGuess);
   return analysis.excerpt(4000).some(({ text }) => WORDS.test(text)) || (saysNothing && NAME.test(name));
 }

@@ -15,25 +15,25 @@ const KNOWN_CHARS = 50_000;
 const MAX_RULED_FINDINGS = 50;
 
 /** Each from the cheapest source that has an explanation. One investigation takes all that are shown and still lack one. */
-export async function explainCauses(context: RunContext, all: Described[], means: Means): Promise<Explained[]> {
+export async function explainCauses<One extends Described>(context: RunContext, all: One[], means: Means) {
   const cheap = await withoutModel(all.slice(0, MAX_RULED_FINDINGS), means.playbooks);
   const asked = all.slice(0, SHOWN_FINDINGS).filter((one) => !cheap.has(one) && isWorthAsking(one));
   const answers =
     asked.length > 0 ? assign(asked, await investigate(context, await briefFor(context, asked, means))) : [];
-  return all.map((described, index): Explained => {
+  return all.map((described, index): One & Explained => {
     const { finding, cause } = described;
     const known = cheap.get(described);
-    if (known) return { finding: anchored(known, finding) };
+    if (known) return { ...described, finding: anchored(known, finding) };
     const answer = answers[asked.indexOf(described)];
     if (answer) {
       const explained = explain(finding, answer);
-      return { ...explained, finding: anchored(explained.finding, finding) };
+      return { ...described, ...explained, finding: anchored(explained.finding, finding) };
     }
-    if (cause.jobs[0].missingLog) return { finding, lack: "there is no log to read" };
-    if ("absent" in context.models) return { finding, lack: context.models.absent };
+    if (cause.jobs[0].missingLog) return { ...described, lack: "there is no log to read" };
+    if ("absent" in context.models) return { ...described, lack: context.models.absent };
     const lack =
       index < SHOWN_FINDINGS ? "tests that passed on retry do not" : `only the first ${SHOWN_FINDINGS} findings`;
-    return { finding, lack: `${lack} go to the model` };
+    return { ...described, lack: `${lack} go to the model` };
   });
 }
 

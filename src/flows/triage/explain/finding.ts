@@ -7,7 +7,8 @@ import type { Run } from "../../../github/runs.ts";
 import { fingerprintOfText } from "../../../logs/fingerprint.ts";
 import { type Cause, testsOf } from "../cause.ts";
 import type { FailedJob, JobFailure } from "../failed-job.ts";
-import type { Judgement } from "../judge/by-rule.ts";
+import type { Judgement } from "../judge/judgement.ts";
+import { testFileOf } from "../judge/nature.ts";
 import { type Checkout, locate } from "./locate.ts";
 
 const MAX_LOCATIONS = 10;
@@ -62,7 +63,7 @@ export function describeCause(cause: Cause, setting: Setting = {}): Finding {
     count: failures.length,
     reproduce,
     place,
-    nextSteps: byVerdict && !first.advice ? [byVerdict] : [adviceFor(cause, place)],
+    nextSteps: [judgement.advice ?? (byVerdict && !first.advice ? byVerdict : adviceFor(cause, place))],
     evidence: [...said, ...quotesOf({ source: sourceOf(first), lines: first.lines })],
     facts: [
       ...(isRepeated ? [{ text: "The attempt before this one failed in the same way" }] : []),
@@ -102,7 +103,7 @@ function subjectOf(workflow: string | undefined, { name, step, notice }: FailedJ
 }
 
 function adviceOn({ verdict, isRepeated, isRepaired }: Judgement, { isOnBase, isQueued }: Setting): string | undefined {
-  if (isRepaired) return ADVICE.repaired;
+  if (isRepaired && !isOnBase) return ADVICE.repaired;
   if (verdict === "infrastructure" && isRepeated) return ADVICE.repeated;
   if (verdict === "new" || verdict === "unknown" || (verdict === "pre-existing" && isOnBase)) return undefined;
   return isQueued && verdict !== "pre-existing" ? ADVICE.queued : ADVICE[verdict];
@@ -121,8 +122,8 @@ function adviceFor({ reproduce, failures: [first], jobs: [{ step }] }: Cause, pl
 }
 
 /** A test can die far from its own file. */
-function testFile({ isTest, subject }: JobFailure, place: Finding["place"], checkout?: Checkout): Fact[] {
-  const path = isTest ? subject?.match(/^(\S+\.\w+)(?:::| [>›] )/)?.[1] : undefined;
+function testFile(failure: JobFailure, place: Finding["place"], checkout?: Checkout): Fact[] {
+  const path = testFileOf(failure);
   const file = path ? locate({ path, line: 1 }, checkout) : undefined;
   if (file?.isChanged === undefined || file.path === place?.path) return [];
   return [

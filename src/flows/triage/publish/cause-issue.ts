@@ -21,14 +21,24 @@ import { memoryOutbox } from "../../incidents/outbox.ts";
 import { isInMaintenance } from "../../incidents/policy.ts";
 import { advanceStatus, Incident } from "../../incidents/state/status.ts";
 import type { Revision } from "../../incidents/store.ts";
-import { type FailedJob, withoutMatrix } from "../failed-job.ts";
-import { mayHaveStoppedBefore } from "../judge/stopped-early.ts";
+import type { FailedJob, JobFailure } from "../failed-job.ts";
+import { wasSeenToPass } from "../judge/gone.ts";
 import { asCorrected, asFlaky, Remembered, renderRemembered, ShownRun, StoredFact } from "../stored/remembered.ts";
 
 const FLAKE_QUIET_DAYS = 7;
 const MAX_WATCHED = 50;
+const MAX_TESTS = 8;
 /** Divides the report, which only a newer failure replaces, from the status under it. */
 const STATUS_MARK = "\n\n<!-- status -->\n";
+
+const Watched = z.object({
+  workflowId: z.number(),
+  job: z.string(),
+  step: z.string().optional(),
+  order: z.number(),
+  passed: z.boolean(),
+});
+const Failing = z.object({ tool: z.string(), subject: z.string(), scope: z.string(), error: z.string() }).partial();
 
 const State = z.object({
   incident: Incident,
@@ -38,7 +48,9 @@ const State = z.object({
   cause: Remembered,
   isInfrastructure: z.boolean(),
   /** The jobs that must pass before it is over. */
-  watched: z.array(z.object({ workflowId: z.number(), job: z.string(), order: z.number(), passed: z.boolean() })),
+  watched: z.array(Watched),
+  /** What must be seen to pass where such a job fails for another cause: the first failures, and the commands of all. */
+  failing: z.object({ failures: z.array(Failing), scopes: z.array(z.string()) }).optional(),
   /** What showed it to be a flake. */
   flake: StoredFact.optional(),
   /** From the run in which it began. */
@@ -115,7 +127,9 @@ interface Failed {
   report: Report;
   finding: Finding;
   cause: Remembered;
-  /** A newer run has passed already. */
+  /** Those of every finding that belongs to this issue. */
+  failures: JobFailure[];
+  /** They have passed in a newer run already. */
   isOver: boolean;
   key: string;
   /** Given when the cause is beginning. */
@@ -139,15 +153,18 @@ export async function recordFailure({ incidents, written, muted }: Causes, faile
     const isNews = effect === "opened" || effect === "reopened";
     if (!isNews && incident.count === before?.incident.count && finding.explainedBy !== "model") return {};
 
+    const steps = new Map(failed.failures.flatMap(({ jobs }) => jobs.map(({ name, step }) => [name, step])));
+    const jobs = steps.size > 0 ? [...steps.keys()] : [""];
     const watched = isOver
       ? []
-      : (finding.jobs ?? [""]).map((job) => ({ workflowId: run.workflowId, job, order, passed: false }));
+      : jobs.map((job) => ({ workflowId: run.workflowId, job, step: steps.get(job), order, passed: false }));
     const others = before?.watched.filter(
       (old) =>
         !old.passed &&
         !watched.some((job) => job.workflowId === old.workflowId && job.job === old.job && job.order >= old.order),
     );
-    const counted = { incident, watched: [...watched, ...(others ?? [])].slice(0, MAX_WATCHED) };
+    const failing = failingOf(failed.failures, before?.incident.status === "open" ? before.failing : undefined);
+    const counted = { incident, failing, watched: [...watched, ...(others ?? [])].slice(0, MAX_WATCHED) };
     const notice = isNews && !current?.isDismissed ? noticeOf(effect, key, report) : undefined;
     if (current && (isOver || order < current.state.incident.order)) {
       const state =
@@ -180,6 +197,14 @@ export async function recordFailure({ incidents, written, muted }: Causes, faile
   return written.get(key);
 }
 
+/** A test that did not run this time is still to be seen to pass. */
+function failingOf(now: JobFailure[], before: State["failing"]): State["failing"] {
+  const all = [...now, ...(before?.failures ?? [])].map(({ tool, subject, scope, error }) => ({ tool, subject, scope, error }));
+  const failures = [...new Map(all.map((one) => [`${one.scope} ${one.subject}`, one])).values()];
+  const unlisted = failures.slice(MAX_TESTS).map(({ scope }) => scope ?? "");
+  return { failures: failures.slice(0, MAX_TESTS), scopes: [...new Set([...unlisted, ...(before?.scopes ?? [])])].slice(0, MAX_WATCHED) };
+}
+
 /** The issues that a run of this workflow could bring nearer to closing, or whose recovery a window has held back. */
 export function waitingOn(issues: CauseIssue[], run: Run): CauseIssue[] {
   return issues.filter(
@@ -208,20 +233,16 @@ export async function recordPasses(
     if (!current) return {};
     const before = current.state;
     const watched = before.watched.map((job) =>
-      job.workflowId === run.workflowId &&
-      job.order < orderOf(run) &&
-      (hasPassed(job.job, run, jobs) ||
-        hasRunPast(
-          before.cause,
-          failed.find(({ name }) => name === job.job),
-        ))
+      job.workflowId === run.workflowId && job.order < orderOf(run) && hasPassed(before, job, { run, jobs, failed })
         ? { ...job, passed: true }
         : job,
     );
     const isNews = watched.some((job, index) => job.passed !== before.watched[index]?.passed);
     const isAllPassed = watched.every(({ passed }) => passed);
     // A commit that fails for days and then passes was mended from outside.
-    const isChance = run.id === before.run.runId || (before.incident.count === 1 && run.event !== "schedule");
+    const isChance =
+      before.cause.jobs.length > 0 &&
+      (run.id === before.run.runId || (before.incident.count === 1 && run.event !== "schedule"));
     const isTwin = isNews && isAllPassed && isChance && run.sha === before.run.sha && !before.isInfrastructure;
     const links = [
       { text: "failed", url: `${before.run.runUrl}/attempts/${before.run.attempt}` },
@@ -256,21 +277,21 @@ function noticeOf(event: Notice["event"], incident: string, report: Report): Not
   return { id: randomUUID(), event, playbook: "", incident, severity: "warning", report };
 }
 
-/** A job that a green run no longer has, having been renamed or removed, cannot fail again either. */
-function hasPassed(name: string, run: Run, jobs: Job[]): boolean {
-  const job = jobs.find((found) => found.name === name) ?? jobs.find((found) => found.name === withoutMatrix(name));
-  return job ? job.conclusion === "success" : run.conclusion === "success";
-}
-
-/** Whether a job that failed for other causes got far enough to show this one, were it still there. */
-function hasRunPast({ step, tool, category, shown }: Remembered, failed: FailedJob | undefined): boolean {
-  if (!failed || failed.notice?.isTimeout || step === undefined) return false;
-  if (failed.job?.steps?.some(({ name, conclusion }) => name === step && conclusion === "success")) return true;
-  const failures = [...failed.analysis.failures, ...failed.tests].filter(({ passedOnRetry }) => !passedOnRetry);
-  const isStoppedEarly = failures.some((other) => other.category !== category && other.category !== "test");
-  const hasRun = failures.some((other) => other.tool === tool && (other.isTest || other.category === category));
-  const isSameRun = failed.step === step && tool !== undefined && hasRun;
-  return isSameRun && !isStoppedEarly && !mayHaveStoppedBefore(shown?.place?.path, failed);
+function hasPassed(state: State, { job, step }: z.infer<typeof Watched>, { run, jobs, failed }: Omit<Passed, "key">) {
+  // A workflow that could not start has no job to watch.
+  if (job === "") return run.conclusion === "success" || jobs.length > 0;
+  const { cause } = state;
+  // An issue of d15a2a9 has only its first few failures.
+  const isListedWhole = (cause.shown?.count ?? 1) <= (cause.failures?.length ?? 0);
+  const listed = isListedWhole ? cause.failures?.map((failure) => ({ ...failure, tool: cause.tool })) : [];
+  return wasSeenToPass(
+    { job, step: step ?? cause.step, ...(state.failing ?? { failures: listed ?? [] }) },
+    {
+      jobs,
+      runsIn: ({ id }) => failed.find((one) => one.job?.id === id)?.analysis.runs ?? [],
+      hasWholeMatrix: run.conclusion === "success" && run.event === (state.run.event ?? run.event),
+    },
+  );
 }
 
 /** Shows a maintainer's words in place of our explanation. */

@@ -2,18 +2,17 @@ import * as z from "zod";
 import { clip, codeSpan, inertMarkdown, markdownLink } from "../../../core/report/inert.ts";
 import { paragraphs } from "../../../core/report/markdown.ts";
 import { count } from "../../../core/report/phrases.ts";
-import type { Fact } from "../../../core/report/report.ts";
 import type { GitHub } from "../../../github/client.ts";
 import { listOwnIssues, type OwnIssue, upsertIssue } from "../../../github/issues.ts";
 import { durationOf } from "../../../github/jobs.ts";
 import type { PostKind } from "../../../github/marker.ts";
 import { orderOf, type Run } from "../../../github/runs.ts";
 import type { JobFailure } from "../failed-job.ts";
-import { signatureOf } from "../judge/signature.ts";
+import type { KnownFlake } from "../judge/history.ts";
+import { FLAKE_PROOF_MS } from "../judge/relatives.ts";
+import { isSameKind, storedOf, suiteOf } from "../judge/sameness.ts";
 
 const DAY_MS = 86_400_000;
-/** A flake that has not been shown to be one for this long excuses nothing. */
-const PROOF_DAYS = 30;
 const KEPT_DAYS = 90;
 /** A rate is taken over this many of a workflow's runs. */
 const RATE_RUNS = 100;
@@ -21,15 +20,16 @@ const RATE_RUNS = 100;
 const MAX_STATE_BYTES = 28_000;
 /** More tests than this failing at once, and passing later, is an outage and not their fault. */
 const MAX_TESTS_AT_ONCE = 20;
-const MAX_SIGNATURES = 5;
 
 const Entry = z.object({
-  /** The failure's identity. */
+  /** The identity of its latest failure. */
   fingerprint: z.string(),
-  /** Those with which it was seen to pass too, the latest first. Only these are excused. */
-  signatures: z.array(z.string()).default([]),
   test: z.string(),
+  package: z.string().optional(),
   error: z.string(),
+  assertion: z.string().optional(),
+  /** One leg of the job. Absent in entries of d15a2a9, which stand for any job. */
+  job: z.string().optional(),
   workflow: z.string(),
   count: z.number(),
   minutesLost: z.number(),
@@ -49,7 +49,7 @@ export type Ledger = OwnIssue<State>;
 export const LEDGER: PostKind<State> = { name: "flaky-tests", state: State };
 
 /** `rate` is in percent. */
-export type FlakyTest = Omit<Entry, "seen" | "signatures"> & { rate: number };
+export type FlakyTest = Omit<Entry, "seen" | "package" | "assertion" | "job"> & { rate: number };
 
 /** The worst first. */
 export async function listFlakyTests(github: GitHub): Promise<FlakyTest[]> {
@@ -57,18 +57,38 @@ export async function listFlakyTests(github: GitHub): Promise<FlakyTest[]> {
   return ledger ? testsIn(ledger.state) : [];
 }
 
-/** What shows each failure to be flaky, by its signature. */
-export function proofsIn({ state, post }: Ledger): [string, Fact][] {
+/** Those that were seen to flake lately enough to excuse a failure. */
+export function flakesIn({ state, post }: Ledger): (KnownFlake & { workflow: string })[] {
   return state.tests
-    .filter(({ lastSeenAt }) => Date.now() - lastSeenAt < PROOF_DAYS * DAY_MS)
-    .flatMap(({ signatures, url }) => {
+    .filter(({ lastSeenAt }) => Date.now() - lastSeenAt < FLAKE_PROOF_MS)
+    .map((entry) => {
       const links = [
-        { text: "last time", url },
+        { text: "last time", url: entry.url },
         { text: `issue ${post.number}`, url: post.url },
       ];
       const proof = { text: "It has failed this way before, and passed on the same commit", links };
-      return signatures.map((signature): [string, Fact] => [signature, proof]);
+      return { ...entry, subject: entry.test, proof, attempts: entry.seen.map(([order]) => order) };
     });
+}
+
+function isEntryOf(entry: Entry, failure: JobFailure, run: Run): boolean {
+  const isSameJob = entry.workflow === run.name && suiteOf(entry.job ?? failure.jobs[0].name) === suiteOf(failure.jobs[0].name);
+  return isSameJob && isSameKind({ ...entry, subject: entry.test }, storedOf(failure));
+}
+
+/** d15a2a9 kept an entry for each value that a test compared. */
+function joined([first, ...others]: Entry[]): Entry | undefined {
+  if (!first) return undefined;
+  return others.reduce(
+    (sum, one) => ({
+      ...sum,
+      count: sum.count + one.count,
+      minutesLost: sum.minutesLost + one.minutesLost,
+      firstSeenAt: Math.min(sum.firstSeenAt, one.firstSeenAt),
+      seen: [...sum.seen, ...one.seen],
+    }),
+    first,
+  );
 }
 
 export interface Sighting {
@@ -79,19 +99,20 @@ export interface Sighting {
 
 /** Enters the flaky tests of one attempt. An attempt counts once, however often it is reported. */
 export async function recordFlakes(github: GitHub, run: Run, all: Sighting[], known?: Ledger[]) {
-  const listed = new Set(known?.flatMap(({ state }) => state.tests.map(({ fingerprint }) => fingerprint)));
+  const isListed = (failure: JobFailure) => known?.some(({ state }) => state.tests.some((entry) => isEntryOf(entry, failure, run)));
   const sightings = all.filter(
-    ({ failure, isProven }) => failure.isTest && failure.subject && (isProven || !listed.has(failure.identity)),
+    ({ failure, isProven }) => failure.isTest && failure.subject && (isProven || !isListed(failure)),
   );
   const failed = sightings.filter(({ failure }) => !failure.passedOnRetry);
   if (sightings.length === 0 || failed.length > MAX_TESTS_AT_ONCE) return undefined;
   const issue = await upsertIssue(github, { kind: LEDGER, key: "ledger", known }, (current) => {
-    const entries = new Map(current?.state.tests.map((entry) => [entry.fingerprint, entry]));
+    let entries = current?.state.tests ?? [];
     for (const sighting of sightings) {
-      const { identity } = sighting.failure;
-      entries.set(identity, withSighting(entries.get(identity), sighting, { run, sharedBy: failed.length }));
+      const own = entries.filter((entry) => isEntryOf(entry, sighting.failure, run));
+      const entry = withSighting(joined(own), sighting, { run, sharedBy: failed.length });
+      entries = [...entries.filter((other) => !own.includes(other)), entry];
     }
-    const tests = [...entries.values()]
+    const tests = entries
       .filter(({ lastSeenAt }) => Date.now() - lastSeenAt < KEPT_DAYS * DAY_MS)
       .sort((a, b) => b.lastSeenAt - a.lastSeenAt);
     while (Buffer.byteLength(JSON.stringify(tests)) > MAX_STATE_BYTES) tests.pop();
@@ -108,16 +129,17 @@ function withSighting(
   { run, sharedBy }: { run: Run; sharedBy: number },
 ): Entry {
   const now = Date.now();
-  const signatures = [...new Set([signatureOf(failure), ...(entry?.signatures ?? [])])].slice(0, MAX_SIGNATURES);
   if (entry?.seen.some(([order]) => order === orderOf(run))) return entry;
+  const { subject = "", ...stored } = storedOf(failure);
   const lengths = failure.jobs.map(({ job }) => (job ? durationOf(job) : 0));
   const lostMs = failure.passedOnRetry ? 0 : lengths.reduce((a, b) => a + b, 0) / sharedBy;
   const recent = entry?.seen.filter(([, number]) => number > run.number - RATE_RUNS) ?? [];
   return {
     fingerprint: failure.identity,
-    signatures,
-    test: clip(failure.subject ?? "", 150),
-    error: clip(failure.error, 120),
+    ...stored,
+    job: failure.jobs[0].name,
+    test: clip(subject, 300),
+    error: clip(failure.error, 200),
     workflow: run.name,
     count: (entry?.count ?? 0) + 1,
     minutesLost: (entry?.minutesLost ?? 0) + Math.round(lostMs / 6000) / 10,
@@ -129,7 +151,10 @@ function withSighting(
 }
 
 function testsIn({ tests, runs }: State): FlakyTest[] {
-  const rated = tests.map(({ seen, signatures: _, ...test }) => {
+  const rated = tests.map((entry) => {
+    const { seen, package: _, assertion: __, job, ...test } = entry;
+    const hasNamesake = tests.some((other) => other.test === entry.test && (other.job !== job || other.package !== entry.package));
+    if (hasNamesake) test.test += ` in ${[job, entry.package].filter(Boolean).join(", ") || "any job"}`;
     const newest = Math.max(1, runs[test.workflow] ?? 1);
     const hit = new Set(seen.map(([, number]) => number).filter((number) => number > newest - RATE_RUNS));
     return { ...test, rate: Math.round((100 * hit.size) / Math.min(RATE_RUNS, newest)) };
@@ -140,8 +165,8 @@ function testsIn({ tests, runs }: State): FlakyTest[] {
 function render(state: State): string {
   const day = (time: number) => new Date(time).toISOString().slice(0, 10);
   const rows = testsIn(state).map((test) => [
-    codeSpan(test.test),
-    inertMarkdown(test.error),
+    codeSpan(clip(test.test, 200)),
+    inertMarkdown(clip(test.error, 120)),
     inertMarkdown(clip(test.workflow, 40)),
     test.count,
     `${test.rate}%`,

@@ -5,10 +5,19 @@ import { orWarn, type RunContext, redactDeep } from "../../../core/run/context.t
 import { annotateCommit } from "../../../github/check-runs.ts";
 import { GitHubError } from "../../../github/failures.ts";
 import type { Pull } from "../../../github/pulls.ts";
-import type { Case, Diagnosed } from "../diagnose.ts";
+import { isOwnCode } from "../../../github/runs.ts";
+import { offerProposal } from "../../approval/plan-post.ts";
+import type { Case } from "../case.ts";
+import type { Diagnosed, Diagnosis } from "../explain/diagnose.ts";
 import { locate } from "../explain/locate.ts";
+import type { History } from "../judge/history.ts";
+import { descendantsOf } from "../judge/relatives.ts";
+import { rerunIfStanding } from "../rerun.ts";
 import { remember, showRun } from "../stored/remembered.ts";
 import { issueKeyOf, openCauses, recordFailure } from "./cause-issue.ts";
+import { closeWhatPassed } from "./close-issues.ts";
+import { recordFlakes } from "./flaky-list.ts";
+import { noteFlakes } from "./green-flakes.ts";
 import { commentFailure } from "./pull-comment.ts";
 
 /** Causes past those that may open an issue still count on one that they have. */
@@ -20,22 +29,42 @@ interface Posted {
   url: string;
 }
 
-/** Comments on the pull request, or keeps an issue for each cause on a branch. Gives the first post. */
-export async function publish(context: RunContext, report: Report, diagnosed: Diagnosed, given: Case) {
-  const { place } = given;
-  if (place.kind === "pull") return toPull(context, report, diagnosed, { ...given, pull: place.pull });
-  return place.kind === "branch" ? toIssues(context, report, diagnosed, given) : undefined;
+interface Answer extends Diagnosed {
+  report: Report;
+  history: History;
 }
 
-async function toPull(
-  context: RunContext,
-  report: Report,
-  { diagnoses, checkout, changes }: Diagnosed,
-  given: Case & { pull: Pull },
-) {
-  const { github, run, pull } = given;
-  const kept = report.findings.slice(0, 2 * SHOWN_FINDINGS);
-  const causes = kept.map((finding, at) => redactDeep(context.redact, remember(finding, diagnoses[at]?.cause)));
+/** Comments on the pull request, or keeps an issue for each cause on a branch. Gives the first post's address. */
+export async function publish(context: RunContext, of: Case, answer: Answer): Promise<string | undefined> {
+  const { github, run, place } = of;
+  if (place.kind === "elsewhere") return undefined;
+  const posted = place.pull ? await toPull(context, of, place.pull, answer) : await toIssues(context, of, answer);
+  // A fork's logs can say anything, and the list excuses other people's failures.
+  if (isOwnCode(github, run)) await orWarn(context, "The list of flaky tests", toFlakyList(context, of, answer));
+  if (!posted) return undefined;
+  await offerProposal(github, posted.thread, answer.report.proposals);
+  // A failure with advice of its own is one that a rerun would not mend.
+  if (!answer.diagnoses.some(({ cause }) => cause?.judgement.advice))
+    await orWarn(context, "The standing rerun", rerunIfStanding(context, posted.thread, answer.report.findings, of));
+  return posted.url;
+}
+
+async function toFlakyList(context: RunContext, of: Case, { diagnoses }: Answer): Promise<void> {
+  const sightings = diagnoses.flatMap(({ cause }) =>
+    cause?.judgement.verdict === "flaky"
+      ? cause.failures.map((failure) => ({ failure, isProven: Boolean(cause.judgement.isProven) }))
+      : [],
+  );
+  await recordFlakes(of.github, of.run, sightings, of.memory.ledgers);
+  // A rerun can clear one test while another still fails.
+  if (of.run.attempt > 1) await noteFlakes(context, of);
+}
+
+async function toPull(context: RunContext, { github, run }: Case, pull: Pull, answer: Answer) {
+  const { report, diagnoses, checkout } = answer;
+  const changes = diagnoses[0]?.changes;
+  const kept = diagnoses.slice(0, 2 * SHOWN_FINDINGS);
+  const causes = kept.map(({ finding, cause }) => remember(redactDeep(context.redact, finding), cause)).map((one) => redactDeep(context.redact, one));
   const changed = changes?.facts.map(({ text }) => context.redact(text));
   const { post, isChanged } = await commentFailure(github, { pull, run, report, causes, changed });
   if (!post) return undefined;
@@ -72,40 +101,35 @@ async function toPull(
   return { thread: pull.number, url: post.url };
 }
 
-async function toIssues(
-  context: RunContext,
-  report: Report,
-  { diagnoses, changes }: Diagnosed,
-  given: Case,
-): Promise<Posted | undefined> {
-  const { github, repository, run, playbooks, history, memory } = given;
-  const isOver = (await orWarn(context, "History", history.hasPassedSince())) ?? false;
-  const byKey = new Map<string, number>();
-  for (const [at, { finding, cause, issueKey }] of diagnoses.entries()) {
-    const key = issueKey ?? issueKeyOf(finding.fingerprint ?? "", history.base, repository);
-    if (!byKey.has(key) && !cause?.failures[0].passedOnRetry) byKey.set(key, at);
+async function toIssues(context: RunContext, of: Case, { report, diagnoses, history }: Answer) {
+  const { github, repository, run, playbooks, memory, jobs, failed } = of;
+  const byKey = new Map<string, [Diagnosis, ...Diagnosis[]]>();
+  for (const one of diagnoses.filter(({ cause }) => !cause?.failures[0].passedOnRetry)) {
+    const key = one.issueKey ?? issueKeyOf(one.finding.fingerprint ?? "", history.base, repository);
+    if (!byKey.get(key)?.push(one)) byKey.set(key, [one]);
   }
-  const isTracked = (at: number) => diagnoses[at]?.issueKey !== undefined;
-  const chosen = [...byKey].filter(([, at], rank) => rank < SHOWN_FINDINGS || isTracked(at)).slice(0, MAX_UPDATED);
-  const left = [...byKey.values()].filter((at, rank) => rank >= SHOWN_FINDINGS && !isTracked(at)).length;
-  if (left > 0) context.warnings.add(`${count(left, "more cause")} got no issue.`);
+  const due = [...byKey].filter(([, [{ issueKey }]], rank) => rank < SHOWN_FINDINGS || issueKey);
+  if (due.length < byKey.size) context.warnings.add(`${count(byKey.size - due.length, "more cause")} got no issue.`);
 
   const store = openCauses(context, { github, playbooks, known: memory.issues });
   if (store.muted) context.warnings.add("Nobody was told: a maintenance window is open.");
-  const owners = ownerFinder(context, given);
+  const owners = ownerFinder(context, of, history.base);
+  const isGreenSince = descendantsOf(history).some(({ conclusion }) => conclusion === "success");
   const posts: Posted[] = [];
-  for (const [key, at] of chosen) {
-    const finding = report.findings[at] as Finding;
+  for (const [key, same] of due.slice(0, MAX_UPDATED)) {
+    const [{ cause, changes }] = same;
+    const finding = redactDeep(context.redact, same[0].finding);
     const known = memory.issues?.find((issue) => issue.key === key);
+    const isOver = same.every((one) => (one.cause ? one.cause.judgement.isRepaired : isGreenSince));
     const isOpening = known?.state.incident.status !== "open" && !isOver;
-    const { suspects, since } = changes?.concerns(finding.verdict ?? "unknown") ? changes : {};
-    const origin = isOpening ? { suspects, since, owners: await owners.of(finding) } : undefined;
+    const origin = isOpening ? { suspects: changes?.suspects, since: changes?.since, owners: await owners.of(finding) } : undefined;
     const issue = await recordFailure(store, {
       key,
       run: showRun(run),
       report: { ...report, findings: [finding], warnings: [...context.warnings].map(context.redact) },
       finding,
-      cause: redactDeep(context.redact, remember(finding, diagnoses[at]?.cause)),
+      cause: redactDeep(context.redact, remember(finding, cause)),
+      failures: same.flatMap((one) => one.cause?.failures ?? []),
       origin: origin && redactDeep(context.redact, origin),
       isOver,
     }).catch((error) => {
@@ -117,18 +141,21 @@ async function toIssues(
     if (!known && origin) await owners.assign(issue.number, origin.owners);
   }
   await store.close();
+  const fingerprints = new Set([...byKey.values()].map(([{ finding }]) => finding.fingerprint));
+  const others = memory.issues?.filter(({ key, state }) => !byKey.has(key) && !fingerprints.has(state.cause.fingerprint));
+  await closeWhatPassed(context, others ?? [], { github, run, jobs, failed, loadPlaybooks: async () => playbooks });
   return posts[0];
 }
 
 /** CODEOWNERS is read once, and only for a failure that points at a file. */
-function ownerFinder(context: RunContext, { github, history, playbooks }: Case) {
+function ownerFinder(context: RunContext, { github, playbooks }: Case, branch: string) {
   const load = () => import("../../../github/code-owners.ts");
   let text: Promise<string | undefined> | undefined;
   return {
     async of({ place }: Finding): Promise<string[]> {
       if (!place) return [];
       const { getCodeOwners, ownersOf } = await load();
-      text ??= orWarn(context, "CODEOWNERS", getCodeOwners(github, history.base));
+      text ??= orWarn(context, "CODEOWNERS", getCodeOwners(github, branch));
       return ownersOf(place.path, (await text) ?? "").slice(0, 10);
     },
     async assign(issue: number, owners: string[]): Promise<void> {

@@ -17,7 +17,9 @@ import type { Post } from "../../../github/posts.ts";
 import { getPull, type Pull } from "../../../github/pulls.ts";
 import { hasFailed, linkToAttempt, linkToRun, listRuns, orderOf, type Run } from "../../../github/runs.ts";
 import { withoutMatrix } from "../failed-job.ts";
+import { checksThePull } from "../judge/nature.ts";
 import { fitted, isOf, merged, PullState, type Section } from "../stored/pull-state.ts";
+import { isSameCause } from "../stored/recognise.ts";
 import { asFlaky, type Remembered, showRun } from "../stored/remembered.ts";
 import { renderPullComment } from "./pull-text.ts";
 
@@ -28,7 +30,7 @@ const MAX_WRITES = 4;
 const SETTLE_MS = 2000;
 const MAX_UNBLOCKED = 10;
 
-/** Our comment on a pull request. Several, as release 0.1 left them, read as one. */
+/** Our comment on a pull request. Several, as 0d5064e left them, read as one. */
 export async function readPullComment(github: GitHub, thread: number) {
   const own = await listOwnComments(github, { thread, kind: KIND });
   return { state: merged(own.map(({ state }) => state)), posts: own.map(({ post }) => post) };
@@ -152,14 +154,21 @@ function afterPass(section: Section, run: Run, jobs: Job[]): Section {
   // A new run of one head may have met a repaired base, or a title that someone has corrected.
   const isOfOwnTests = causes.every(({ failedTests, shown }) => failedTests.length > 0 && shown?.verdict !== "unknown");
   const isChance = section.run.runId === run.id || (isSameCommit && isOfOwnTests && !tally["pre-existing"]);
-  if (!isChance || causes.every(({ shown }) => shown?.verdict === "infrastructure")) return green;
+  // A run that was held for approval had no jobs, and a check of the pull request reads it afresh on a rerun.
+  const hasOtherReason = ({ jobs: [job], failures, failedTests, shown }: Remembered) =>
+    job === undefined ||
+    checksThePull(
+      { error: failures?.[0]?.error ?? "", isTest: failedTests.length > 0, hasPlace: shown?.place !== undefined },
+      `${run.name} ${job}`,
+    );
+  if (!isChance || causes.some(hasOtherReason) || causes.every(({ shown }) => shown?.verdict === "infrastructure")) return green;
   const basis = { text: `It has both failed and passed on ${shortSha(run.sha)}`, links: [link] };
   const flaky = Object.values(tally).reduce((a, b) => a + b, 0);
   return { ...green, tally: { flaky }, causes: causes.map((cause) => asFlaky(cause, section.run, basis)) };
 }
 
 interface Repair {
-  fingerprint: string;
+  cause: Remembered;
   branch: string;
   issue: { number: number; url: string };
   openedAt: number;
@@ -168,13 +177,12 @@ interface Repair {
 /** Tells the open pull requests that inherited these failures that their base has been repaired. */
 export async function commentRepairs(github: GitHub, repairs: Repair[]): Promise<void> {
   const repairsOf = ({ status, base, causes, repaired = {} }: Section) =>
-    repairs.filter(
-      ({ fingerprint, branch }) =>
-        status === "failing" &&
-        base === branch &&
-        !repaired[fingerprint] &&
-        causes.some((cause) => cause.fingerprint === fingerprint && cause.shown?.verdict === "pre-existing"),
-    );
+    causes
+      .filter(({ fingerprint, shown }) => status === "failing" && shown?.verdict === "pre-existing" && !repaired[fingerprint])
+      .flatMap((inherited) => {
+        const repair = repairs.find(({ cause, branch }) => branch === base && isSameCause(inherited, cause));
+        return repair ? { fingerprint: inherited.fingerprint, issue: repair.issue } : [];
+      });
   const isBlocked = (state?: PullState) => state?.sections.some((section) => repairsOf(section).length > 0);
   // A pull request may have been reported before the branch's own run was.
   const since = new Date(Math.min(...repairs.map(({ openedAt }) => openedAt)) - 86_400_000);

@@ -3,25 +3,26 @@ import { orWarn, type RunContext } from "../../../core/run/context.ts";
 import type { GitHub } from "../../../github/client.ts";
 import { listOurIssues } from "../../../github/issues.ts";
 import { ownPosts } from "../../../github/posts.ts";
-import { type Cause, testsOf } from "../cause.ts";
+import type { Cause } from "../cause.ts";
 import type { Place } from "../collect/destination.ts";
 import { isComputedStep } from "../explain/finding.ts";
-import type { Known } from "../judge/verdict.ts";
+import type { KnownFlake } from "../judge/history.ts";
 import { CAUSE_ISSUE, type CauseIssue } from "../publish/cause-issue.ts";
-import { CORRECTIONS } from "../publish/corrections.ts";
-import { LEDGER, type Ledger, proofsIn } from "../publish/flaky-list.ts";
+import { CORRECTIONS, type Corrected } from "../publish/corrections.ts";
+import { flakesIn, LEDGER, type Ledger } from "../publish/flaky-list.ts";
 import { readPullComment } from "../publish/pull-comment.ts";
+import { isHeadlineOf, isTraceOf } from "./recognise.ts";
 import { isVersion1, type Remembered, wordingOf } from "./remembered.ts";
 
 /** What we have posted before. */
-export interface Memory extends Known {
+export interface Memory {
   /** Undefined when they could not be listed. */
   issues?: CauseIssue[];
   /** Those that the pull request's comment explains. */
   causes: Remembered[];
   ledgers?: Ledger[];
-  /** By a cause's fingerprint. */
-  corrections?: Map<string, NonNullable<Finding["correction"]>>;
+  flakes?: (KnownFlake & { workflow: string })[];
+  corrections?: Corrected[];
 }
 
 export async function loadMemory(context: RunContext, github: GitHub, { pull }: Place): Promise<Memory> {
@@ -30,40 +31,25 @@ export async function loadMemory(context: RunContext, github: GitHub, { pull }: 
     pull && orWarn(context, "Earlier reports on the pull request", readPullComment(github, pull.number)),
   ]);
   const sections = comment?.state?.sections ?? [];
-  const failing = sections
-    .filter(({ status }) => status === "failing")
-    .flatMap(({ causes, run }) => causes.flatMap(signaturesOf).map((signature) => [signature, run.runId] as const));
-  return { ...kept, causes: sections.flatMap(({ causes }) => causes), failing: new Map(failing) };
+  return { ...kept, causes: sections.flatMap(({ causes }) => causes) };
 }
 
 async function readIssues(github: GitHub): Promise<Omit<Memory, "causes">> {
   const all = await listOurIssues(github);
   const issues = await ownPosts(github, CAUSE_ISSUE, all);
   const ledgers = await ownPosts(github, LEDGER, all);
-  const entries = (await ownPosts(github, CORRECTIONS, all)).flatMap(({ state }) => state.entries);
-  const ofIssues = issues.flatMap(({ state: { flake, incident, cause } }) =>
-    // What a step said last does not tell one failure from another.
-    flake && incident.status === "open" && cause.tool
-      ? signaturesOf(cause).map((signature) => [signature, flake] as const)
+  const corrections = (await ownPosts(github, CORRECTIONS, all)).flatMap(({ state }) => state.entries);
+  const ofIssues = issues.flatMap(({ state: { flake, incident, cause, run } }) =>
+    flake && incident.status === "open"
+      ? (cause.failures ?? []).map((failure) => ({ ...failure, workflow: run.workflow, proof: flake, attempts: [] }))
       : [],
   );
-  return {
-    issues,
-    ledgers,
-    flakes: new Map([...ofIssues, ...ledgers.flatMap(proofsIn)]),
-    corrections: new Map(entries.map(({ fingerprint, correction }) => [fingerprint, correction])),
-  };
+  return { issues, ledgers, flakes: [...ledgers.flatMap(flakesIn), ...ofIssues], corrections };
 }
 
-function signaturesOf({ failures = [] }: Remembered): string[] {
-  return failures.flatMap(({ signature }) => signature ?? []);
-}
-
-export function hasVersion1Posts({ issues = [], causes, corrections }: Memory): boolean {
-  const causesOfIssues = issues.map(({ state }) => state.cause);
-  return [...[...causesOfIssues, ...causes].map(({ fingerprint }) => fingerprint), ...(corrections?.keys() ?? [])].some(
-    isVersion1,
-  );
+export function hasVersion1Posts({ issues = [], causes, corrections = [] }: Memory): boolean {
+  const all = [...issues.map(({ state }) => state.cause), ...causes, ...corrections];
+  return all.some(({ fingerprint }) => isVersion1(fingerprint));
 }
 
 interface Recollection {
@@ -75,19 +61,32 @@ interface Recollection {
   correction?: Finding["correction"];
 }
 
-/** What we know of a cause on `branch`. `formerly` holds the fingerprints that release 0.1 may have given it. */
-export function recall(memory: Memory, cause: Cause, branch: string, formerly: string[] = []): Recollection {
+interface Among {
+  branch: string;
+  /** The fingerprints of all the run's causes. A post that has one of them is about that cause and no other. */
+  current: Set<string>;
+  /** The fingerprints that 0d5064e may have given this cause. */
+  formerly?: string[];
+}
+
+/** What our posts know of a cause: by its fingerprint, or else by the text that they kept of it. */
+export function recall(memory: Memory, cause: Cause, { branch, current, formerly = [] }: Among): Recollection {
   const names = [cause.fingerprint, ...formerly];
+  const isNamed = ({ fingerprint }: { fingerprint: string }) => names.includes(fingerprint);
+  const isRenamed = (old: Remembered) => !current.has(old.fingerprint) && isTraceOf(old, cause);
   const issues = memory.issues?.filter(({ state }) => state.run.branch === branch) ?? [];
-  const issue =
-    names.map((name) => issues.find(({ state }) => state.cause.fingerprint === name)).find(Boolean) ??
-    issues.find(({ state }) => state.incident.status === "open" && differsInNumbers(state.cause, cause));
+  const alike = issues.filter(({ state }) => isNamed(state.cause) || isRenamed(state.cause));
+  const rank = ({ state }: CauseIssue) => 2 * Number(state.incident.status === "open") + Number(isNamed(state.cause));
+  const [issue] = alike.sort((a, b) => rank(b) - rank(a));
   const open = issue?.state.incident.status === "open" ? issue : undefined;
-  const correction = names.map((name) => memory.corrections?.get(name)).find(Boolean) ?? issue?.state.cause.correction;
+  const isCorrected = ({ fingerprint, trace, headline }: Corrected) =>
+    !current.has(fingerprint) && (trace ? isTraceOf(trace, cause) : isHeadlineOf(headline, cause));
+  const corrected = memory.corrections?.find(isNamed) ?? memory.corrections?.find(isCorrected);
+  const correction = corrected?.correction ?? issue?.state.cause.correction;
   const same = [...(open ? [open.state.cause] : []), ...memory.causes].find(
     (old) =>
       old.isExplained &&
-      names.includes(old.fingerprint) &&
+      (isNamed(old) || (isRenamed(old) && old.failures?.[0]?.error === cause.failures[0].error)) &&
       isSameError(old, cause) &&
       old.correction?.text === correction?.text,
   );
@@ -112,12 +111,4 @@ function isSameError(old: Remembered, cause: Cause): boolean {
   const [{ error }] = cause.failures;
   if (isVersion1(old.fingerprint)) return error !== "" && old.evidence.includes(error.slice(0, 80));
   return old.wording === wordingOf(cause);
-}
-
-/** An assertion on a measured or random value would otherwise get a new issue for each run. */
-function differsInNumbers(old: Remembered, cause: Cause): boolean {
-  const [test, ...others] = testsOf(cause);
-  return (
-    test !== undefined && others.length === 0 && old.failedTests.join() === test && old.wording === wordingOf(cause)
-  );
 }

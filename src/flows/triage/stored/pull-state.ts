@@ -36,7 +36,7 @@ export type Section = z.infer<typeof Section>;
 const Current = z.object({ version: z.literal(2), head: z.string(), sections: z.array(Section) });
 export type PullState = z.infer<typeof Current>;
 
-/** Release 0.1 kept a comment for each workflow and playbook. */
+/** 0d5064e kept a comment for each workflow and playbook. */
 export const PullState: z.ZodType<PullState> = z.union([
   Current,
   Result.transform((result): PullState => {

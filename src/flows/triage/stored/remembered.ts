@@ -8,7 +8,7 @@ import type { Run } from "../../../github/runs.ts";
 import { fingerprintOfText } from "../../../logs/fingerprint.ts";
 import type { Cause } from "../cause.ts";
 import { ADVICE, isComputedStep } from "../explain/finding.ts";
-import { signatureOf } from "../judge/signature.ts";
+import { storedOf } from "../judge/sameness.ts";
 
 /** The run that a post shows. */
 export const ShownRun = z.object({
@@ -21,7 +21,7 @@ export const ShownRun = z.object({
   branch: z.string(),
   pull: z.number().optional(),
   fork: z.boolean(),
-  /** Absent in posts of release 0.1. */
+  /** Absent in posts of 0d5064e. */
   event: z.string().optional(),
 });
 export type ShownRun = z.infer<typeof ShownRun>;
@@ -63,7 +63,8 @@ const Member = z.object({
   error: z.string(),
   path: z.string().optional(),
   fingerprint: z.string(),
-  signature: z.string().optional(),
+  package: z.string().optional(),
+  assertion: z.string().optional(),
 });
 
 /** What a post keeps of a finding: enough to explain it again without a model, and to plan a fix. */
@@ -78,7 +79,7 @@ export const Remembered = z.object({
   jobs: z.array(z.string()),
   failedTests: z.array(z.string()),
   evidence: z.string(),
-  // Posts of release 0.1 have none of these.
+  // Posts of 0d5064e have none of these.
   shown: Shown.optional(),
   /** Its first few failures, each with its identity. */
   failures: z.array(Member).optional(),
@@ -122,11 +123,10 @@ export function remember(finding: Finding, cause?: Cause): Remembered {
     shown: Shown.parse({ ...finding, evidence, facts: finding.facts?.slice(0, 12) }),
     failures: cause?.failures.slice(0, 4).map((failure) => ({
       job: failure.jobs[0].name,
-      subject: failure.subject,
+      ...storedOf(failure),
       error: clip(failure.error, 200),
       path: failure.place?.path,
       fingerprint: failure.identity,
-      signature: signatureOf(failure),
     })),
     tool: first?.tool,
     step: cause?.jobs[0].step,
@@ -150,7 +150,7 @@ export function findingOf(cause: Remembered, run: ShownRun): Finding {
   };
 }
 
-/** Release 0.1 kept a finding's lines without their numbers. */
+/** 0d5064e kept a finding's lines without their numbers. */
 export function renderRemembered(cause: Remembered, run: ShownRun): string {
   const isBare = !cause.shown?.evidence.length && cause.evidence !== "";
   return paragraphs([renderFinding(findingOf(cause, run)), isBare && codeBlock(cause.evidence)]);

@@ -1,6 +1,7 @@
-import type { Line, Source } from "../../../core/evidence/source.ts";
+import type { Line } from "../../../core/evidence/source.ts";
 import type { Failure } from "../../../logs/failure.ts";
-import { fingerprintOfText } from "../../../logs/fingerprint.ts";
+import type { FailedJob } from "../failed-job.ts";
+import { isVague } from "../judge/nature.ts";
 
 /** A script lists what is wrong this close to its error. */
 const NEAR_LINES = 15;
@@ -9,30 +10,13 @@ const ERROR = /^(?:##\[error\]|error\b|fatal\b|fail(?:ure)? (?!\S+$))/i;
 const STEP_START = "##[group]Run ";
 const STEP_END = /^##\[error\](?:Process completed with exit code|The operation was canceled)/;
 
-/** A job's log, with the failures that were read from it. */
-interface Log {
-  source: Source;
-  failures: Failure[];
-}
-
-/** No format gave it a test or a place, so its error may be a script's last word on any number of faults. */
-export function isVague({ isTest, place, tool, category }: Failure): boolean {
-  return !isTest && !place && !(tool && category === "dependency");
-}
-
-/** Lines of the failed step that may tell of one more failure than was read, and that `other` does not print. */
-export async function linesOnlyIn(log: Log, other: Log): Promise<Line[]> {
-  const lines = await unreadLines(log, NEAR_LINES);
-  if (lines.length === 0) return [];
-  // Further there, since a line that moves by a few places is not new.
-  const known = [...(await unreadLines(other, 3 * NEAR_LINES)), ...other.failures.flatMap((failure) => failure.lines)];
-  const printed = new Set(known.map(({ text }) => fingerprintOfText(text)));
-  return lines.filter(({ text }) => !printed.has(fingerprintOfText(text)));
-}
-
-/** All that stands near a vague failure, and errors that nothing claims. Before a tool's last failure, those are its noise. */
-async function unreadLines({ source, failures: all }: Log, near: number): Promise<Line[]> {
-  const failures = all.filter(({ lines, isFromReport }) => lines.length > 0 && !isFromReport);
+/**
+ * Lines of the failed step that may tell of one more failure than was read: all that stands near a vague failure, and
+ * errors that nothing claims. Before a tool's last failure, those are its noise. `reach` multiplies how near.
+ */
+export async function unclaimedLines({ source, analysis }: FailedJob, { reach }: { reach: number }): Promise<Line[]> {
+  const near = reach * NEAR_LINES;
+  const failures = analysis.failures.filter(({ lines }) => lines.length > 0);
   if (failures.length === 0) return [];
   const spanOf = ({ lines }: Failure) => [lines[0]?.number ?? 0, lines.at(-1)?.number ?? 0] as const;
   const first = failures.reduce((least, one) => Math.min(least, spanOf(one)[0]), Number.POSITIVE_INFINITY);

@@ -1,0 +1,55 @@
+import type { Line } from "../../../core/evidence/source.ts";
+import { type FailedJob, failureOfStep, type JobFailure } from "../failed-job.ts";
+import { type History, ownJob } from "./history.ts";
+import { judge } from "./judge.ts";
+import { because, isExcuse, type Judgement, where } from "./judgement.ts";
+import { linesOnlyHere } from "./record.ts";
+import type { Result } from "./result.ts";
+
+/** Judges each failure. A job whose failures are all old may hold a new one that no format read, which is added. */
+export function judgeRun(history: History, failures: JobFailure[]): Map<JobFailure, Judgement> {
+  const judgements = new Map(failures.map((failure) => [failure, judge(history, failure).judgement]));
+  const old = new Map<FailedJob, Result>();
+  const blamed = new Set<FailedJob>();
+  for (const [{ jobs }, { verdict, seen: [base] = [] }] of judgements) {
+    for (const job of jobs) {
+      if (!isExcuse(verdict)) blamed.add(job);
+      if (verdict === "pre-existing" && base) old.set(job, base);
+    }
+  }
+  const hidden = new Map<string, JobFailure>();
+  for (const [job, base] of old) {
+    if (blamed.has(job)) continue;
+    for (const { step = job.step, lines, judgement } of hiddenFailuresIn(history, job.name, base)) {
+      const failure = failureOfStep({ ...job, step }, history.run.name, lines);
+      if (hidden.get(failure.identity)?.jobs.push(job)) continue;
+      hidden.set(failure.identity, failure);
+      judgements.set(failure, judgement);
+    }
+  }
+  return judgements;
+}
+
+/** A sign of one more failure in a job, which no format read: another step that failed, or more of a script's words. */
+interface HiddenFailure {
+  step?: string;
+  lines?: Line[];
+  judgement: Judgement;
+}
+
+/** For a job whose failures are all old. `base` is the result that showed them to be. */
+function hiddenFailuresIn(history: History, jobName: string, base: Result): HiddenFailure[] {
+  const at = where(base);
+  const failed = ownJob(history, jobName).job?.steps.filter(({ conclusion }) => conclusion === "failure") ?? [];
+  const steps = (base.job && failed.length > 1 ? failed : []).flatMap(({ name }): HiddenFailure[] => {
+    const ending = base.job?.steps.find((step) => step.name === name)?.conclusion;
+    if (ending === "failure") return [];
+    const [verdict, did] = ending === "success" ? (["new", "passed"] as const) : (["unknown", "did not run"] as const);
+    return [{ step: name, judgement: because(verdict, `That step ${did} on ${at}`, base) }];
+  });
+  // On the base itself, a line that differs from run to run would open an issue.
+  // Legs of a matrix print different things, so each is set only beside its own log.
+  const lines = steps.length > 0 || history.isOnBase || base.job?.name !== jobName ? [] : linesOnlyHere({ history }, jobName, base);
+  const text = `Beside what it has in common with ${at}, the step printed what it did not there`;
+  return lines.length > 0 ? [{ lines, judgement: because("unknown", text, base) }] : steps;
+}
