@@ -8,7 +8,7 @@ import { jobLog, startGitHub } from "./github/index.ts";
 import { scratch } from "./scratch.ts";
 
 /** A job in which pytest reports these tests, each given with its error. */
-export function pytestJob(tests, { name = "test", file = "tests/test_cart.py", ...fields } = {}) {
+export function pytestJob(tests, { name = "test", file = "tests/test_cart.py", hasEnded = true, ...fields } = {}) {
   const entries = Object.entries(tests);
   const details = entries.map(([test, error], at) => {
     const [kind, place] = error.startsWith("assert")
@@ -18,6 +18,7 @@ export function pytestJob(tests, { name = "test", file = "tests/test_cart.py", .
   });
   const summary = entries.map(([test, error]) => `FAILED ${file}::${test} - ${error.split("\n")[0]}`);
   const output = ["===== FAILURES =====", ...details, "===== short test summary info =====", ...summary];
+  if (hasEnded) output.push(`===== ${entries.length} failed, 12 passed in 0.31s =====`);
   return { name, log: jobLog(output.join("\n"), { command: "pytest" }), ...fields };
 }
 

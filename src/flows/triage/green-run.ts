@@ -45,4 +45,3 @@ async function tellThreads(context: RunContext, green: GreenRun): Promise<string
   if (jobs) urls.push(await orWarn(context, "Flaky tests", noteFlakes(context, { github, run, jobs })));
   return urls.flatMap((url) => url ?? []);
 }
-

@@ -75,10 +75,22 @@ export function triageRun(context: RunContext, request: RunTriage): Promise<Answ
     if (failed.length === 0 && (jobs.length > 0 || run.conclusion === "cancelled")) {
       // The jobs that finished before a run was cancelled count, those that passed too.
       if (post && places[0].kind === "branch" && jobs.some(({ conclusion }) => conclusion === "success"))
-        await closeWhatPassed(context, await listCauseIssues(github), { github, run, jobs, loadPlaybooks: async () => playbooks });
-      return skip(run.conclusion === "cancelled" ? "The run was cancelled, and no job had failed or timed out." : "No job of this attempt failed.");
+        await closeWhatPassed(context, await listCauseIssues(github), {
+          github,
+          run,
+          jobs,
+          loadPlaybooks: async () => playbooks,
+        });
+      return skip(
+        run.conclusion === "cancelled"
+          ? "The run was cancelled, and no job had failed or timed out."
+          : "No job of this attempt failed.",
+      );
     }
-    const reports = failed.length > 0 ? await orWarn(context, "Test reports", readTestReports(context, github, run, failed)) : undefined;
+    const reports =
+      failed.length > 0
+        ? await orWarn(context, "Test reports", readTestReports(context, github, run, failed))
+        : undefined;
     const shared = { github, repository, run, playbooks, jobs, logs, compare: comparer(github) };
     const tested = withTests(failed, reports?.failures ?? []);
 
@@ -104,8 +116,12 @@ async function answer(context: RunContext, of: Case, { post }: { post: boolean }
 
   const conclusion = { ...aboutRun(of.run), ...conclude(diagnosed.diagnoses) };
   try {
-    const url = post ? await publish(context, of, { ...diagnosed, history, report: buildReport(context, conclusion) }) : undefined;
-    const remembered = diagnosed.diagnoses.slice(0, SHOWN_FINDINGS).map(({ finding, cause }) => remember(finding, cause));
+    const url = post
+      ? await publish(context, of, { ...diagnosed, history, report: buildReport(context, conclusion) })
+      : undefined;
+    const remembered = diagnosed.diagnoses
+      .slice(0, SHOWN_FINDINGS)
+      .map(({ finding, cause }) => remember(finding, cause));
     return { report: buildReport(context, conclusion), url, remembered };
   } catch (error) {
     const reason = `The report could not be posted. ${messageOf(error)}`;

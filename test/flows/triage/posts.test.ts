@@ -209,7 +209,7 @@ describe("issues", () => {
     const { github, finish } = await startTriage();
     await finish(red(TOTAL));
     const job = pytestJob(RATE);
-    await finish({ jobs: [{ ...job, log: job.log.replace("##[error]", `${words}\n##[error]`) }] });
+    await finish({ jobs: [{ ...job, log: job.log.replace("===== 1 failed", `${words}\n===== 1 failed`) }] });
     expect(issuesIn(github)).toContain("open test_total");
   });
 

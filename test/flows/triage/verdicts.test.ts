@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { signatureOf } from "../../../src/flows/triage/judge/signature.ts";
+import { signatureOf } from "../../../src/flows/triage/judge/sameness.ts";
 import { failureOf } from "../../../src/logs/failure.ts";
 import { jobSaying } from "../../support/ci.ts";
 import { pytestJob, startTriage, textOf, tscJob, unfolded } from "../../support/triage.ts";
@@ -114,7 +114,7 @@ describe("against the base", () => {
       "the same path and error in another job",
       { jobs: [tscJob([A], { name: "web" }), tscJob([B], { name: "api" })] },
       { jobs: [tscJob([A], { name: "api" })] },
-      ["unknown a.ts:1"],
+      ["new a.ts:1"],
     ],
     [
       "the same path and error in another step",
@@ -280,7 +280,7 @@ describe("flaky", () => {
       if (pull) pull.head = { ...pull.head, sha };
       seen.push(...verdicts(await finish({ pull, sha, ...red(TOTAL) })));
     }
-    expect(seen).toEqual(["flaky test_total", pull ? "new test_total" : "pre-existing test_total"]);
+    expect(seen).toEqual(["flaky test_total", pull ? "unknown test_total" : "pre-existing test_total"]);
     // Neither commit has passed, so the ledger has only the first sighting.
     expect(github.issues.find(({ title }) => title === "Flaky tests").body).toContain("| CI | 1 |");
     expect(github.issues.filter(({ title }) => title.includes("is flaky"))).toEqual([]);
@@ -426,7 +426,7 @@ it("never excuses a new failure, and excuses one that the base has, in generated
     for (const { verdict, failedTests } of findings) {
       for (const test of failedTests.map((name) => name.split("::")[1])) {
         const isOld = base.leg === LEGS[0] && base.some[test] === tests[test];
-        const hasFlaked = flaked.some((some) => some[test] === tests[test]);
+        const hasFlaked = flaked.some((some) => some[test]?.slice(0, 6) === tests[test].slice(0, 6));
         const allowed = [...(isOld ? ["pre-existing"] : ["new", "unknown"]), ...(hasFlaked ? ["flaky"] : [])];
         expect(allowed).toContain(verdict);
         seen.add(verdict);

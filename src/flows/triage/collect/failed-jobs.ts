@@ -34,9 +34,13 @@ export async function collectFailures(context: RunContext, run: Run, jobs: Job[]
   if (all.length > MAX_JOBS) {
     context.warnings.add(`${count(all.length - MAX_JOBS, "failed job")} after the first ${MAX_JOBS}.`);
   }
-  const chosen = new Set([...oneLegOfEach(all), ...all].filter((job, at, list) => list.indexOf(job) === at).slice(0, MAX_JOBS));
+  const chosen = new Set(
+    [...oneLegOfEach(all), ...all].filter((job, at, list) => list.indexOf(job) === at).slice(0, MAX_JOBS),
+  );
   const read = await Promise.all(
-    all.filter((job) => chosen.has(job)).map((job) => readJob(context, job, { ...sources, notices: timeouts.get(job) })),
+    all
+      .filter((job) => chosen.has(job))
+      .map((job) => readJob(context, job, { ...sources, notices: timeouts.get(job) })),
   );
   for (const { name, missingLog, analysis } of read) {
     if (missingLog || analysis.unread) context.warnings.add(`The log of ${name}: ${missingLog ?? analysis.unread}`);
@@ -97,8 +101,7 @@ async function readJob(
   );
   context.signal.throwIfAborted();
   const notices =
-    known ??
-    ("source" in log ? [] : await orWarn(context, "The runner's notices", listJobNotices(github, job)));
+    known ?? ("source" in log ? [] : await orWarn(context, "The runner's notices", listJobNotices(github, job)));
   const text = context.redact(visible(notices?.join("\n") ?? ""));
   const said = textSource(`${job.name} (runner's notice)`, text, url);
   const isTimeout = TIMEOUT.test(text) || job.conclusion === "timed_out";

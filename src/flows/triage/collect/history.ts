@@ -6,14 +6,13 @@ import { listPullFiles } from "../../../github/pulls.ts";
 import { listFirstParents } from "../../../github/repository.ts";
 import { isBranchRun, isOwnCode, isPullRun, listRuns, type Run, testsItsCommit } from "../../../github/runs.ts";
 import type { Case } from "../case.ts";
-import { type FailedJob, failuresIn, type JobFailure } from "../failed-job.ts";
+import type { FailedJob, JobFailure } from "../failed-job.ts";
 import { type History, type JobLog, keyOf, type Read } from "../judge/history.ts";
 import { completeHistory } from "./complete-history.ts";
 import { queueEntryOf } from "./destination.ts";
 import { readEarlierJob } from "./failed-jobs.ts";
-import { readLogHead } from "./log-head.ts";
+import { logOf, noteUnclaimed } from "./log-facts.ts";
 import { readTestReports } from "./test-reports.ts";
-import { unclaimedLines } from "./unclaimed-lines.ts";
 
 /** For one event, with its writes. The token has 1,000 an hour. */
 const MAX_REQUESTS = 70;
@@ -87,30 +86,7 @@ async function answer(context: RunContext, of: Case, read: Read, own: Map<Failed
 async function readEarlierLog(context: RunContext, of: Case, job: Job, own: Map<FailedJob, JobLog>) {
   const earlier = await readEarlierJob(context, job, of);
   if (!earlier) return undefined;
-  const log = await logOf(earlier, { ...of.run, sha: undefined });
-  const identities = new Set(log.failures.map(({ identity }) => identity));
-  for (const [ours, ourLog] of own) {
-    if (!ourLog.failures.some(({ identity }) => identities.has(identity))) continue;
-    // Further there, since a line that moves by a few places is not new.
-    log.unclaimed ??= await unclaimedLines(earlier, { reach: 3 });
-    ourLog.unclaimed ??= await unclaimedLines(ours, { reach: 1 });
-  }
+  const log = await logOf(earlier, { name: of.run.name });
+  for (const ours of own) await noteUnclaimed(ours, [earlier, log]);
   return log;
-}
-
-/** With `sha`, only a checkout of that commit says what the run built on. */
-async function logOf(job: FailedJob, run: { name: string; sha?: string }): Promise<JobLog> {
-  const { analysis, source } = job;
-  const head = await readLogHead(source, run.sha);
-  if (job.job?.conclusion === "success") return { ...head, failures: [], runs: [] };
-  return {
-    ...head,
-    failures: failuresIn(job, run.name),
-    // Most logs are never asked how far their tools got.
-    get runs() {
-      return analysis.runs;
-    },
-    infrastructure: analysis.infrastructure,
-    isPartial: analysis.unread !== undefined,
-  };
 }

@@ -11,10 +11,15 @@ const PARALLEL_DOWNLOADS = 6;
 export type JobLogs = (job: Job, options?: { patient: boolean }) => Promise<Source>;
 
 /** Downloads each job's log at most once. `patient` waits for that of a job that has only just ended. */
-export function jobLogs({ redact }: RunContext, github: GitHub, spool: Spool): JobLogs {
+export function jobLogs(
+  { redact }: RunContext,
+  github: GitHub,
+  spool: Spool,
+  { patient: mayEverWait = true } = {},
+): JobLogs {
   const limit = pLimit(PARALLEL_DOWNLOADS);
   const logs = new Map<number, Promise<Source>>();
-  let mayWait = true;
+  let mayWait = mayEverWait;
 
   function download(job: Job, patient: boolean) {
     return downloadLog(github, job, { patient: patient && mayWait }).catch((error) => {

@@ -44,7 +44,8 @@ interface Judged {
 /** Gives each cause its finding: what code can say, what our posts remember, and then the model's explanation. */
 export async function diagnose(context: RunContext, of: Case, { history, causes, post }: Judged): Promise<Diagnosed> {
   const { run, place, playbooks, memory } = of;
-  if (causes.length === 0) return { diagnoses: [{ finding: describeStartupFailure(run), lack: "there is no log to read" }] };
+  if (causes.length === 0)
+    return { diagnoses: [{ finding: describeStartupFailure(run), lack: "there is no log to read" }] };
   const isOnBase = place.kind === "branch";
   const isMuted = post && isOnBase && playbooks.some((one) => isInMaintenance(one));
   const asking = isMuted ? { ...context, models: { absent: "a maintenance window is open" } } : context;
@@ -61,7 +62,9 @@ export async function diagnose(context: RunContext, of: Case, { history, causes,
   const described = causes.map((cause) => {
     const among = { branch: history.base, current, formerly: formerly?.get(cause) };
     const { earlier, tracked, issueKey, correction } = recall(memory, cause, among);
-    const facts = shown.includes(cause) ? [...(environment.get(cause.jobs[0]) ?? []), ...(changes.get(cause)?.facts ?? [])] : [];
+    const facts = shown.includes(cause)
+      ? [...(environment.get(cause.jobs[0]) ?? []), ...(changes.get(cause)?.facts ?? [])]
+      : [];
     const judgement = isOnBase ? cause.judgement : linked(cause.judgement, tracked);
     const finding = { ...describeCause({ ...cause, judgement }, { ...setting, facts }), correction };
     return { cause, finding, changes: changes.get(cause), issueKey, earlier: of.afresh ? undefined : earlier };

@@ -24,7 +24,11 @@ export function filesOf(inquiry: Inquiry, base: Result, to: string) {
  * Whether untested commits of the base, which changed `files`, may be what broke the test. That `isLikely` where the
  * job should have run for them: then only a change to the failure's own code, which they left alone, is blamed.
  */
-export function maySpoil(inquiry: Inquiry, files: ReturnType<typeof filesOf>, { isLikely }: { isLikely: boolean }): boolean {
+export function maySpoil(
+  inquiry: Inquiry,
+  files: ReturnType<typeof filesOf>,
+  { isLikely }: { isLikely: boolean },
+): boolean {
   const { failure } = inquiry;
   if (!files) return isLikely;
   if (areOnlyDocuments(files, failure)) return false;
@@ -61,4 +65,3 @@ export function isAmongTheOld(inquiry: Inquiry, { failures: old = [] }: Result):
   const moved = old.filter(({ place }) => !lines?.has(place?.line)).length;
   return now.filter(({ place }) => !oldLines?.has(place?.line)).indexOf(inquiry.failure) < moved;
 }
-

@@ -30,7 +30,8 @@ export function wasSeenToPass(earlier: Earlier, { jobs, runsIn, hasWholeMatrix }
 function passedIn({ step, failures, scopes = [] }: Earlier, job: Job, runsIn: Now["runsIn"]): boolean {
   const endings = job.steps.filter(({ name }) => name === step).map(({ conclusion }) => conclusion);
   if (endings.length > 0 && endings.every((ending) => ending === "skipped")) return false;
-  if (job.conclusion === "success" || (endings.length > 0 && endings.every((ending) => ending === "success"))) return true;
+  if (job.conclusion === "success" || (endings.length > 0 && endings.every((ending) => ending === "success")))
+    return true;
   const runs = runsIn(job);
   return (
     failures.length > 0 &&

@@ -49,7 +49,8 @@ function hiddenFailuresIn(history: History, jobName: string, base: Result): Hidd
   });
   // On the base itself, a line that differs from run to run would open an issue.
   // Legs of a matrix print different things, so each is set only beside its own log.
-  const lines = steps.length > 0 || history.isOnBase || base.job?.name !== jobName ? [] : linesOnlyHere({ history }, jobName, base);
+  const lines =
+    steps.length > 0 || history.isOnBase || base.job?.name !== jobName ? [] : linesOnlyHere({ history }, jobName, base);
   const text = `Beside what it has in common with ${at}, the step printed what it did not there`;
   return lines.length > 0 ? [{ lines, judgement: because("unknown", text, base) }] : steps;
 }

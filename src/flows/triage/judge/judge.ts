@@ -43,4 +43,3 @@ function withCircumstances(inquiry: Inquiry, judgement: Judgement): Judgement {
     lastWithout: base && (verdict === "new" || !failedAlike(base)) ? base.run : undefined,
   };
 }
-

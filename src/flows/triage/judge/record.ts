@@ -101,7 +101,8 @@ export function passOfSameCode(inquiry: Inquiry): Result | undefined {
   const last = firstResult(inquiry, earlier);
   if (last?.outcome !== "passed") return undefined;
   const failedBefore = earlier.filter((twin) => twin.id < last.run.id && hasFailed(twin)).slice(0, 2);
-  const isChance = relatives.isSoonAfter(last.run, run) || failedBefore.some((twin) => failedAlike(resultIn(inquiry, twin)));
+  const isChance =
+    relatives.isSoonAfter(last.run, run) || failedBefore.some((twin) => failedAlike(resultIn(inquiry, twin)));
   return isChance ? last : undefined;
 }
 
@@ -116,11 +117,15 @@ export function pastFlake(inquiry: Inquiry): KnownFlake | [failed: Result, passe
   if (known) return known;
 
   const search = asSearch(inquiry);
-  const isListed = (run: Run) => failure.isTest && history.flakes.some(({ attempts }) => attempts.includes(orderOf(run)));
-  for (const { first, second } of retriesOf(history).filter(({ first }) => !isListed(first)).slice(0, MAX_RETRIES)) {
+  const isListed = (run: Run) =>
+    failure.isTest && history.flakes.some(({ attempts }) => attempts.includes(orderOf(run)));
+  for (const { first, second } of retriesOf(history)
+    .filter(({ first }) => !isListed(first))
+    .slice(0, MAX_RETRIES)) {
     if (isPullRun(first) && !failure.isTest && first.id !== second.id) continue;
     const failed = resultIn(search, first);
-    if (!failedAlike(failed) || (isVague(failure) && linesOnlyHere(inquiry, failure.jobs[0].name, failed).length > 0)) continue;
+    if (!failedAlike(failed) || (isVague(failure) && linesOnlyHere(inquiry, failure.jobs[0].name, failed).length > 0))
+      continue;
     // A script that runs only for pull requests may read their labels afresh on a rerun.
     if (isPullRun(first) && isVague(failure) && !onBase(inquiry)) continue;
     const leg = { ...failure, jobs: [failed.job ?? failure.jobs[0]] } satisfies Inquiry["failure"];
@@ -133,7 +138,9 @@ export function pastFlake(inquiry: Inquiry): KnownFlake | [failed: Result, passe
 /** The failures of this kind that came right before this one, on this branch. */
 export function failuresInARow(inquiry: Inquiry): Result[] {
   const { history } = inquiry;
-  const before = history.isOnBase ? ancestorsOf(history).flatMap(({ runs }) => runs) : relatives.earlierPushesOf(history);
+  const before = history.isOnBase
+    ? ancestorsOf(history).flatMap(({ runs }) => runs)
+    : relatives.earlierPushesOf(history);
   const twins = history.isOnBase ? [] : relatives.twinsOf(history, history.run).filter(({ id }) => id < history.run.id);
   return streakIn(inquiry, [...relatives.earlierAttemptsOf(history.run), ...twins, ...before], failedAlike).streak;
 }

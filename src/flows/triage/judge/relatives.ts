@@ -57,7 +57,9 @@ export function descendantsOf(history: History): Run[] {
 /** This branch's runs of its earlier commits, newest first. */
 export function earlierPushesOf({ run, runs, isOnBase }: History): Run[] {
   if (isOnBase) return [];
-  return runs.filter((one) => isSameBranch(one, run) && one.event === run.event && one.id < run.id && one.sha !== run.sha);
+  return runs.filter(
+    (one) => isSameBranch(one, run) && one.event === run.event && one.id < run.id && one.sha !== run.sha,
+  );
 }
 
 /** The runs of other changes to the same base that had started when this one ended, newest first. */

@@ -109,7 +109,11 @@ function outcomeInLog({ history, failure }: Inquiry, log: JobLog): Pick<Result, 
   if (log.isPartial) return undefined;
   if (seenToPass(failure, log.runs)) return { outcome: "passed" };
   if (failure.isGuess || log.runs.some(({ stop }) => stop)) return undefined;
-  const isShared = (one: Failure) => !one.isGuess && bySubject(history.failures).get(one.subject)?.some(({ identity }) => identity === one.identity);
+  const isShared = (one: Failure) =>
+    !one.isGuess &&
+    bySubject(history.failures)
+      .get(one.subject)
+      ?.some(({ identity }) => identity === one.identity);
   return log.failures.some(isShared) ? { outcome: "absent" } : undefined;
 }
 
@@ -121,7 +125,8 @@ function failedAmong(all: Failure[], failure: Failure): Pick<Result, "outcome" |
   );
   // With no error to compare, nothing shows that two failures are the same.
   const isComparable = isTimeout(failure) || (!failure.isGuess && failure.error !== "");
-  const isOtherHang = (one: Failure) => isTimeout(one) && one.subject && failure.subject && one.subject !== failure.subject;
+  const isOtherHang = (one: Failure) =>
+    isTimeout(one) && one.subject && failure.subject && one.subject !== failure.subject;
   const same = namesakes.filter(
     (one) => signatureOf(one) === signatureOf(failure) && isInSameFile(one, failure) && !isOtherHang(one),
   );

@@ -1,7 +1,16 @@
 // Whose fault a failure is. The first rule that gives a judgement decides. docs/triage.md lists them in this order.
 import { count, shortSha } from "../../../core/report/phrases.ts";
 import { hasFailed, isPullRun, linkToAttempt, testsItsCommit } from "../../../github/runs.ts";
-import { failureUnderStack, filesOf, gapOf, hasBaseSpoiled, isAmongTheOld, maySpoil, noResultFor, sameInThisRun } from "./doubts.ts";
+import {
+  failureUnderStack,
+  filesOf,
+  gapOf,
+  hasBaseSpoiled,
+  isAmongTheOld,
+  maySpoil,
+  noResultFor,
+  sameInThisRun,
+} from "./doubts.ts";
 import { lacksSecret, newHostIn, ownFault, retried } from "./from-log.ts";
 import { answerTo, asSearch, type Inquiry, ownJob } from "./history.ts";
 import { because, type Judgement, where } from "./judgement.ts";
@@ -119,8 +128,13 @@ function failsOnBase(inquiry: Inquiry): Judgement | undefined {
   if (!gap) return because("pre-existing", text + sinceItPassed(inquiry), base);
   // The base may have been repaired in between, and this change may bring the failure back.
   const next = record.firstResult(inquiry, descendantsOf(history).reverse());
-  if (next?.outcome === "passed") return because("unknown", `${text}, but ${history.base} has passed since`, base, next);
-  if (next?.outcome !== "same" && touches(history.changed ?? [], failure) && touches(filesOf(inquiry, base, gap) ?? [], failure))
+  if (next?.outcome === "passed")
+    return because("unknown", `${text}, but ${history.base} has passed since`, base, next);
+  if (
+    next?.outcome !== "same" &&
+    touches(history.changed ?? [], failure) &&
+    touches(filesOf(inquiry, base, gap) ?? [], failure)
+  )
     return because("unknown", `${text}, but both ${history.base} and this change have edited its code since`, base);
   return because("pre-existing", `${text}. ${noResultFor(gap)}`, base);
 }
@@ -163,16 +177,19 @@ function passedOnBase(inquiry: Inquiry): Judgement | undefined {
   const at = where(base);
   if (base.outcome === "alike") {
     // A long number may be a time or an id, and values that already differ from run to run prove nothing.
-    const isHazy = base.failures?.some(({ identity, error }) => identity === failure.identity || !error || !failure.error);
+    const isHazy = base.failures?.some(
+      ({ identity, error }) => identity === failure.identity || !error || !failure.error,
+    );
     const values = () => record.failuresOnBase(asSearch(inquiry)).map(({ failures }) => failures?.[0]?.identity);
     if (isHazy || new Set(values()).size > 1)
       return because("unknown", `It failed on ${at} too, but nothing shows the same cause`, base);
   }
   const sameCommit = base.run.sha === history.run.sha ? `, this same commit, so ${OUTSIDE}` : "";
-  const text = {
-    passed: `It passed on ${at}${sameCommit}`,
-    absent: `It is not among the failures on ${at}`,
-  }[base.outcome as string] ?? `It failed on ${at} with another error`;
+  const text =
+    {
+      passed: `It passed on ${at}${sameCommit}`,
+      absent: `It is not among the failures on ${at}`,
+    }[base.outcome as string] ?? `It failed on ${at} with another error`;
   const below = isPullRun(base.run) ? failureUnderStack(inquiry) : undefined;
   if (below) return because("unknown", `${text}, but it failed the same way on ${where(below)}`, base, below);
 
@@ -190,7 +207,10 @@ function passedOnEarlierPush(inquiry: Inquiry) {
   if (!passed) return undefined;
   const text = `It passed on this branch's earlier push, ${shortSha(passed.run.sha)}`;
   if (!hasBaseSpoiled(inquiry, passed, { isLikely: false })) return because("new", text, passed);
-  return passedOnAnotherChange(inquiry) ?? because("unknown", `${text}, but ${inquiry.history.base} has changed its code since`, passed);
+  return (
+    passedOnAnotherChange(inquiry) ??
+    because("unknown", `${text}, but ${inquiry.history.base} has changed its code since`, passed)
+  );
 }
 
 function passedOnAnotherChange(inquiry: Inquiry) {
@@ -204,7 +224,8 @@ function jobIsNew({ history, failure }: Inquiry) {
   const [run] = ancestorsOf(history)[0]?.runs ?? [];
   const jobs = run?.conclusion === "success" ? answerTo(history, "jobs", run) : undefined;
   const suite = suiteOf(failure.jobs[0].name);
-  if (!run || !jobs || jobs.some(({ name, conclusion }) => suiteOf(name) === suite || conclusion === "skipped")) return undefined;
+  if (!run || !jobs || jobs.some(({ name, conclusion }) => suiteOf(name) === suite || conclusion === "skipped"))
+    return undefined;
   const base: Result = { run, outcome: "skipped" };
   return because("new", `The workflow passed on ${where(base)}, without this job`, base);
 }

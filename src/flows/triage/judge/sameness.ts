@@ -97,13 +97,20 @@ function assertionOf({ isTest, lines }: Failure): string | undefined {
 function isSameWording(stored: string, error: string): boolean {
   const [a, b] = [withoutValues(stored.replace(/…$/, "")), withoutValues(error)];
   if (stored.endsWith("…")) return b.startsWith(a.slice(0, Math.max(CLIPPED_CHARS, a.length - CLIPPED_CHARS)));
-  return a === b || fingerprintOf({ error: a }) === fingerprintOf({ error: b }) || a.endsWith(`: ${b}`) || b.endsWith(`: ${a}`);
+  return (
+    a === b ||
+    fingerprintOf({ error: a }) === fingerprintOf({ error: b }) ||
+    a.endsWith(`: ${b}`) ||
+    b.endsWith(`: ${a}`)
+  );
 }
 
 /** An exception keeps the names and the HTTP status that it gives, since those tell one fault from another. */
 function withoutValues(error: string): string {
   const plain = error.replace(/\b0x[\da-f]+|\b[\da-f-]{8,}\b/gi, "0");
-  return COMPARES.test(plain) ? plain.replace(LITERAL, "0").replace(NUMBER, "0") : plain.replace(NUMBER_BUT_STATUS, "0");
+  return COMPARES.test(plain)
+    ? plain.replace(LITERAL, "0").replace(NUMBER, "0")
+    : plain.replace(NUMBER_BUT_STATUS, "0");
 }
 
 function sign({ identity, cause, isTest, subject = "", error, lines }: Failure): string {

@@ -199,10 +199,18 @@ export async function recordFailure({ incidents, written, muted }: Causes, faile
 
 /** A test that did not run this time is still to be seen to pass. */
 function failingOf(now: JobFailure[], before: State["failing"]): State["failing"] {
-  const all = [...now, ...(before?.failures ?? [])].map(({ tool, subject, scope, error }) => ({ tool, subject, scope, error }));
+  const all = [...now, ...(before?.failures ?? [])].map(({ tool, subject, scope, error }) => ({
+    tool,
+    subject,
+    scope,
+    error,
+  }));
   const failures = [...new Map(all.map((one) => [`${one.scope} ${one.subject}`, one])).values()];
   const unlisted = failures.slice(MAX_TESTS).map(({ scope }) => scope ?? "");
-  return { failures: failures.slice(0, MAX_TESTS), scopes: [...new Set([...unlisted, ...(before?.scopes ?? [])])].slice(0, MAX_WATCHED) };
+  return {
+    failures: failures.slice(0, MAX_TESTS),
+    scopes: [...new Set([...unlisted, ...(before?.scopes ?? [])])].slice(0, MAX_WATCHED),
+  };
 }
 
 /** The issues that a run of this workflow could bring nearer to closing, or whose recovery a window has held back. */

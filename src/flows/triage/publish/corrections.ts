@@ -10,7 +10,12 @@ import { Correction } from "../stored/remembered.ts";
 /** With the list, a marker of this size fits an issue. */
 const MAX_STATE_BYTES = 25_000;
 
-const Entry = z.object({ fingerprint: z.string(), headline: z.string(), correction: Correction, trace: Trace.optional() });
+const Entry = z.object({
+  fingerprint: z.string(),
+  headline: z.string(),
+  correction: Correction,
+  trace: Trace.optional(),
+});
 export type Corrected = z.infer<typeof Entry>;
 const State = z.object({ version: z.literal(1), entries: z.array(Entry) });
 
@@ -20,9 +25,13 @@ export const CORRECTIONS: PostKind<z.infer<typeof State>> = { name: "corrections
 export async function storeCorrection(github: GitHub, entry: Corrected): Promise<void> {
   await upsertIssue(github, { kind: CORRECTIONS, key: "all" }, (current) => {
     const others = current?.state.entries.filter(({ fingerprint }) => fingerprint !== entry.fingerprint) ?? [];
-    const entries = [{ ...entry, headline: clip(entry.headline, 150), trace: entry.trace && Trace.parse(entry.trace) }, ...others];
+    const entries = [
+      { ...entry, headline: clip(entry.headline, 150), trace: entry.trace && Trace.parse(entry.trace) },
+      ...others,
+    ];
     // A correction matters more than the means to find it under another fingerprint.
-    for (const old of entries.toReversed()) if (Buffer.byteLength(JSON.stringify(entries)) > MAX_STATE_BYTES) old.trace = undefined;
+    for (const old of entries.toReversed())
+      if (Buffer.byteLength(JSON.stringify(entries)) > MAX_STATE_BYTES) old.trace = undefined;
     while (Buffer.byteLength(JSON.stringify(entries)) > MAX_STATE_BYTES) entries.pop();
     const lines = entries.map(
       ({ headline, correction: { text, by, url } }) =>

@@ -72,22 +72,22 @@ export function flakesIn({ state, post }: Ledger): (KnownFlake & { workflow: str
 }
 
 function isEntryOf(entry: Entry, failure: JobFailure, run: Run): boolean {
-  const isSameJob = entry.workflow === run.name && suiteOf(entry.job ?? failure.jobs[0].name) === suiteOf(failure.jobs[0].name);
+  const isSameJob =
+    entry.workflow === run.name && suiteOf(entry.job ?? failure.jobs[0].name) === suiteOf(failure.jobs[0].name);
   return isSameJob && isSameKind({ ...entry, subject: entry.test }, storedOf(failure));
 }
 
 /** d15a2a9 kept an entry for each value that a test compared. */
-function joined([first, ...others]: Entry[]): Entry | undefined {
-  if (!first) return undefined;
-  return others.reduce(
-    (sum, one) => ({
-      ...sum,
-      count: sum.count + one.count,
-      minutesLost: sum.minutesLost + one.minutesLost,
-      firstSeenAt: Math.min(sum.firstSeenAt, one.firstSeenAt),
-      seen: [...sum.seen, ...one.seen],
-    }),
-    first,
+function joined(entries: Entry[]): Entry | undefined {
+  const [first] = entries;
+  return (
+    first && {
+      ...first,
+      count: entries.reduce((sum, { count }) => sum + count, 0),
+      minutesLost: entries.reduce((sum, { minutesLost }) => sum + minutesLost, 0),
+      firstSeenAt: Math.min(...entries.map(({ firstSeenAt }) => firstSeenAt)),
+      seen: entries.flatMap(({ seen }) => seen),
+    }
   );
 }
 
@@ -99,7 +99,8 @@ export interface Sighting {
 
 /** Enters the flaky tests of one attempt. An attempt counts once, however often it is reported. */
 export async function recordFlakes(github: GitHub, run: Run, all: Sighting[], known?: Ledger[]) {
-  const isListed = (failure: JobFailure) => known?.some(({ state }) => state.tests.some((entry) => isEntryOf(entry, failure, run)));
+  const isListed = (failure: JobFailure) =>
+    known?.some(({ state }) => state.tests.some((entry) => isEntryOf(entry, failure, run)));
   const sightings = all.filter(
     ({ failure, isProven }) => failure.isTest && failure.subject && (isProven || !isListed(failure)),
   );
@@ -153,7 +154,9 @@ function withSighting(
 function testsIn({ tests, runs }: State): FlakyTest[] {
   const rated = tests.map((entry) => {
     const { seen, package: _, assertion: __, job, ...test } = entry;
-    const hasNamesake = tests.some((other) => other.test === entry.test && (other.job !== job || other.package !== entry.package));
+    const hasNamesake = tests.some(
+      (other) => other.test === entry.test && (other.job !== job || other.package !== entry.package),
+    );
     if (hasNamesake) test.test += ` in ${[job, entry.package].filter(Boolean).join(", ") || "any job"}`;
     const newest = Math.max(1, runs[test.workflow] ?? 1);
     const hit = new Set(seen.map(([, number]) => number).filter((number) => number > newest - RATE_RUNS));

@@ -27,11 +27,17 @@ interface Attempt {
 export function noteFlakes(context: RunContext, attempt: Attempt): Promise<string | undefined> {
   const { github, run, jobs, failed = [] } = attempt;
   const enter = (of: Run, failures: JobFailure[]) =>
-    recordFlakes(github, of, failures.map((failure) => ({ failure, isProven: true })));
+    recordFlakes(
+      github,
+      of,
+      failures.map((failure) => ({ failure, isProven: true })),
+    );
   return withSpool(async (spool) => {
     const logs = attempt.logs ?? jobLogs(context, github, spool);
     async function read(some: Job[]): Promise<FailedJob[]> {
-      const all = await Promise.all(some.slice(0, MAX_LOGS).map((job) => readEarlierJob(context, job, { github, logs })));
+      const all = await Promise.all(
+        some.slice(0, MAX_LOGS).map((job) => readEarlierJob(context, job, { github, logs })),
+      );
       return all.flatMap((job) => job ?? []);
     }
 
@@ -39,13 +45,22 @@ export function noteFlakes(context: RunContext, attempt: Attempt): Promise<strin
     if (before) {
       const runsIn = ({ id }: Job) => failed.find(({ job }) => job?.id === id)?.analysis.runs ?? [];
       const hasPassed = (failure: JobFailure) =>
-        failure.jobs.some(({ name, step }) => wasSeenToPass({ job: name, step, failures: [failure] }, { jobs, runsIn }));
-      return enter(before, failuresOf(await read((await listJobs(github, before)).filter(hasFailed))).filter(hasPassed));
+        failure.jobs.some(({ name, step }) =>
+          wasSeenToPass({ job: name, step, failures: [failure] }, { jobs, runsIn }),
+        );
+      return enter(
+        before,
+        failuresOf(await read((await listJobs(github, before)).filter(hasFailed))).filter(hasPassed),
+      );
     }
 
-    const runsTests = ({ name, steps }: Job) => [name, ...steps.map((step) => step.name)].some((text) => RUNS_TESTS.test(text));
+    const runsTests = ({ name, steps }: Job) =>
+      [name, ...steps.map((step) => step.name)].some((text) => RUNS_TESTS.test(text));
     const passed = await read(jobs.filter((job) => job.conclusion === "success" && runsTests(job)));
     const reported = passed.length > 0 ? (await readTestReports(context, github, run, passed)).failures : [];
-    return enter(run, failuresOf(withTests(passed, reported)).filter(({ passedOnRetry }) => passedOnRetry));
+    return enter(
+      run,
+      failuresOf(withTests(passed, reported)).filter(({ passedOnRetry }) => passedOnRetry),
+    );
   });
 }

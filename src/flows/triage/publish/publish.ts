@@ -64,7 +64,9 @@ async function toPull(context: RunContext, { github, run }: Case, pull: Pull, an
   const { report, diagnoses, checkout } = answer;
   const changes = diagnoses[0]?.changes;
   const kept = diagnoses.slice(0, 2 * SHOWN_FINDINGS);
-  const causes = kept.map(({ finding, cause }) => remember(redactDeep(context.redact, finding), cause)).map((one) => redactDeep(context.redact, one));
+  const causes = kept
+    .map(({ finding, cause }) => remember(redactDeep(context.redact, finding), cause))
+    .map((one) => redactDeep(context.redact, one));
   const changed = changes?.facts.map(({ text }) => context.redact(text));
   const { post, isChanged } = await commentFailure(github, { pull, run, report, causes, changed });
   if (!post) return undefined;
@@ -122,7 +124,9 @@ async function toIssues(context: RunContext, of: Case, { report, diagnoses, hist
     const known = memory.issues?.find((issue) => issue.key === key);
     const isOver = same.every((one) => (one.cause ? one.cause.judgement.isRepaired : isGreenSince));
     const isOpening = known?.state.incident.status !== "open" && !isOver;
-    const origin = isOpening ? { suspects: changes?.suspects, since: changes?.since, owners: await owners.of(finding) } : undefined;
+    const origin = isOpening
+      ? { suspects: changes?.suspects, since: changes?.since, owners: await owners.of(finding) }
+      : undefined;
     const issue = await recordFailure(store, {
       key,
       run: showRun(run),
@@ -142,7 +146,9 @@ async function toIssues(context: RunContext, of: Case, { report, diagnoses, hist
   }
   await store.close();
   const fingerprints = new Set([...byKey.values()].map(([{ finding }]) => finding.fingerprint));
-  const others = memory.issues?.filter(({ key, state }) => !byKey.has(key) && !fingerprints.has(state.cause.fingerprint));
+  const others = memory.issues?.filter(
+    ({ key, state }) => !byKey.has(key) && !fingerprints.has(state.cause.fingerprint),
+  );
   await closeWhatPassed(context, others ?? [], { github, run, jobs, failed, loadPlaybooks: async () => playbooks });
   return posts[0];
 }

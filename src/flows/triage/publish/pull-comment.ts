@@ -161,7 +161,8 @@ function afterPass(section: Section, run: Run, jobs: Job[]): Section {
       { error: failures?.[0]?.error ?? "", isTest: failedTests.length > 0, hasPlace: shown?.place !== undefined },
       `${run.name} ${job}`,
     );
-  if (!isChance || causes.some(hasOtherReason) || causes.every(({ shown }) => shown?.verdict === "infrastructure")) return green;
+  if (!isChance || causes.some(hasOtherReason) || causes.every(({ shown }) => shown?.verdict === "infrastructure"))
+    return green;
   const basis = { text: `It has both failed and passed on ${shortSha(run.sha)}`, links: [link] };
   const flaky = Object.values(tally).reduce((a, b) => a + b, 0);
   return { ...green, tally: { flaky }, causes: causes.map((cause) => asFlaky(cause, section.run, basis)) };
@@ -178,7 +179,9 @@ interface Repair {
 export async function commentRepairs(github: GitHub, repairs: Repair[]): Promise<void> {
   const repairsOf = ({ status, base, causes, repaired = {} }: Section) =>
     causes
-      .filter(({ fingerprint, shown }) => status === "failing" && shown?.verdict === "pre-existing" && !repaired[fingerprint])
+      .filter(
+        ({ fingerprint, shown }) => status === "failing" && shown?.verdict === "pre-existing" && !repaired[fingerprint],
+      )
       .flatMap((inherited) => {
         const repair = repairs.find(({ cause, branch }) => branch === base && isSameCause(inherited, cause));
         return repair ? { fingerprint: inherited.fingerprint, issue: repair.issue } : [];

@@ -32,7 +32,9 @@ export function isTraceOf({ failures: [old] = [], evidence, failedTests }: Trace
 export function isSameCause(a: Remembered, b: Remembered): boolean {
   const [one, other] = [a.failures?.[0], b.failures?.[0]];
   if (a.fingerprint === b.fingerprint) return true;
-  return !!one && !!other && mayBeSameThing(one, other) && isSameError(one, other, { isTest: a.failedTests.length > 0 });
+  return (
+    !!one && !!other && mayBeSameThing(one, other) && isSameError(one, other, { isTest: a.failedTests.length > 0 })
+  );
 }
 
 /** A correction of d15a2a9 kept only the headline, which names what failed and starts its error. */
@@ -45,7 +47,9 @@ type Compared = Omit<Member, "fingerprint">;
 
 /** A better reader may find a name, a package or a file where the old one had none, but not another one. */
 function mayBeSameThing(old: Compared, now: Compared): boolean {
-  return (["subject", "package", "path"] as const).every((key) => !old[key] || !now[key] || isSameName(old[key], now[key]));
+  return (["subject", "package", "path"] as const).every(
+    (key) => !old[key] || !now[key] || isSameName(old[key], now[key]),
+  );
 }
 
 /** A test's issue stays one, whatever values it compared. Any other error is masked as today's reader masks it. */
@@ -61,7 +65,9 @@ function isStillPrinted(evidence: string, { lines, jobs: [job] }: JobFailure, ol
   const printed = old.subject ? lines : [...lines, ...job.analysis.excerpt(EXCERPT_CHARS)];
   const known = new Set(printed.map(({ text }) => masked(text)));
   const showsError = old.error !== "" && lines.some(({ text }) => text.includes(old.error.slice(0, 190)));
-  return (showsError && old.subject !== undefined) || (quoted.length > 0 && quoted.every((line) => known.has(masked(line))));
+  return (
+    (showsError && old.subject !== undefined) || (quoted.length > 0 && quoted.every((line) => known.has(masked(line))))
+  );
 }
 
 function masked(text: string): string {

@@ -8,7 +8,7 @@ import type { Run } from "../../../github/runs.ts";
 import { fingerprintOfText } from "../../../logs/fingerprint.ts";
 import type { Cause } from "../cause.ts";
 import { ADVICE, isComputedStep } from "../explain/finding.ts";
-import { storedOf } from "../judge/sameness.ts";
+import { signatureOf, storedOf } from "../judge/sameness.ts";
 
 /** The run that a post shows. */
 export const ShownRun = z.object({
@@ -65,6 +65,7 @@ const Member = z.object({
   fingerprint: z.string(),
   package: z.string().optional(),
   assertion: z.string().optional(),
+  signature: z.string().optional(),
 });
 
 /** What a post keeps of a finding: enough to explain it again without a model, and to plan a fix. */
@@ -127,6 +128,7 @@ export function remember(finding: Finding, cause?: Cause): Remembered {
       error: clip(failure.error, 200),
       path: failure.place?.path,
       fingerprint: failure.identity,
+      signature: signatureOf(failure),
     })),
     tool: first?.tool,
     step: cause?.jobs[0].step,
