@@ -50,13 +50,13 @@ it("names both commits, the lock file and the tool that changed since the last g
 });
 
 describe("the requests for one failed job", () => {
-  it("are at most 20 with a red base and a history of flakes", async () => {
+  it("are at most 25 with a red base and a history of flakes", async () => {
     const { github, finishRun } = await startRepository();
     github.addRun(GREEN);
     for (const test of ["a", "b", "c"]) github.addAttempt(github.addRun({ jobs: [failingJob(test)] }), GREEN);
     github.addRun({ jobs: [failingJob("test_tax")] });
     await finishRun({ pull: github.addPull(), ...RED });
-    expect(github.sent("/repos/").length).toBeLessThanOrEqual(20);
+    expect(github.sent("/repos/").length).toBeLessThanOrEqual(25);
   });
 
   it("grow by at most three for each further issue", async () => {

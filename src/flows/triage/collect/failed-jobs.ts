@@ -14,7 +14,7 @@ import type { JobLogs } from "./job-logs.ts";
 import { isSummaryJob } from "./summary-jobs.ts";
 
 /** Each costs a request, of the 1,000 an hour that the token has. */
-const MAX_JOBS = 40;
+const MAX_JOBS = 44;
 /** Cancelled jobs that turn out not to be timeouts, before we stop asking. */
 const MAX_FALSE_LEADS = 3;
 const NO_LOG = "GitHub has no log for this job: it is not there yet, or has expired.";

@@ -3,7 +3,6 @@ import { shortSha } from "../../../core/report/phrases.ts";
 import { type Inquiry, lookUp } from "./history.ts";
 import { areOnlyDocuments, touches } from "./nature.ts";
 import * as record from "./record.ts";
-import { runsOn } from "./relatives.ts";
 import { bySubject, type Result } from "./result.ts";
 import { signatureOf, suiteOf } from "./sameness.ts";
 
@@ -42,12 +41,10 @@ export function hasBaseSpoiled(inquiry: Inquiry, other: Result, likelihood: { is
   return from !== to && maySpoil(inquiry, lookUp(inquiry, "files", { from, to }), likelihood);
 }
 
-/** The pull request below was tested merged with its own base, which is not quite the code that this one builds on. */
-export function failureUnderStack(inquiry: Inquiry): Result | undefined {
-  const { history } = inquiry;
-  const latest = runsOn(history, history.defaultBranch).filter(({ id }) => id < history.run.id);
-  const results = [record.onBase(inquiry, { skipPulls: true }), record.firstResult(inquiry, latest)];
-  return results.find((result) => result?.outcome === "same");
+/** Whether the commits from `base` to `to` may have repaired the failure, and this change broken it again. */
+export function mayBringBack(inquiry: Inquiry, base: Result, to: string): boolean {
+  const { history, failure } = inquiry;
+  return !areOnlyDocuments(history.changed ?? [], failure) && touches(filesOf(inquiry, base, to) ?? [], failure);
 }
 
 export function sameInThisRun({ history, failure }: Inquiry) {

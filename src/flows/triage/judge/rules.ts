@@ -2,11 +2,11 @@
 import { count, shortSha } from "../../../core/report/phrases.ts";
 import { hasFailed, isPullRun, linkToAttempt, testsItsCommit } from "../../../github/runs.ts";
 import {
-  failureUnderStack,
   filesOf,
   gapOf,
   hasBaseSpoiled,
   isAmongTheOld,
+  mayBringBack,
   maySpoil,
   noResultFor,
   sameInThisRun,
@@ -34,6 +34,7 @@ export const RULES: Rule[] = [
   passedOnSameCode,
   flakedBefore,
   failsOnBase,
+  failsUnderStack,
   checksPullRequest,
   failsOnUnrelatedChanges,
   comesAndGoes,
@@ -98,7 +99,7 @@ function flakedBefore(inquiry: Inquiry): Judgement | undefined {
     inARow > 1 && `it has now failed ${inARow} times in a row`,
     failure.jobs.length > MAX_FLAKY_JOBS && `it has now failed in ${failure.jobs.length} jobs at once`,
     sameInThisRun(inquiry).length > 1 && "this run has it more than once",
-    editsTheTest(history.changed ?? [], failure) && "this change edits its file",
+    editsTheTest(record.changedFiles(inquiry), failure) && "this change edits its file",
     inquiry.missing.length > unread && "its latest results could not be read",
   ].find(Boolean);
   if (!doubt) return { verdict: "flaky", basis: proof, seen: Array.isArray(flake) ? flake : undefined };
@@ -130,13 +131,24 @@ function failsOnBase(inquiry: Inquiry): Judgement | undefined {
   const next = record.firstResult(inquiry, descendantsOf(history).reverse());
   if (next?.outcome === "passed")
     return because("unknown", `${text}, but ${history.base} has passed since`, base, next);
-  if (
-    next?.outcome !== "same" &&
-    touches(history.changed ?? [], failure) &&
-    touches(filesOf(inquiry, base, gap) ?? [], failure)
-  )
-    return because("unknown", `${text}, but both ${history.base} and this change have edited its code since`, base);
+  if (next?.outcome !== "same" && mayBringBack(inquiry, base, gap))
+    return because("unknown", `${text}, but its code has been edited since, and may have been repaired`, base);
   return because("pre-existing", `${text}. ${noResultFor(gap)}`, base);
+}
+
+/** The pull request below was tested merged with its own base, which is not quite the code that this one builds on. */
+function failsUnderStack(inquiry: Inquiry) {
+  const { history } = inquiry;
+  const below = record.onBase(inquiry);
+  if (!below || !isPullRun(below.run) || !history.builtOn) return undefined;
+  const root = record.onBase(inquiry, { skipPulls: true });
+  if (root?.outcome === "same" && !root.spared && !mayBringBack(inquiry, root, history.builtOn))
+    return because("pre-existing", `It failed the same way on ${where(root)}`, root);
+  const latest = runsOn(history, history.defaultBranch).filter(({ id }) => id < history.run.id);
+  const other = [root, record.firstResult(inquiry, latest)].find((result) => result?.outcome === "same");
+  return (
+    other && because("unknown", `It failed the same way on ${where(other)}, but not on ${where(below)}`, other, below)
+  );
 }
 
 function checksPullRequest(inquiry: Inquiry) {
@@ -190,9 +202,6 @@ function passedOnBase(inquiry: Inquiry): Judgement | undefined {
       passed: `It passed on ${at}${sameCommit}`,
       absent: `It is not among the failures on ${at}`,
     }[base.outcome as string] ?? `It failed on ${at} with another error`;
-  const below = isPullRun(base.run) ? failureUnderStack(inquiry) : undefined;
-  if (below) return because("unknown", `${text}, but it failed the same way on ${where(below)}`, base, below);
-
   const gap = gapOf(inquiry, base);
   if (!gap) return because("new", text, base);
   const next = history.isOnBase ? undefined : record.firstResult(inquiry, descendantsOf(history).reverse());
