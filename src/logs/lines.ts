@@ -1,4 +1,4 @@
-import { type Redact, startOfOpenKey } from "../core/evidence/redact.ts";
+import { type Redact, startOfOpenSecret } from "../core/evidence/redact.ts";
 import type { Line } from "../core/evidence/source.ts";
 import { clean, lastDrawn } from "./clean.ts";
 import { detach } from "./detach.ts";
@@ -55,7 +55,7 @@ async function* chunksOf(chunks: AsyncIterable<string> | Iterable<string>, redac
     // Where no line ends with a line feed, a carriage return is not a progress bar's.
     endsWithCr ??= chunk.includes("\r") && !chunk.trimEnd().includes("\n") && !chunk.endsWith("\r\n");
     pending += endsWithCr ? chunk.replace(/\r\n?/g, "\n") : chunk;
-    const end = pending.lastIndexOf("\n", startOfOpenKey(pending));
+    const end = pending.lastIndexOf("\n", startOfOpenSecret(pending));
     if (end >= 0) {
       yield toChunk(pending.slice(0, end));
       // A slice of text with one wide character stays two bytes wide, and would widen and slow every later chunk.

@@ -1,9 +1,14 @@
-import { hideNamedSecrets } from "./named-secrets.ts";
+import { hideAssignments } from "./secrets/assignments.ts";
+import { hideInDocuments, startOfOpenRecord } from "./secrets/documents.ts";
+import { secrecyOf } from "./secrets/names.ts";
+import { hideByPlace } from "./secrets/places.ts";
+import { hideTokens } from "./secrets/tokens.ts";
+import { isSecretValue, REDACTED } from "./secrets/values.ts";
+
+export { REDACTED };
 
 /** Replaces secrets with a placeholder and keeps the number of lines. */
 export type Redact = (text: string) => string;
-
-export const REDACTED = "[redacted]";
 
 /** Hiding a shorter value would hide ordinary words and numbers too. */
 const MIN_SECRET_CHARS = 6;
@@ -14,61 +19,34 @@ const SECRET_NAME =
 /** These say where a secret is, or how to ask for one. */
 const POINTER_NAME = /_(?:file|path|dir|directory|name|request_url)$/i;
 
-/** Credentials that their issuers made recognisable. GitHub's may be any length and hold dots. */
-const TOKENS = [
-  // Inside a word, as in `highs_and_lows`, it is a token only if it has the random look of one.
-  /gh[pousr]_(?:(?<![a-z]gh._)|(?=[A-Za-z\d]{20}))[\w.-]{19,}[\w-]/,
-  /github_pat_\w{20,}/,
-  /glpat-[\w.-]{20,}/,
-  /\bsk-[\w-]{20,}/,
-  /[sr]k_(?:live|test)_\w{16,}/,
-  /xox[abeprs]-[\w-]{10,}/,
-  /A[KS]IA[A-Z\d]{16}\b/,
-  /AIza[\w-]{35}/,
-  /npm_[A-Za-z\d]{36}/,
-  /pypi-AgE[\w-]{20,}/,
-  /\bhf_[A-Za-z\d]{30,}/,
-  /dckr_pat_[\w-]{20,}/,
-  /\bhvs\.[\w-]{20,}/,
-  /\b(?:xapp-\d-|glsa_|glc_|glrt-|shp(?:at|ss|ca|pa)_|do[opr]_v1_|lin_api_|ntn_|AGE-SECRET-KEY-1)(?=[\w-]{0,40}\d)[\w+/=-]{30,}/,
-  /\bSG\.[\w-]{22}\.[\w-]{43}/,
-  /\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]*/,
-];
-const TOKEN = new RegExp(TOKENS.map(({ source }) => source).join("|"), "g");
-
-/** Values that only their place gives away. The first group is that place, and stays. */
-const PLACED = [
-  /(:\/\/[^\s:/@]{0,100}:)(?!\*\*\*@)[^\s/]{1,600}(?=@)/g,
-  /(authorization["']?[:=] ?["']?(?:bearer|basic|token) |bearer (?=[\w.~+/-]{20}))[\w.~+/=-]{8,}/gi,
-  /(hooks\.slack\.com\/services\/|\/open-apis\/bot\/v2\/hook\/|[?&](?:sig|X-Amz-Signature|access_token|token)=)[\w%/+=.-]{12,}/g,
-  /(\b(?:curl .{0,200}?(?:-u ?|--user[ =])["']?[^\s:"']{1,100}:|(?:mysql|mysqldump|mariadb) (?:.{0,200}? )?-p|sshpass -p ?))(?![$*])[^\s"']{3,}/g,
-  /(\bIDENTIFIED (?:WITH \w{1,40} )?BY ["'])[^"'\r\n]{3,300}/g,
-  // A digit tells a value from code such as `token = lexer.next()`.
-  /((?:password|passwd|secret|token|api[_-]?key|(?:access|secret|account)_?key)["']?(?:=|: ?| = )["']?)(?=[\w+/.~!@#%^*-]{0,60}\d)[\w+/=.~!@#%^*-]{8,}(?![\w(])/gi,
-];
-
 /** A key cut short has no end, so its body is whatever looks like one. */
 const PRIVATE_KEY =
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)((?:(?!-----)[\s\S]){1,16384}(?=-----END )|(?:(?:\s|\\n){1,40}[\w+/=]{16,})+)/g;
 
-/** Hides the values of secret-looking variables in `env`, the values in `secrets`, and common token shapes. */
+/** Hides the values of secret-looking variables in `env`, the values in `secrets`, and whatever is named or shaped like a secret. */
 export function createRedactor(env: NodeJS.ProcessEnv, secrets: string[] = []): Redact {
   const known = [...new Set([...secretsOf(env), ...secrets].flatMap(formsOf))].sort((a, b) => b.length - a.length);
   return (text) => {
-    const shaped = text.replace(PRIVATE_KEY, hideKey).replace(TOKEN, REDACTED);
+    const shaped = hideTokens(text.replace(PRIVATE_KEY, hideKey));
     const named = known.reduce((rest, value) => rest.replaceAll(value, REDACTED), shaped);
-    return PLACED.reduce((rest, pattern) => rest.replace(pattern, `$1${REDACTED}`), hideNamedSecrets(named, REDACTED));
+    return hideAssignments(hideByPlace(hideInDocuments(named)));
   };
 }
 
-/** Where a private key starts whose end is yet to come, else the text's length. A stream waits there for more. */
-export function startOfOpenKey(text: string): number {
+/** Whether a label holds a secret, by its name. In Kubernetes, `secret` only names one. */
+export function isSecretLabel(name: string, value: string): boolean {
+  const secrecy = name === "secret" ? undefined : secrecyOf(name);
+  return secrecy !== undefined && isSecretValue(value, secrecy, true);
+}
+
+/** Where a secret of several lines starts whose end is yet to come, else the text's length. A stream waits there. */
+export function startOfOpenSecret(text: string): number {
   const from = Math.max(0, text.length - MAX_KEY_CHARS);
   for (let at = text.indexOf("-----BEGIN ", from); at >= 0; at = text.indexOf("-----BEGIN ", at + 1)) {
     const end = text.indexOf("-----END ", at);
     if (end < 0 || !text.includes("\n", end)) return at;
   }
-  return text.length;
+  return startOfOpenRecord(text);
 }
 
 function hideKey(_key: string, header: string, body: string): string {
@@ -77,7 +55,7 @@ function hideKey(_key: string, header: string, body: string): string {
 
 function secretsOf(env: NodeJS.ProcessEnv): string[] {
   return Object.entries(env).flatMap(([name, value = ""]) => {
-    if (SECRET_NAME.test(name) && !POINTER_NAME.test(name)) return value;
+    if ((SECRET_NAME.test(name) && !POINTER_NAME.test(name)) || isSecretLabel(name, value)) return value;
     return value.match(/^[\w+]+:\/\/[^\s:/@]*:([^\s/]{12,})@/)?.[1] ?? [];
   });
 }

@@ -2,8 +2,7 @@ import { createHash } from "node:crypto";
 import type * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import type { Alert, AlertBatch, AlertSource } from "../../../core/alert.ts";
-import { isSecretName } from "../../../core/evidence/named-secrets.ts";
-import { REDACTED, type Redact } from "../../../core/evidence/redact.ts";
+import { isSecretLabel, REDACTED, type Redact } from "../../../core/evidence/redact.ts";
 import { clip, oneLine, visible } from "../../../core/report/inert.ts";
 import { count } from "../../../core/report/phrases.ts";
 import { webAddress } from "../../../core/report/web-address.ts";
@@ -95,7 +94,7 @@ function safe(labels: Record<string, string>, redact: Redact, maxChars: number):
   return Object.fromEntries(
     Object.entries(labels).map(([name, value]) => [
       clean(name, MAX_NAME_CHARS),
-      isSecretName(name) ? REDACTED : clean(value, maxChars),
+      isSecretLabel(name, value) ? REDACTED : clean(value, maxChars),
     ]),
   );
 }

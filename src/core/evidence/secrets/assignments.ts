@@ -1,0 +1,98 @@
+import { NAME_CUE, type Secrecy, secrecyOf } from "./names.ts";
+import { isSecretValue, REDACTED } from "./values.ts";
+
+const JOINT = String.raw`(?:\\{0,3}["']\]?)?[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,40}|["'], ?(?=["'])|[ \t]{1,40}|>`;
+/** A name, and what joins it to its value. The name is read backwards from there, so that only its cue is searched for. */
+const NAME = new RegExp(
+  String.raw`(?:${NAME_CUE})[\w-]{0,40}(?=(?<joint>${JOINT}))(?<=(?<name>[\w.-]{1,100}))`,
+  "gi",
+);
+
+const QUOTED = /(\\{1,3}")((?:(?!\\{1,3}").){1,8000})\1|(")((?:[^"\\\r\n]|\\.){1,8000})"|(')([^'\r\n]{1,8000})'/y;
+/** Enough of a value to judge it by. The rest is read only if it is a secret, so no text is read many times. */
+const JUDGED_CHARS = 200;
+/** A comma, a semicolon or an ampersand ends a value, unless more of the same word follows. */
+const BARE = new RegExp(
+  String.raw`(?:[^\s"'\\,;&<\p{Cc}]|[,;&](?![\w.-]{1,40}[=:]|[\s"'\\,;&]|$)|<(?!/)){1,${JUDGED_CHARS}}`,
+  "uy",
+);
+const REST_OF_BARE = /[^\s"'\\,;<\p{Cc}]*/uy;
+
+interface Assignment {
+  before: string;
+  name: string;
+  joint: string;
+  value: string;
+  after: string;
+  isQuoted: boolean;
+}
+
+/** Hides what is secret because of what it is called: `PGPASSWORD=…`, `"api_key": "…"`, `--token …`. */
+export function hideAssignments(text: string): string {
+  let [result, copied] = ["", 0];
+  NAME.lastIndex = 0;
+  for (let match = NAME.exec(text); match; match = NAME.exec(text)) {
+    const { name = "", joint = "" } = match.groups ?? {};
+    const nameStart = NAME.lastIndex - name.length;
+    const before = text.slice(Math.max(0, nameStart - 80), nameStart);
+    const secrecy = name === "Pwd" || (name.toLowerCase() === "pwd" && before.endsWith(";")) ? "password" : secrecyOf(name);
+    const place = secrecy && findValue(text, NAME.lastIndex + joint.length);
+    if (!place) continue;
+    const { start, end, isQuoted } = place;
+    const value = text.slice(start, end);
+    const after = isQuoted || value.length < JUDGED_CHARS ? text.slice(end, end + 4) : "";
+    if (!isSecretValue(value, secrecy, isQuoted)) continue;
+    if (!isAssignment({ before, name, joint, value, after, isQuoted }, secrecy)) continue;
+    result += text.slice(copied, start) + REDACTED;
+    copied = isQuoted || value.length < JUDGED_CHARS ? end : end + (matchAt(REST_OF_BARE, text, end)?.[0].length ?? 0);
+    NAME.lastIndex = copied;
+  }
+  return result + text.slice(copied);
+}
+
+function findValue(text: string, at: number) {
+  const [, quote, quoted] = matchAt(QUOTED, text, at)?.filter(Boolean) ?? [];
+  if (quote && quoted) return { start: at + quote.length, end: at + quote.length + quoted.length, isQuoted: true };
+  // A line that was cut has lost its closing quote.
+  const start = /^["']\w/.test(text.slice(at, at + 2)) ? at + 1 : at;
+  const bare = matchAt(BARE, text, start)?.[0];
+  return bare ? { start, end: start + bare.replace(/[)\]}]{1,9}$/, "").length, isQuoted: false } : undefined;
+}
+
+function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+/** Tells a name with its value from two words of a sentence or a list. */
+function isAssignment(found: Assignment, secrecy: Secrecy): boolean {
+  const { before, name, joint, value, after, isQuoted } = found;
+  // A cache's key ends in a hash too, after a word or two.
+  if (/^keys?$/i.test(name) && /^[A-Za-z]{1,20}\d{0,2}-/.test(value)) return false;
+  const isFlag = /^--?[a-z]/.test(name) && !/^--(?:no|ask)-/.test(name) && !/^[A-Z_]+$/.test(value);
+  if (joint === ">") return /<(?:\w{1,20}:)?$/.test(before) && after.startsWith("</");
+  if (joint.includes(",")) return isFlag || (/\(["']$/.test(before) && /^[A-Z_]+$/.test(name) && /[a-z]/.test(value));
+  if (joint.trim() === "") return isFlag || isSpacedSetting(found);
+  if (isQuoted || joint.includes("=")) return true;
+  if (/\d/.test(value) && /^[\w+/=.~!@#%^*$-]{8,}$/.test(value)) return true;
+  // After a colon, a sentence or a type may follow as well. A value is one word, and its name is no part of a sentence.
+  const isInSentence = secrecy !== "password" && /[a-z] $/i.test(before);
+  return endsLine(after) && !isInSentence && !/[/:]$/.test(before) && !/[:.]$/.test(value);
+}
+
+/** SQL, `.netrc`, a Dockerfile, `aws configure set`, redis.conf and tables put only a space before the value. */
+function isSpacedSetting({ before, name, joint, value, after, isQuoted }: Assignment): boolean {
+  if (/^password$/i.test(name)) {
+    if (isQuoted && /\b(?:with|encrypted|login|(?:user|role) \S{1,40}) $/i.test(before)) return true;
+    const isNetrc = /(?:\bmachine \S{1,70}|(?:^|\n|default|\bmachine \S{1,70})\s{0,9}login [^\s:]{1,70})\s{1,9}$/.test(before);
+    if (isNetrc || (/\blogin [^\s:]{1,70} $/.test(before) && endsLine(after))) return true;
+  }
+  if (/^(?:requirepass|masterauth|bindpw|rootpw)$/.test(name)) return isQuoted || endsLine(after);
+  if (/\b(?:ENV|setx|setenv|config(?:ure)? set) (?:\S{1,60}:)?$/.test(before)) return true;
+  const startsLine = /(?:^|\n)[ \t]{0,40}$/.test(before);
+  return startsLine && endsLine(after) && /\d/.test(value) && /[a-z]/i.test(value) && (joint.length > 1 || value.length >= 8);
+}
+
+function endsLine(after: string): boolean {
+  return /^(?:$|[,;"'\\}]| #|\p{Cc})/u.test(after);
+}
