@@ -42,7 +42,9 @@ function draw(pattern) {
     .replace(/\(\?(?:-?i:|P<\w+>)/g, "(?:")
     .replaceAll("[[:alnum:]]", "[A-Za-z0-9]");
   try {
-    return plain && fc.sample(fc.stringMatching(new RegExp(`^(?:${plain})$`)), { numRuns: SAMPLES, seed: 1, unbiased: true });
+    return (
+      plain && fc.sample(fc.stringMatching(new RegExp(`^(?:${plain})$`)), { numRuns: SAMPLES, seed: 1, unbiased: true })
+    );
   } catch {
     return undefined;
   }

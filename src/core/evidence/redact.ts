@@ -33,8 +33,8 @@ export function createRedactor(env: NodeJS.ProcessEnv, secrets: string[] = []): 
   };
 }
 
-/** Whether a label holds a secret, by its name. In Kubernetes, `secret` only names one. */
-export function isSecretLabel(name: string, value: string): boolean {
+/** Whether a label or a variable holds a secret. In Kubernetes, `secret` only names one. */
+export function isSecretEntry(name: string, value: string): boolean {
   const secrecy = name === "secret" ? undefined : secrecyOf(name);
   return secrecy !== undefined && isSecretValue(value, secrecy, true);
 }
@@ -55,7 +55,7 @@ function hideKey(_key: string, header: string, body: string): string {
 
 function secretsOf(env: NodeJS.ProcessEnv): string[] {
   return Object.entries(env).flatMap(([name, value = ""]) => {
-    if ((SECRET_NAME.test(name) && !POINTER_NAME.test(name)) || isSecretLabel(name, value)) return value;
+    if ((SECRET_NAME.test(name) && !POINTER_NAME.test(name)) || isSecretEntry(name, value)) return value;
     return value.match(/^[\w+]+:\/\/[^\s:/@]*:([^\s/]{12,})@/)?.[1] ?? [];
   });
 }

@@ -3,10 +3,7 @@ import { isSecretValue, REDACTED } from "./values.ts";
 
 const JOINT = String.raw`(?:\\{0,3}["']\]?)?[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,40}|["'], ?(?=["'])|[ \t]{1,40}|>`;
 /** A name, and what joins it to its value. The name is read backwards from there, so that only its cue is searched for. */
-const NAME = new RegExp(
-  String.raw`(?:${NAME_CUE})[\w-]{0,40}(?=(?<joint>${JOINT}))(?<=(?<name>[\w.-]{1,100}))`,
-  "gi",
-);
+const NAME = new RegExp(String.raw`(?:${NAME_CUE})[\w-]{0,40}(?=(?<joint>${JOINT}))(?<=(?<name>[\w.-]{1,100}))`, "gi");
 
 const QUOTED = /(\\{1,3}")((?:(?!\\{1,3}").){1,8000})\1|(")((?:[^"\\\r\n]|\\.){1,8000})"|(')([^'\r\n]{1,8000})'/y;
 /** Enough of a value to judge it by. The rest is read only if it is a secret, so no text is read many times. */
@@ -35,7 +32,8 @@ export function hideAssignments(text: string): string {
     const { name = "", joint = "" } = match.groups ?? {};
     const nameStart = NAME.lastIndex - name.length;
     const before = text.slice(Math.max(0, nameStart - 80), nameStart);
-    const secrecy = name === "Pwd" || (name.toLowerCase() === "pwd" && before.endsWith(";")) ? "password" : secrecyOf(name);
+    const secrecy =
+      name === "Pwd" || (name.toLowerCase() === "pwd" && before.endsWith(";")) ? "password" : secrecyOf(name);
     const place = secrecy && findValue(text, NAME.lastIndex + joint.length);
     if (!place) continue;
     const { start, end, isQuoted } = place;
@@ -84,13 +82,17 @@ function isAssignment(found: Assignment, secrecy: Secrecy): boolean {
 function isSpacedSetting({ before, name, joint, value, after, isQuoted }: Assignment): boolean {
   if (/^password$/i.test(name)) {
     if (isQuoted && /\b(?:with|encrypted|login|(?:user|role) \S{1,40}) $/i.test(before)) return true;
-    const isNetrc = /(?:\bmachine \S{1,70}|(?:^|\n|default|\bmachine \S{1,70})\s{0,9}login [^\s:]{1,70})\s{1,9}$/.test(before);
+    const isNetrc = /(?:\bmachine \S{1,70}|(?:^|\n|default|\bmachine \S{1,70})\s{0,9}login [^\s:]{1,70})\s{1,9}$/.test(
+      before,
+    );
     if (isNetrc || (/\blogin [^\s:]{1,70} $/.test(before) && endsLine(after))) return true;
   }
   if (/^(?:requirepass|masterauth|bindpw|rootpw)$/.test(name)) return isQuoted || endsLine(after);
   if (/\b(?:ENV|setx|setenv|config(?:ure)? set) (?:\S{1,60}:)?$/.test(before)) return true;
   const startsLine = /(?:^|\n)[ \t]{0,40}$/.test(before);
-  return startsLine && endsLine(after) && /\d/.test(value) && /[a-z]/i.test(value) && (joint.length > 1 || value.length >= 8);
+  return (
+    startsLine && endsLine(after) && /\d/.test(value) && /[a-z]/i.test(value) && (joint.length > 1 || value.length >= 8)
+  );
 }
 
 function endsLine(after: string): boolean {

@@ -59,13 +59,16 @@ function hideInDocument(document: string): string {
     return line;
   });
   const yaml = lines.join("\n");
-  return isSecret ? yaml.replace(JSON_DATA, (data) => data.replace(/(": ?\\?")(?:[^"\\]|\\[^"])+/g, `$1${REDACTED}`)) : yaml;
+  return isSecret
+    ? yaml.replace(JSON_DATA, (data) => data.replace(/(": ?\\?")(?:[^"\\]|\\[^"])+/g, `$1${REDACTED}`))
+    : yaml;
 }
 
 function blockStartedBy(line: string, isInSecret: boolean) {
   const { indent = "", name, scalar } = BLOCK_START.exec(line)?.groups ?? {};
   if (name === undefined) return undefined;
-  if (!scalar) return isInSecret && /^(?:data|stringData)$/.test(name) ? { indent: indent.length, keepsKeys: true } : undefined;
+  if (!scalar)
+    return isInSecret && /^(?:data|stringData)$/.test(name) ? { indent: indent.length, keepsKeys: true } : undefined;
   const secrecy = secrecyOf(name);
   return secrecy && secrecy !== "maybe" ? { indent: indent.length, keepsKeys: false } : undefined;
 }

@@ -53,7 +53,8 @@ const COMMANDS = Object.entries(PASSWORD_FLAGS).map(([program, flag]) => {
   return new RegExp(String.raw`(\b(?:${program})(?: ${between})?? ${flag}["']?)(${ARGUMENT})`, "g");
 });
 const PROGRAM = new RegExp(String.raw`\b(?:${Object.keys(PASSWORD_FLAGS).join("|")}) `, "g");
-const PIPED_PASSWORD = /(\becho (?:-n )?["']?)([^\s"'|]{3,300})(?=["']? ?\|[^|\n]{1,200}--(?:password-stdin|with-token))/g;
+const PIPED_PASSWORD =
+  /(\becho (?:-n )?["']?)([^\s"'|]{3,300})(?=["']? ?\|[^|\n]{1,200}--(?:password-stdin|with-token))/g;
 
 const LINE_END = /\n(?<!\\\r?\n)/g;
 

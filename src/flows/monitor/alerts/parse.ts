@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import type { Alert, AlertBatch, AlertSource } from "../../../core/alert.ts";
-import { isSecretLabel, REDACTED, type Redact } from "../../../core/evidence/redact.ts";
+import { isSecretEntry, REDACTED, type Redact } from "../../../core/evidence/redact.ts";
 import { clip, oneLine, visible } from "../../../core/report/inert.ts";
 import { count } from "../../../core/report/phrases.ts";
 import { webAddress } from "../../../core/report/web-address.ts";
@@ -94,7 +94,7 @@ function safe(labels: Record<string, string>, redact: Redact, maxChars: number):
   return Object.fromEntries(
     Object.entries(labels).map(([name, value]) => [
       clean(name, MAX_NAME_CHARS),
-      isSecretLabel(name, value) ? REDACTED : clean(value, maxChars),
+      isSecretEntry(name, value) ? REDACTED : clean(value, maxChars),
     ]),
   );
 }

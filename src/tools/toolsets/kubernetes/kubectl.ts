@@ -1,7 +1,6 @@
 import { JSONParser } from "@streamparser/json";
 import { messageOf } from "../../../core/errors.ts";
-import { isSecretName } from "../../../core/evidence/named-secrets.ts";
-import { REDACTED, type Redact } from "../../../core/evidence/redact.ts";
+import { isSecretEntry, REDACTED, type Redact } from "../../../core/evidence/redact.ts";
 import { linesOf, textSource } from "../../../core/evidence/source.ts";
 import { oneLine } from "../../../core/report/inert.ts";
 import { count } from "../../../core/report/phrases.ts";
@@ -104,7 +103,7 @@ export async function readLog(call: BuiltInCall, scope: Scope, { pod, container,
 function withoutSecretsOf(pod: Pod, log: string): string {
   return containersOf(pod)
     .flatMap(({ env }) => env)
-    .filter(({ name, value }) => isSecretName(name) && value.length >= MIN_SECRET_CHARS)
+    .filter(({ name, value }) => isSecretEntry(name, value) && value.length >= MIN_SECRET_CHARS)
     .reduce((text, { value }) => text.replaceAll(value, REDACTED), log);
 }
 
