@@ -5,12 +5,15 @@ const QUOTE = String.raw`\\{0,3}["']?`;
 const SECRET_NAME = String.raw`(?<name>[\w./-]{1,100})`;
 const nameField = `(?:name|key)${QUOTE}[:=] ?${QUOTE}${SECRET_NAME}${QUOTE}`;
 const valueField = `value${QUOTE}[:=] ?`;
-const VALUE = String.raw`\\"(?:[^\\\r\n]|\\[^"\r\n]){1,8000}\\"|"(?:[^"\\\r\n]|\\.){1,8000}"|'[^'\r\n]{1,8000}'|[^\s"'\\][^\r\n,}]{0,8000}`;
+const QUOTED = String.raw`\\"(?:[^\\\r\n]|\\[^"\r\n]){1,8000}\\"|"(?:[^"\\\r\n]|\\.){1,8000}"|'[^'\r\n]{1,8000}'`;
+const VALUE = String.raw`${QUOTED}|[^\s"'\\][^\r\n,}]{0,8000}`;
+/** Until its name is seen, a value with no quotes is read only a short way, since most are of no interest. */
+const EARLY_VALUE = String.raw`${QUOTED}|[^\s"'\\,}]{1,100}(?=[\s,])`;
 /** Nothing that ends a record may come between its two fields. The second may have a line number, as from grep. */
 const BETWEEN = String.raw`,?\s{0,3}(?:\d{1,7}[:-])?\s{0,80}(?:"Type": ?"\w{1,20}",\s{0,80})?${QUOTE}(?:Parameter)?`;
 
 const NAME_THEN_VALUE = new RegExp(`(?<lead>${nameField}${BETWEEN}${valueField})(?<value>${VALUE})`, "gi");
-const VALUE_THEN_NAME = new RegExp(`(?<lead>${valueField})(?<value>${VALUE})(?=${BETWEEN}${nameField})`, "gi");
+const VALUE_THEN_NAME = new RegExp(`(?<lead>${valueField})(?<value>${EARLY_VALUE})(?=${BETWEEN}${nameField})`, "gi");
 const HAS_VALUE_FIELD = new RegExp(valueField, "i");
 const LAST_NAME = new RegExp(String.raw`(?:name|key)["']?: ?["']?[\w.-]{0,60}(?:${NAME_CUE})`, "i");
 
