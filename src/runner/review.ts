@@ -2,6 +2,7 @@ import { circumstancesOf } from "../flows/incidents/observe.ts";
 import { digestOf, type IncidentRecord, sendersAmong } from "../flows/incidents/record.ts";
 import { advance } from "../flows/incidents/state/advance.ts";
 import type { TimePassed } from "../flows/incidents/state/observation.ts";
+import { watchersOf } from "../flows/monitor/alerts/watchdog.ts";
 import { targetOf } from "../flows/monitor/patrol-identity.ts";
 import { isAwaited, pingKey, pingNamed } from "../flows/monitor/pings.ts";
 import { scopeOf } from "../tools/checks/scope.ts";
@@ -96,6 +97,9 @@ function whyUnwatched(runner: RunnerState, record: IncidentRecord): string | und
   const isPingGone =
     ping && (!pingNamed(playbook, ping.name) || record.key !== pingKey(playbook, siteOf(runner, playbook), ping.name));
   if (isPingGone) return `the ping ${ping.name} has been removed or moved`;
+  const watchdog = record.expected?.watchdog;
+  if (watchdog && !watchersOf(watchdog.labels, runner.playbooks).includes(playbook))
+    return "Watchdog goes to another playbook now";
   const target = targetOf(playbook, record);
   if (!target) return "the playbook's targets have changed";
   // Each machine of several has an environment of its own.

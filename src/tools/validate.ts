@@ -39,9 +39,9 @@ export async function validate(pathsOrFolders: string[], cwd: string): Promise<V
 }
 
 /** The Action always has a thread for a label, and a playbook with no trigger is asked in a terminal. */
-function unapprovable({ actions, approvers, notify, on, file, checks }: Playbook): string[] {
+function unapprovable({ actions, approvers, notify, on, file, checks, pings }: Playbook): string[] {
   const names = Object.keys(actions);
-  const hasIncidents = on.schedule || on.alert || Object.keys(checks).length > 0;
+  const hasIncidents = on.schedule || on.alert || Object.keys({ ...checks, ...pings }).length > 0;
   if (names.length === 0 || !hasIncidents || approvers.length > 0 || notify.some((sink) => "github" in sink)) return [];
   const where = file.replaceAll("\\", "/").includes(REPOSITORY_FOLDER) ? "Outside the Action, nobody" : "Nobody";
   return [

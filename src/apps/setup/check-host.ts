@@ -75,8 +75,8 @@ function stepsForTheMachine({ setup, fixers, verify }: Recipe): string[][] {
 }
 
 /** It patrols or answers alerts, and has nothing to do with a repository's builds. */
-export function isForOperators({ on, checks, fix, ci_health }: Playbook): boolean {
-  const watches = Boolean(on.alert) || Object.keys(checks).length > 0;
+export function isForOperators({ on, checks, pings, fix, ci_health }: Playbook): boolean {
+  const watches = Boolean(on.alert) || Object.keys({ ...checks, ...pings }).length > 0;
   return watches && !on.workflow_failure && !on.comment && !ci_health && Object.keys(fix).length === 0;
 }
 
@@ -92,7 +92,9 @@ function variablesOfChecks({ checks, commands }: Playbook): string[] {
 
 /** Opened as the runner would open it, which creates or migrates its tables. */
 export async function checkDatabase({ env }: RunContext, playbooks: Playbook[]): Promise<Checkup[]> {
-  const isUsed = playbooks.some(({ on, checks }) => on.schedule || on.alert || Object.keys(checks).length > 0);
+  const isUsed = playbooks.some(
+    ({ on, checks, pings }) => on.schedule || on.alert || Object.keys({ ...checks, ...pings }).length > 0,
+  );
   if (!isUsed && !env.AGENT_REACH_DATABASE_URL && !env.AGENT_REACH_STATE_DIR) {
     return [skipped("database", "Only patrols and alerts use one.")];
   }

@@ -41,6 +41,8 @@ const CheckMember = Common.extend({
   before: z.string().optional(),
   /** A digest of what its check was given. */
   checked: z.string().optional(),
+  /** With `standsFor`: a digest of those things, since any change among them may be a new failure. */
+  others: z.string().optional(),
   /** For a check that was announced as a whole: the text that people were shown, or "" if that is not known. */
   announcedAs: z.string().optional(),
 });

@@ -2,9 +2,10 @@
 import * as z from "zod";
 import { Alert, severityIn } from "../../core/alert.ts";
 import { Severity } from "../../core/severity.ts";
-import type { Member, Members } from "./member.ts";
+import { ended, type Member, type Members } from "./member.ts";
 import { digestOf, type IncidentRecord, severityOf } from "./record.ts";
 import { historyAfter } from "./state/history.ts";
+import { WATCHDOG_NAMES } from "./state/senders.ts";
 import { Incident } from "./state/status.ts";
 
 /** Until version 3, one type served for every member. */
@@ -82,7 +83,11 @@ function memberOf({ endedAt, order = 0, ...old }: OldMember, { kind, incident, r
     since: old.since ?? incident.openedAt,
     end: hasEnded ? ({ how: kind === "alert" ? "resolved" : "passed", at: endedAt } as const) : undefined,
   };
-  if (kind === "alert") return { ...common, kind: "alert", lastReceivedAt: order };
+  if (kind === "alert") {
+    const alert = { ...common, kind: "alert", lastReceivedAt: order } as const;
+    // Watchdog was an alert like any other. Its messages go elsewhere now, so nothing would ever end it here.
+    return alert.firing && WATCHDOG_NAMES.includes(source) ? ended(alert, { how: "unwatched", at: order }) : alert;
+  }
   // Version 1 knew a check only as a whole.
   const announcedAs = old.firing && !old.checked ? (report ? JSON.stringify(report) : "") : undefined;
   return { ...common, kind: "check", streak: old.streak ?? 0, announcedAs };

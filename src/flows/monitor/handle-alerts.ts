@@ -30,11 +30,11 @@ export interface UnexplainedAlerts extends Unexplained {
 
 /** Takes one incident's alerts. A new one is news, and only the last to resolve closes it. */
 export async function takeAlerts(context: RunContext, deps: MonitorDeps, playbook: Playbook, arrival: Arrival) {
-  const { key, title, batch, receivedAt, sharedLabels } = arrival;
+  const { key, title, batch, receivedAt, sharedLabels, isAlone } = arrival;
   const watchdog = batch.alerts.find(isWatchdog);
   if (watchdog) {
     const observation: Update["observation"] = ({ expected }) =>
-      watchdogSignal(expected, watchdog, { source: batch.source, receivedAt, rules: playbook.incidents });
+      watchdogSignal(expected, watchdog, { source: batch.source, receivedAt, isAlone, rules: playbook.incidents });
     return update(context, deps, playbook, { key, title, alerts: [], observation });
   }
   if (batch.truncated > 0) context.warnings.add(`The sender left out ${count(batch.truncated, "alert")}.`);
@@ -138,6 +138,12 @@ function conclusionOf(record: IncidentRecord, news: Parameters<Update["report"]>
       const reason = "Its sender has no more to report. An alert that was silenced there may still be firing.";
       return { outcome: "skipped", title, reason };
     }
+    case "unwatched":
+      return {
+        outcome: "skipped",
+        title,
+        reason: "Nothing fires but Watchdog, which only shows that monitoring is alive.",
+      };
     case "unheard": {
       const reason = "Nothing fires now, but an alert was no longer heard of, and was never seen to end.";
       return { outcome: "skipped", title, reason };

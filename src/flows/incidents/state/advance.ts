@@ -10,7 +10,7 @@ import { seeSignal, seeSilence } from "./signals.ts";
 import { type Damping, markedTold, nextStatus, unseen } from "./status.ts";
 
 /** A storm shares a page. After this long someone may have acknowledged that page where we cannot see it. */
-const SHARED_PAGE_MS = 180_000;
+const SHARED_PAGE_MS = 30_000;
 
 export interface Advanced {
   record: IncidentRecord;

@@ -6,7 +6,7 @@ import { nameOf, reasonIn, titleOf } from "../alert-words.ts";
 import { type AlertMember, ended, isUnheard, isUntold, type Members, toldAtMost } from "../member.ts";
 import type { IncidentRecord } from "../record.ts";
 import type { AlertsReceived, Circumstances, Seen, TimePassed } from "./observation.ts";
-import { isDown, judgeResolution, resolutionOf, senderOf } from "./senders.ts";
+import { beganAfterOutage, isDown, judgeResolution, resolutionOf, senderOf } from "./senders.ts";
 
 /** A message that arrived later than now did so while the clock ran ahead. */
 const CLOCK_SLACK_MS = 5000;
@@ -176,7 +176,7 @@ function withTime(members: Members, { senders, listed }: Omit<TimePassed, "kind"
     const unheard = () => (member.unheard ? member : { ...member, unheard: true });
     const isSteady = now - flippedAt >= STEADY_MS;
     if (!resolution) {
-      if (sender && isDown(sender)) return unheard();
+      if (sender && isDown(sender) && !beganAfterOutage(member, sender)) return unheard();
       // That it has stopped flapping and fires for good is news.
       return flapping && isSteady && !member.unheard ? { ...member, flapping: undefined, told: undefined } : member;
     }

@@ -9,13 +9,15 @@ const FLIPS = { plain: 4, damped: 6 };
 /** The same result this many times in a row forgets the changes, and one more ends flapping. */
 const STEADY_RUNS = 3;
 const FLIPS_FORGOTTEN_MS = 2 * 3_600_000;
+/** A check that finds no more than this has room for them, whatever storm another is having. */
+const ALWAYS_NAMED = 10;
 
 interface Round extends Circumstances {
   /** An incident opens with all that fails then, even if nothing has failed every time. */
   opens: boolean;
 }
 
-type Failure = Pick<CheckMember, "name" | "reason" | "value" | "before" | "standsFor"> & { id: string };
+type Failure = Pick<CheckMember, "name" | "reason" | "value" | "before" | "standsFor" | "others"> & { id: string };
 
 /** A patrol's incident after one more run of its checks. */
 export function seeChecks(record: IncidentRecord, { at, checks }: ChecksRun, circumstances: Circumstances): Seen {
@@ -63,8 +65,8 @@ function membersAfter(record: IncidentRecord, checks: CheckSeen[], round: Round)
     for (const { id, ...shown } of failures) {
       const own = stored.get(id);
       const known = own && watcherOf(own) ? own : announcedWhole(stored, source, shown.name);
-      const hasGrown = (shown.standsFor ?? 0) > (known?.standsFor ?? 0);
-      const told = hasGrown ? undefined : toldAtMost(known?.told, severity);
+      const mayHideNews = (shown.standsFor ?? 0) > (known?.standsFor ?? 0) || shown.others !== known?.others;
+      const told = mayHideNews ? undefined : toldAtMost(known?.told, severity);
       const before = known ?? { kind: "check", firing: false, streak: 0, since: round.now };
       const member = { ...before, ...shown, source, severity, checked, told, announcedAs: undefined };
       members[id] = afterRun(member, "failed", round);
@@ -85,16 +87,21 @@ function failuresIn(checks: CheckSeen[], stored: Map<string, CheckMember>, capac
   let room = capacity - [...stored.values()].filter(isCounted).length;
   return checks.map((check) => {
     const before = check.failed.length === 1 ? check.before : undefined;
+    const roomless: string[] = [];
     const failures = check.failed.flatMap((thing): Failure[] => {
       const id = memberId(check.name, thing);
-      if (!isCounted(stored.get(id)) && room-- <= 0) return [];
+      if (!isCounted(stored.get(id)) && room-- <= 0 && check.failed.length > ALWAYS_NAMED) {
+        roomless.push(id);
+        return [];
+      }
       const reason = oneLine(thing.reason, 200);
       return [{ id, name: memberName(check.name, thing.name), reason, value: thing.value, before }];
     });
-    const standsFor = check.failed.length - failures.length + (check.leftOut ?? 0);
+    const standsFor = roomless.length + (check.leftOut ?? 0);
     if (standsFor === 0) return [check, failures];
     const name = memberName(check.name, `${standsFor} more`);
-    return [check, [...failures, { id: digestOf(check.name), name, reason: "too many to list", standsFor }]];
+    const others = digestOf(roomless.sort());
+    return [check, [...failures, { id: digestOf(check.name), name, reason: "too many to list", standsFor, others }]];
   });
 }
 

@@ -4,6 +4,8 @@ import type { Alert } from "../../../core/alert.ts";
 import type { AlertMember } from "../member.ts";
 import type { Expected } from "../record.ts";
 
+/** DeadMansSwitch is its earlier name. */
+export const WATCHDOG_NAMES = ["Watchdog", "DeadMansSwitch"];
 /** Prometheus repeats each alert at its own moment, so the alerts of one that has died expire up to this far apart. */
 const MAX_EXPIRY_SPREAD_MS = 120_000;
 /** Alertmanager's default `group_interval`, which is how long it may sit on news, and a little more. */
@@ -38,6 +40,10 @@ export function isDown({ downAt, backAt }: Expected): boolean {
   return downAt !== undefined && backAt === undefined;
 }
 
+export function beganAfterOutage({ startsAt }: AlertMember, { downAt = 0 }: Expected): boolean {
+  return Date.parse(startsAt ?? "") > downAt;
+}
+
 /** The longest time between a Watchdog's messages, once enough have come to know it. */
 export function intervalOf({ intervals }: { intervals: number[] }): number | undefined {
   return intervals.length >= MIN_INTERVALS ? Math.max(...intervals) : undefined;
@@ -63,13 +69,13 @@ interface Witness {
 
 /** Whether the sender was alive when it resolved this alert. */
 export function judgeResolution(
-  { startsAt, lastReceivedAt, joinedAt = 0 }: AlertMember,
+  member: AlertMember,
   { at, provenAt }: Resolution,
   { sender, repeatedAt = 0, now, listeningSince = 0 }: Witness,
 ): "alive" | "down" | "too early to tell" {
-  const { heardAt = 0, downAt = 0, backAt = 0, watchdog } = sender;
-  const beganAfterOutage = Date.parse(startsAt ?? "") > downAt;
-  if (backAt >= at - (provenAt - at) && !beganAfterOutage) return "down";
+  const { lastReceivedAt, joinedAt = 0 } = member;
+  const { heardAt = 0, backAt = 0, watchdog } = sender;
+  if (backAt >= at - (provenAt - at) && !beganAfterOutage(member, sender)) return "down";
   if (heardAt >= provenAt) return "alive";
   if (isDown(sender)) return "down";
   if (repeatedAt > at) return "alive";

@@ -14,6 +14,8 @@ export interface Routed {
   /** What all its alerts have besides a name: `host=a`. Absent in jobs that the first release queued. */
   sharedLabels?: string;
   batch: AlertBatch;
+  /** The request held one alert and no more. */
+  isAlone?: boolean;
 }
 
 /** `siteOf` keeps apart the incidents of machines that share a playbook. */
@@ -32,6 +34,7 @@ export function route(batch: AlertBatch, playbooks: Playbook[], siteOf: (playboo
       const routed = groups.get(key) ?? {
         key,
         playbook: playbook?.name,
+        isAlone: batch.alerts.length === 1,
         ...namesOf(alert, shared),
         // The group's labels have served their purpose, and would be stored once more for each incident.
         batch: { ...batch, groupLabels: {}, alerts: [] },

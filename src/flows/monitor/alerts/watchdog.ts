@@ -7,15 +7,14 @@ import type { Playbook } from "../../../playbook/playbook.ts";
 import { select } from "../../../playbook/select.ts";
 import type { Expected } from "../../incidents/record.ts";
 import type { Signal } from "../../incidents/state/observation.ts";
-import { hostOf, intervalOf, isDown } from "../../incidents/state/senders.ts";
+import { hostOf, intervalOf, isDown, WATCHDOG_NAMES } from "../../incidents/state/senders.ts";
 
 const REMEMBERED_INTERVALS = 5;
 const GRACE_MS = 60_000;
 const CONSEQUENCE = "Until it is back, new alerts may not reach us, and none that ends counts as recovered.";
 
-/** DeadMansSwitch is its earlier name. */
-export function isWatchdog({ labels: { alertname } }: Alert): boolean {
-  return alertname === "Watchdog" || alertname === "DeadMansSwitch";
+export function isWatchdog({ labels: { alertname = "" } }: Alert): boolean {
+  return WATCHDOG_NAMES.includes(alertname);
 }
 
 /** The playbooks that match a Watchdog. If none does, enough of those for alerts that each of their sinks is told. */
@@ -35,6 +34,7 @@ export function watchersOf(labels: Alert["labels"], playbooks: Playbook[]): Play
 interface Received {
   source: string;
   receivedAt: number;
+  isAlone?: boolean;
   rules: Pick<Playbook["incidents"], "stale_after">;
 }
 
@@ -46,8 +46,7 @@ export function watchdogSignal(known: Expected | undefined, alert: Alert, receiv
   const isLateEnd = !isFiring && startsAt !== undefined && startsAt < (known?.watchdog?.startsAt ?? "");
   if (isLateEnd) return undefined;
 
-  const latest = isFiring && known?.heardAt && !isDown(known) ? [Math.round(at - known.heardAt)] : [];
-  const intervals = [...(known?.watchdog?.intervals ?? []), ...latest].slice(-REMEMBERED_INTERVALS);
+  const intervals = intervalsAfter(known, received, isFiring);
   const interval = intervalOf({ intervals });
   const patience =
     interval === undefined ? Math.max(rules.stale_after, 2 * Math.max(...intervals)) : 2 * interval + GRACE_MS;
@@ -61,6 +60,15 @@ export function watchdogSignal(known: Expected | undefined, alert: Alert, receiv
   };
   if (isFiring) return { kind: "signal", at, says: "well", expected };
   return { kind: "signal", at, says: "failed", reason: `Watchdog has stopped firing. ${CONSEQUENCE}`, expected };
+}
+
+/** Only a plain repeat shows the sender's pace. A message with other alerts in it may have been sent for their sake. */
+function intervalsAfter(known: Expected | undefined, { receivedAt, isAlone }: Received, isFiring: boolean): number[] {
+  const { intervals = [] } = known?.watchdog ?? {};
+  // Each return may come twice, from a pair of Alertmanagers, and several returns must not add up to a pace.
+  if (!known?.heardAt || isDown(known)) return intervalOf({ intervals }) === undefined ? [] : intervals;
+  const isRepeat = isFiring && isAlone && receivedAt > known.heardAt;
+  return isRepeat ? [...intervals, Math.round(receivedAt - known.heardAt)].slice(-REMEMBERED_INTERVALS) : intervals;
 }
 
 function titleOf({ labels: { alertname, severity, ...labels } }: Alert): string {
