@@ -6,7 +6,7 @@ import { startSite } from "../support/site.ts";
 
 const refusal = (responseCode) => Object.assign(new Error("No, p@ss-word-1"), { responseCode });
 
-async function mailed(password, { busy = false } = {}) {
+async function mailed(password, { busy = false, refusals = [] } = {}) {
   const mails = [];
   const server = new SMTPServer({
     allowInsecureAuth: true,
@@ -15,6 +15,8 @@ async function mailed(password, { busy = false } = {}) {
     onAuth: (login, _, done) =>
       login.password === "p@ss-word-1" ? done(null, { user: login.username }) : done(refusal(535)),
     onMailFrom: (_from, _session, done) => done(busy ? refusal(451) : undefined),
+    onRcptTo: ({ address }, _session, done) =>
+      done(address.startsWith("db@") && refusals.length > 0 ? refusal(refusals.shift()) : undefined),
     async onData(stream, { envelope }, done) {
       mails.push({ to: envelope.rcptTo.map(({ address }) => address), raw: await text(stream) });
       done();
@@ -47,3 +49,15 @@ it.each([
   expect([mails, report.warnings.join()]).toEqual([[], expect.stringMatching(reason)]);
   expect(JSON.stringify(report)).not.toContain("ss-word-1");
 });
+
+it.each([
+  [[550], [["ops@example.com"]], /answered 550 .* for db@example.com/],
+  [[451, 451], [["ops@example.com"], ["db@example.com"]], /answered 451 .* for db@example.com/],
+])(
+  "reports %o for one of two recipients, and tries again only for one who may get it",
+  async (refusals, to, reason) => {
+    const { mails, report, patrol } = await mailed("p@ss-word-1", { refusals: [...refusals] });
+    await patrol();
+    expect([mails.map((mail) => mail.to), report.warnings.join()]).toEqual([to, expect.stringMatching(reason)]);
+  },
+);

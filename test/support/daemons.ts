@@ -96,6 +96,11 @@ server_round_robin = 1`;
 
 /** `config` and `rules` are laid out as Prometheus's own files are. */
 export async function startPrometheus(config, rules = []) {
+  return (await runPrometheus(config, rules)).url;
+}
+
+/** It repeats its alerts each second, so that they expire a few seconds after `kill`. */
+export async function runPrometheus(config, rules) {
   const global = { scrape_interval: "500ms", evaluation_interval: "500ms" };
   const cwd = scratch({
     "prometheus.yml": JSON.stringify({ global, rule_files: ["rules.yml"], ...config }),
@@ -103,8 +108,9 @@ export async function startPrometheus(config, rules = []) {
   });
   const address = `127.0.0.1:${await freePort()}`;
   const args = ["--config.file=prometheus.yml", "--storage.tsdb.path=data", `--web.listen-address=${address}`];
-  await daemon("prometheus", args, { cwd, isReady: answers(`http://${address}/-/ready`) });
-  return `http://${address}`;
+  const isReady = answers(`http://${address}/-/ready`);
+  const kill = await daemon("prometheus", [...args, "--rules.alert.resend-delay=1s"], { cwd, isReady });
+  return { url: `http://${address}`, kill };
 }
 
 export async function startAlertmanager(webhook) {

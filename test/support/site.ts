@@ -14,6 +14,11 @@ import { scratch } from "./scratch.ts";
 
 export const soon = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
 
+export function moveClock(ms) {
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + ms, shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+}
+
 export const QUEUE_PLAYBOOK = {
   commands: { depth: { run: "cat depth" } },
   checks: { queue: { call: "depth", expect: { below: 100 } } },

@@ -9,8 +9,8 @@ import { startReceiver } from "../../support/receiver.ts";
 import { scratch } from "../../support/scratch.ts";
 import { QUEUE_PLAYBOOK } from "../../support/site.ts";
 
-async function watched(changes = {}, steps = [answer("The worker is stuck.")]) {
-  const chat = await startReceiver();
+async function watched(changes = {}, steps = [answer("The worker is stuck.")], reply?) {
+  const chat = await startReceiver(reply);
   const playbook = { ...QUEUE_PLAYBOOK, notify: [{ webhook: { url: "${{ env.HOOK }}" } }], ...changes };
   const site = await startRepository({ steps, files: { ".github/agent-reach/web.yml": stringify(playbook) } });
   const cwd = scratch({ depth: "5\n" });
@@ -51,6 +51,23 @@ describe("a scheduled patrol", () => {
     expect(events()).toEqual(["opened", "changed", "recovered"]);
     expect(texts()[1]).toContain("New: pods: shop/checkout");
     expect(github.issues).toMatchObject([{ state: "closed" }]);
+  });
+
+  it("announces one more when more fail than its issue can name", async () => {
+    const { patrol, events } = await watched({ checks: { pods: { call: "depth", expect: { not_matches: ".+" } } } });
+    const storm = Array.from({ length: 1200 }, (_, index) => `p${index}: down`).join("\n");
+    for (const pods of [storm, storm, `${storm}\ncheckout: down`]) await patrol(pods);
+    expect(events()).toEqual(["opened", "changed"]);
+  });
+
+  it("sends in the next run what a sink would not take throughout one", async () => {
+    let status = 503;
+    const { patrol, events } = await watched({}, undefined, () => ({ status }));
+    await patrol(500);
+    const refused = events().length;
+    status = 200;
+    for (const depth of [500, 500]) await patrol(depth);
+    expect(events().slice(refused)).toEqual(["opened"]);
   });
 
   it("gives each target its own issue", async () => {
@@ -159,6 +176,18 @@ describe("a dispatched alert", () => {
     await alert(body("resolved", "b"));
     expect(github.issues).toMatchObject([{ state: "closed" }]);
     expect(model.requests).toHaveLength(1);
+  });
+
+  it("is kept when another arrives at the same moment", async () => {
+    const { alert, events, github } = await watched({ on: { alert: { alertname: "*" } } });
+    const send = (host, status = "firing") => alert({ title: "DiskFull", status, labels: { host } });
+    await send("a");
+    await Promise.all([send("b"), send("c")]);
+    expect(github.openIssues()).toMatchObject([{ body: expect.stringContaining("3 alerts firing") }]);
+    await Promise.all([send("a", "resolved"), send("b", "resolved")]);
+    expect(events()).not.toContain("recovered");
+    await send("c", "resolved");
+    expect([events().at(-1), github.openIssues()]).toEqual(["recovered", []]);
   });
 
   it("names a critical one that joins a warning, and says once that some were left out", async () => {

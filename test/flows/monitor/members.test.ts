@@ -2,13 +2,14 @@ import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { snooze } from "../../../src/flows/incidents/handling.ts";
 import { loadPlaybook } from "../../../src/playbook/load.ts";
 import { openStore } from "../../../src/runner/database/store.ts";
 import { patrolOnce } from "../../../src/runner/patrol-once.ts";
 import { runContext } from "../../support/context.ts";
 import { startReceiver } from "../../support/receiver.ts";
 import { scratch } from "../../support/scratch.ts";
-import { startSite } from "../../support/site.ts";
+import { moveClock, startSite } from "../../support/site.ts";
 
 const HOOK = { webhook: { url: "${{ env.HOOK }}" } };
 const PODS = { checks: { pods: { call: "depth", expect: { not_matches: ".+" } } }, gather: {} };
@@ -41,11 +42,6 @@ async function watch(playbook = {}) {
   };
 }
 
-function moveClock(ms) {
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + ms, shouldAdvanceTime: true });
-  onTestFinished(() => vi.useRealTimers());
-}
-
 describe("members", () => {
   const [job, checkout] = ["ops/report-job CrashLoopBackOff restarts=", "shop/checkout CrashLoopBackOff restarts="];
 
@@ -63,6 +59,36 @@ describe("members", () => {
     expect([first.since < second.since, first.end.at < second.end.at]).toEqual([true, true]);
     const types = (await incidents.timeline(opening.id)).map(({ type }) => type).filter((type) => type !== "message");
     expect(types).toEqual(["opened", "failing", "ended", "ended", "recovered"]);
+  });
+
+  it("announces one more when thousands fail already", async () => {
+    const site = await watch(PODS);
+    const storm = Array.from({ length: 2000 }, (_, index) => `p${index}: down`).join("\n");
+    await site.at(storm, storm, `${storm}\ncheckout: down`, `${storm}\ncheckout: down`, "");
+    expect(site.events()).toEqual(["opened", "changed", "recovered"]);
+  });
+
+  it("counts what has happened before by check, and not by incident", async () => {
+    const checks = {
+      server: { call: "depth", expect: { below: 100 } },
+      locks: { call: "depth", expect: { above: 0 } },
+    };
+    const site = await watch({ checks });
+    await site.at(500, 5, 0, 5, 500);
+    expect([2, 4].map((index) => /has happened 2 times/.test(site.texts()[index]))).toEqual([false, true]);
+  });
+
+  it("announces a failure that follows a snoozed one's recovery, with its own evidence", async () => {
+    const site = await watch();
+    await site.at(500);
+    const incidents = await site.stored();
+    const [first] = await incidents.openings();
+    await incidents.revise(first.key, (record) => snooze(record, Date.now() + 3_600_000, { by: "maintainer" }));
+    await site.at(5, 777);
+    expect(site.events()).toEqual(["opened", "recovered", "reopened"]);
+    const [second] = await incidents.openings({ state: "open" });
+    expect(second.id).not.toBe(first.id);
+    for (const text of [site.texts()[2], JSON.stringify(second.report.findings)]) expect(text).toContain("777");
   });
 
   it("does not give an old pod's excuse to a new one", async () => {
