@@ -42,6 +42,7 @@ it.each([
   [{ ...TEXT, max_length: 2 }, "😀😀", "😀😀"],
   [{ ...TEXT, max_length: 2 }, "abc", refused("at most 2 characters")],
   [{ ...TEXT, pattern: "[a-z]+" }, "ab1", refused("must match the pattern")],
+  [{ ...TEXT, pattern: "(a+)+" }, `${"a".repeat(50)}!`, refused("has a pattern that took over 1 s")],
   [{ type: "integer", min: 10, max: 20 }, "010", "10"],
   [{ type: "integer", min: 10, max: 20 }, 20, "20"],
   [{ type: "integer", min: 10, max: 20 }, 9, refused("at least 10")],

@@ -1,5 +1,5 @@
 import { readlink } from "node:fs/promises";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { absolutePath, isInside, type Place, statePaths } from "../../core/places.ts";
 import type { Slot } from "../schema.ts";
 import { isSecret } from "./secret-files.ts";
@@ -56,7 +56,7 @@ async function realPath(path: string): Promise<string | undefined> {
   let real: string = sep;
   let links = 0;
   for (let step = steps.shift(); step !== undefined; step = steps.shift()) {
-    const next = step === ".." ? dirname(real) : join(real, step);
+    const next = join(real, step);
     const target = next === real ? undefined : await readlink(next).catch(() => undefined);
     if (target === undefined) {
       real = next;

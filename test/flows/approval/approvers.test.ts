@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { planAction } from "../../../src/core/plan.ts";
-import { signPlan } from "../../../src/flows/approval/approvers.ts";
+import { approversIn, signPlan } from "../../../src/flows/approval/approvers.ts";
 import { authorise } from "../../../src/flows/approval/authorise.ts";
 import { PROPOSAL } from "./thread.ts";
 
@@ -49,6 +49,10 @@ it.each([
   { name: "a check that throws", check: () => Promise.reject(new Error("No route")), says: "not be checked: No route" },
 ])("refuses $name", async ({ says, ...options }) => {
   expect(await approve(options)).toEqual({ kind: "refused", reason: expect.stringContaining(says) });
+});
+
+it("gives no credential to an approver whose variable is not set", () => {
+  expect(approversIn({ approvers: APPROVERS }, { NIGHT })).toEqual([{ name: "night shift", credential: NIGHT }]);
 });
 
 it.each([

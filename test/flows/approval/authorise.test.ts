@@ -99,6 +99,14 @@ it.each([
   expect(setting.server.labelsOn(setting.pull)).toEqual([]);
 });
 
+it("does not grant a refused label that could not be taken off, once the objection has gone", async () => {
+  const { server, label, decide } = await thread();
+  label("rerun");
+  server.fail(403, { on: "DELETE /labels" });
+  await expect(decide("rerun", { check: async () => "It is gone." })).rejects.toThrow();
+  expect(await decide("rerun")).toMatchObject({ kind: "ignored", reason: expect.stringContaining("answered already") });
+});
+
 it("grants one of several processes that see one label at once", async () => {
   const { server, pull, label, decide } = await thread();
   label("rerun");
@@ -260,6 +268,8 @@ describe("a standing rerun", () => {
     expect(await ask(setting, { plan: { runId: other.id } })).toMatchObject(granted);
     expect(await ask(setting, { verdicts: ["flaky", "infrastructure"] })).toMatchObject(granted);
     expect(await ask(setting)).toEqual({ kind: "ignored", reason: "This run has had its standing rerun." });
+    // The plan and the two claims. A third claim, even one that is withdrawn, would notify the thread.
+    expect(setting.server.sent("POST /comments")).toHaveLength(3);
   });
 
   it("is granted to one of several processes", async () => {
