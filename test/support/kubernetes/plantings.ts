@@ -89,7 +89,21 @@ const onOwnNode = (harm) => async (ns) => {
   await harm(ns);
 };
 
+/** A sound Deployment has a variable changed, and its new pod is ready and logs this. */
+const reconfigured =
+  (name, [before, after], log) =>
+  async (ns) => {
+    ns.fate("cart", (pod) => runs(pod.spec.containers[0].env[0].value === after ? log : ""));
+    await ns.apply(deployment("cart", { app: variables({ [name]: before }) }));
+    await ns.started();
+    await ns.apply(deployment("cart", { app: variables({ [name]: after }) }));
+  };
+
 const NEVER_CREATED = {
+  "quota-claims": {
+    plant: withQuota({ persistentvolumeclaims: "0" }, { pod: mounting("data") }),
+    says: /^Cause: ResourceQuota NS\/limits is used up for persistentvolumeclaims.*claim data/,
+  },
   "quota-cpu": {
     plant: withQuota({ "requests.cpu": "100m" }, requesting({ cpu: "200m" })),
     says: /^Cause: ResourceQuota NS\/limits is exceeded for requests.cpu.*\n {2}Deployment NS\/cart: 0 of 1/s,
@@ -120,6 +134,12 @@ const NEVER_CREATED = {
       await ns.apply(daemonSet("agent", { pod: { hostPID: true } }));
     },
     says: /^Cause: DaemonSet NS\/agent cannot create pods: .*PodSecurity/,
+  },
+};
+
+const IN_ZONE_B = {
+  nodeAffinity: {
+    required: { nodeSelectorTerms: [{ matchExpressions: [{ key: "zone", operator: "In", values: ["b"] }] }] },
   },
 };
 
@@ -179,15 +199,16 @@ const NEVER_PLACED = {
     plant: cart({ pod: mounting("data") }),
     says: /^Cause: Deployment NS\/cart .*PersistentVolumeClaim data does not exist/,
   },
+  "local-volume": {
+    async plant(ns) {
+      const lazy = { provisioner: "kubernetes.io/no-provisioner", volumeBindingMode: "WaitForFirstConsumer" };
+      await ns.apply(storageClass(ns.name, lazy));
+      await stored({}, IN_ZONE_B)(ns);
+    },
+    says: /^Cause: PersistentVolumeClaim NS\/data .*node affinity of the volume NS \(zone In \(b\)\) matches no node/,
+  },
   "volume-affinity": {
-    plant: stored(
-      {},
-      {
-        nodeAffinity: {
-          required: { nodeSelectorTerms: [{ matchExpressions: [{ key: "zone", operator: "In", values: ["b"] }] }] },
-        },
-      },
-    ),
+    plant: stored({}, IN_ZONE_B),
     says: /^Cause: Deployment NS\/cart .*node affinity of its volume NS \(zone In \(b\)\)/,
   },
 };
@@ -316,6 +337,14 @@ const DYING = {
 const refused = (ip) => `error: dial tcp ${ip}:80: connect: connection refused`;
 
 const UNREACHABLE = {
+  "new-address": {
+    plant: reconfigured("PAY_ADDR", ["pay.example.com:443", "10.9.9.9:443"], "dial tcp 10.9.9.9:443: i/o timeout\n"),
+    says: /^Cause: Deployment NS\/cart .*new address in its variable PAY_ADDR does not answer/,
+  },
+  "new-password": {
+    plant: reconfigured("DB_PASSWORD", ["first", "hidden-value"], "ERROR Access denied for user 'cart'\n".repeat(3)),
+    says: /^Cause: Deployment NS\/cart has its login refused .*DB_PASSWORD changed/,
+  },
   selector: {
     plant: cart({ app: WEB }, undefined, service("cart", { targetPort: 8080 }, { selector: { app: "carts" } })),
     says: /^Cause: Service NS\/cart .*selector \(app=carts\) matches no pod.*app=cart\b/,
@@ -404,6 +433,7 @@ export const UNTIDINESS = {
   },
   "old-warnings": cart({ app: WEB }, { ...runs(), restartCount: 7, events: failsLiveness(REFUSED(8080)).events }),
   parked: called(() => "Served 200", deployment("cart", { replicas: 0 }), service("cart")),
+  "harmless-change": reconfigured("DB_PASSWORD", ["first", "second"], "Access denied for user 'cart'\nConnected\n"),
   "unused-address": cart({ app: variables({ TRACING_URL: "http://jaeger:4317" }) }),
   "undeclared-port": cart(
     { app: { ports: [{ containerPort: 9090 }] } },

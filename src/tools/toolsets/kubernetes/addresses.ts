@@ -1,10 +1,11 @@
 import { distance } from "fastest-levenshtein";
+import { usedUpQuota } from "./admission.ts";
 import type { Cluster } from "./cluster.ts";
-import { type Cause, type Fault, seen } from "./fault.ts";
-import { containersOf, isReady, named, type Pod, type Service, titleOf } from "./objects.ts";
+import type { Cause } from "./fault.ts";
+import { containersOf, named, type Pod, type Service, titleOf } from "./objects.ts";
 import { mentionsPort } from "./probes.ts";
 import { UNREACHABLE, UNRESOLVED } from "./program-errors.ts";
-import { rolloutBefore } from "./rollout.ts";
+import { changedVariablesOf } from "./rollout.ts";
 
 /** An address inside the cluster, as a container's variable gives it. Only the variable's name is ever shown. */
 interface Address {
@@ -15,7 +16,8 @@ interface Address {
   service?: Service;
 }
 
-const ADDRESS = /^(?:[a-z][\w+:]{1,30}:\/\/(?:[^@/]{0,200}@)?)?([a-z][a-z\d.-]{0,252})(?::(\d{1,5}))?(?:[/?,]|$)/i;
+const ADDRESS =
+  /^(?:[a-z][\w+:]{1,30}:\/\/(?:[^@/]{0,200}@)?)?([a-z][a-z\d.-]{0,252}|(?:\d{1,3}\.){3}\d{1,3})(?::(\d{1,5}))?(?:[/?,]|$)/i;
 const ADDRESS_NAME = /(?:HOST|HOSTNAME|ADDR|ADDRESS|URL|URI|ENDPOINT|SERVER)S?$/i;
 const CLUSTER_DNS = named("Service", "kube-system", "kube-dns");
 
@@ -69,7 +71,7 @@ export function dependencyIn(cluster: Cluster, pod: Pod, line: string): Partial<
   return { needs: services.length === 0 && namesNoServer ? given : services };
 }
 
-function isWrong({ service, port }: Address): boolean {
+export function isWrong({ service, port }: Address): boolean {
   if (!service) return true;
   const { clusterIP, type, ports } = service.spec;
   const isProxied = clusterIP !== "None" && type !== "ExternalName";
@@ -77,7 +79,7 @@ function isWrong({ service, port }: Address): boolean {
 }
 
 /** Many a variable names a service that was never installed and is never called, so the error must be about this one. */
-function wrongAddressIn(cluster: Cluster, pod: Pod, line: string): Pick<Cause, "why" | "next"> | undefined {
+export function wrongAddressIn(cluster: Cluster, pod: Pod, line: string): Cause | undefined {
   for (const address of addressesOf(cluster, pod).filter(isWrong)) {
     const { variable, host, port, service } = address;
     const next = `Correct the variable ${variable}.`;
@@ -93,18 +95,37 @@ function wrongAddressIn(cluster: Cluster, pod: Pod, line: string): Pick<Cause, "
     const isAbout = line.includes(host)
       ? UNRESOLVED.test(line) || UNREACHABLE.test(line)
       : // gRPC does not say which name it could not resolve.
-        line.includes("produced zero addresses") &&
-        (meant ||
-          rolloutBefore(cluster, cluster.ownerOf(pod))?.fields.some((field) => field.endsWith(`[${variable}]`)));
+        line.includes("produced zero addresses") && (meant || changedVariablesOf(cluster, pod).includes(variable));
     if (!isAbout) continue;
+    const quota = !meant && usedUpQuota(cluster, pod.metadata.namespace, /^(?:count\/)?services$/, "a Service");
+    const ofQuota = quota ? `. ${titleOf(quota.culprit)} ${quota.why}` : "";
     return {
-      why: `the address in its variable ${variable} does not resolve in DNS, since no Service has that name`,
+      why: `the address in its variable ${variable} does not resolve in DNS, since no Service has that name${ofQuota}`,
       next: meant
         ? `Correct the variable ${variable}: ${titleOf(meant)} may be meant.`
         : `Correct the variable ${variable}, or create the Service.`,
     };
   }
-  return undefined;
+  return changedAddressIn(cluster, pod, line);
+}
+
+/** An address outside the cluster cannot be checked. It is blamed if it has just changed, and the error names it. */
+function changedAddressIn(cluster: Cluster, pod: Pod, line: string): Cause | undefined {
+  const inside = addressesOf(cluster, pod).map(({ variable }) => variable);
+  const changed = containersOf(pod)
+    .flatMap(({ env }) => env)
+    .filter(({ name, value }) => !inside.includes(name) && (ADDRESS_NAME.test(name) || value.includes(":")))
+    .filter(({ value }) => {
+      const [, host, port] = value.replace(/^localhost/, "127.0.0.1").match(ADDRESS) ?? [];
+      return host && (line.includes(port ? `${host}:${port}` : host) || (UNRESOLVED.test(line) && line.includes(host)));
+    })
+    .find(({ name }) => changedVariablesOf(cluster, pod).includes(name));
+  if (!changed) return undefined;
+  const fault = UNRESOLVED.test(line) ? "does not resolve in DNS" : "does not answer";
+  return {
+    why: `the new address in its variable ${changed.name} ${fault}`,
+    next: `Correct the variable ${changed.name}.`,
+  };
 }
 
 export function isAlike(one: string, other: string): boolean {
@@ -115,27 +136,6 @@ export function isAlike(one: string, other: string): boolean {
 /** One pod of each workload, to stand for its replicas. */
 export function onePodEach(cluster: Cluster, pods: Pod[]): Pod[] {
   return [...new Map(pods.map((pod) => [titleOf(cluster.ownerOf(pod)), pod])).values()];
-}
-
-/** Pods that are ready, and fail to reach an address that leads nowhere. */
-export function addressFaults(cluster: Cluster): Fault[] {
-  return onePodEach(cluster, cluster.list("pods").filter(isReady)).flatMap((pod) => {
-    const containers = new Set(
-      addressesOf(cluster, pod)
-        .filter(isWrong)
-        .map(({ container }) => container),
-    );
-    const running = pod.spec.containers.filter(({ name }) => containers.has(name));
-    const lines = running.flatMap(({ name }) => networkErrorsIn(cluster.logOf(pod, name).lines));
-    for (const line of lines) {
-      const cause = wrongAddressIn(cluster, pod, line);
-      if (!cause) continue;
-      const victims = [{ object: pod, state: "Running, and logs errors" }];
-      const why = `cannot reach a service: ${cause.why}`;
-      return { ...cause, why, culprit: cluster.ownerOf(pod), evidence: seen("Log", line), victims };
-    }
-    return [];
-  });
 }
 
 const RECENT_LINES = 100;

@@ -1,6 +1,8 @@
 import type { Cluster } from "./cluster.ts";
 import { type Cause, type Meaning, meaningOf, quoted, seen } from "./fault.ts";
-import { type Named, named } from "./objects.ts";
+import { amountOf, type Named, named, titleOf } from "./objects.ts";
+
+const RAISE_QUOTA = "Raise the namespace's quota, or lower what its workloads ask for.";
 
 // biome-ignore format: a table reads best with one row on each line
 const REFUSALS: Meaning[] = [
@@ -26,8 +28,8 @@ export function causeOfRefusal(cluster: Cluster, workload: Named, message: strin
     const resources = requested.split(",").map((pair) => pair.split("=")[0]);
     return {
       culprit: named("ResourceQuota", workload.metadata.namespace, quota),
-      why: `is exceeded for ${resources.join(" and ")}, so pods cannot be created: requested ${requested}, used ${used}, limited to ${limited}`,
-      next: "Raise the namespace's quota, or lower what its workloads ask for.",
+      why: `is exceeded for ${resources.join(" and ")}, so ${titleOf(workload)} cannot create pods: requested ${requested}, used ${used}, limited to ${limited}`,
+      next: RAISE_QUOTA,
       evidence,
     };
   }
@@ -40,4 +42,21 @@ export function causeOfRefusal(cluster: Cluster, workload: Named, message: strin
     needs: webhook && [webhook],
     evidence,
   };
+}
+
+/** A quota that refuses a Service or a claim leaves no event, so all that shows is that it is used up. */
+export function usedUpQuota(
+  cluster: Cluster,
+  namespace: string,
+  resources: RegExp,
+  missing: string,
+): (Cause & { culprit: Named }) | undefined {
+  for (const quota of cluster.list("resourcequotas").filter(({ metadata }) => metadata.namespace === namespace)) {
+    const { hard, used } = quota.status;
+    const full = Object.keys(hard).find((name) => resources.test(name) && amountOf(used[name]) >= amountOf(hard[name]));
+    if (!full) continue;
+    const why = `is used up for ${full} (${used[full]} of ${hard[full]}), so ${missing} cannot be created`;
+    return { culprit: quota, why, next: RAISE_QUOTA };
+  }
+  return undefined;
 }

@@ -1,7 +1,7 @@
 import { type Cluster, LEFT_BEHIND_MS, MINUTE } from "./cluster.ts";
 import { type Cause, quoted, seen } from "./fault.ts";
-import { amountOf, type Claim, hasEnded, type Item, nameOf, type Pod } from "./objects.ts";
-import { describeSelector, selects } from "./selectors.ts";
+import { amountOf, type Claim, hasEnded, type Item, nameOf, type Pod, titleOf } from "./objects.ts";
+import { describeSelector, describeTerms, fitsTerms, selects } from "./selectors.ts";
 
 type Volume = Item<"persistentvolumes">;
 
@@ -33,7 +33,8 @@ export function causeOfClaim(cluster: Cluster, claim: Claim): Cause | undefined 
     : cluster.eventsOf(claim)[0]?.reason === "WaitForFirstConsumer";
   if (isUnused && waitsForPod) return undefined;
   const cause = whyPending(cluster, claim, storageClass);
-  return cause && { ...cause, culprit: claim, why: `is Pending: ${cause.why}` };
+  const waiting = users[0] ? `, and holds up ${titleOf(cluster.ownerOf(users[0]))}` : "";
+  return cause && { ...cause, culprit: claim, why: `is Pending${waiting}: ${cause.why}` };
 }
 
 function whyPending(cluster: Cluster, claim: Claim, storageClass?: Item<"storageclasses">): Cause | undefined {
@@ -58,12 +59,17 @@ function whyPending(cluster: Cluster, claim: Claim, storageClass?: Item<"storage
   const candidates = volumes
     .filter((volume) => (volumeName ? volume.metadata.name === volumeName : isCandidate(volume, claim)))
     .map((volume) => ({ volume, misfits: misfitsOf(volume, claim) }))
-    .sort(
-      (a, b) =>
-        Number(isFree(b.volume, claim)) - Number(isFree(a.volume, claim)) || a.misfits.length - b.misfits.length,
-    );
+    .sort((a, b) => distanceOf(a.volume, claim) - distanceOf(b.volume, claim) || a.misfits.length - b.misfits.length);
   const [nearest] = candidates;
-  if (candidates.some(({ misfits }) => misfits.length === 0)) {
+  const fitting = candidates.filter(({ misfits }) => misfits.length === 0).map(({ volume }) => volume);
+  if (fitting[0] && fitting.every((volume) => isOnNoNode(cluster, volume))) {
+    const affinity = describeTerms(fitting[0].spec.nodeAffinity.required);
+    return {
+      why: `the node affinity of the volume ${fitting[0].metadata.name} (${affinity}) matches no node`,
+      next: "Label the node that has the disk, or make the volume again with the right affinity.",
+    };
+  }
+  if (fitting.length > 0) {
     const isWaiting = isYoung || storageClass?.volumeBindingMode === "WaitForFirstConsumer";
     return isWaiting ? undefined : { why: "a volume fits it, yet it has not been bound", evidence };
   }
@@ -88,6 +94,18 @@ function whyPending(cluster: Cluster, claim: Claim, storageClass?: Item<"storage
   return cluster.isWhole("persistentvolumes")
     ? { why: `it asks for ${wanted}, and there is no free volume and no provisioner`, next: REMAKE, evidence }
     : { why: `it asks for ${wanted}`, evidence };
+}
+
+function isOnNoNode(cluster: Cluster, { spec }: Volume): boolean {
+  const nodes = cluster.list("nodes");
+  return nodes.length > 0 && !nodes.some((node) => fitsTerms(node, spec.nodeAffinity.required));
+}
+
+/** The volume that was meant for a claim is named like it, or else serves no other claim, or else has its class. */
+function distanceOf({ metadata, spec, status }: Volume, claim: Claim): number {
+  const stemOf = (name: string) => name.replace(/\b(?:pvc?|claim|volume)\b|-/g, "");
+  if (stemOf(metadata.name) === stemOf(claim.metadata.name)) return 0;
+  return 1 + (status.phase === "Bound" ? 2 : 0) + (spec.storageClassName === claim.spec.storageClassName ? 0 : 1);
 }
 
 /** A volume of another class that is in use was never meant for this claim. */

@@ -34,6 +34,8 @@ export interface LogRequest {
   container: string;
   /** The run before this one. */
   previous: boolean;
+  /** It is read on the chance that it tells something, and only after the others. */
+  isOptional: boolean;
 }
 
 export interface Log {
@@ -160,10 +162,10 @@ export function openCluster(snapshot: Snapshot) {
       );
     },
 
-    logOf(pod: Pod, container: string, previous = false): Log {
-      const request = { pod, container, previous };
+    logOf(pod: Pod, container: string, { previous = false, isOptional = false } = {}): Log {
+      const request = { pod, container, previous, isOptional };
       const log = snapshot.logs.get(logKeyOf(request));
-      if (!log) wanted.logs.set(logKeyOf(request), request);
+      if (!log && !wanted.logs.has(logKeyOf(request))) wanted.logs.set(logKeyOf(request), request);
       return log ?? { lines: [] };
     },
   };
@@ -179,7 +181,8 @@ function agoIn({ now, lists }: Snapshot): (time: number) => number {
     ...(lists.leases?.items ?? []).map(({ spec }) => spec.renewTime),
     ...(lists.nodes?.items ?? []).flatMap(({ status }) => status.conditions.map((each) => each.lastHeartbeatTime)),
   ];
-  const latest = heartbeats.reduce((a, b) => Math.max(a, b), 0);
+  const events = heartbeats.some(Boolean) ? (lists.events?.items ?? []).map(timeOf) : [];
+  const latest = [...heartbeats, ...events].reduce((a, b) => Math.max(a, b), 0);
   // A node with nothing new to say reports only every five minutes.
   const clock = latest === 0 || Math.abs(now - latest) < 10 * MINUTE ? now : latest;
   return (time) => clock - time;

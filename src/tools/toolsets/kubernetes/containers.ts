@@ -102,9 +102,9 @@ function causeOfEnding(subject: Subject, ending: Ending | undefined, isPrevious:
 
 /** The kubelet may have removed the run that ended, or not yet have begun the next. */
 function lastLog({ cluster, pod, container }: Subject, isPrevious: boolean): Log {
-  const log = cluster.logOf(pod, container.name, isPrevious);
+  const log = cluster.logOf(pod, container.name, { previous: isPrevious });
   if (log.lines.length > 0 || log.gap === undefined) return log;
-  const other = cluster.logOf(pod, container.name, !isPrevious);
+  const other = cluster.logOf(pod, container.name, { previous: !isPrevious });
   return other.lines.length > 0 ? other : log;
 }
 
@@ -114,8 +114,8 @@ function causeOfError({ cluster, pod }: Subject, error: ProgramError): Cause {
   if (isGuess) return { why: `its last words are: ${quoted(line)}`, evidence };
   if (!meaning) return { why: quoted(line), next: "Mend what the error names, or roll back.", evidence };
   const dependency = isOfNetwork ? dependencyIn(cluster, pod, line) : {};
-  const { why, next, needs } = { ...meaning, ...dependency };
-  return { why: `${why}: ${quoted(line)}`, next, needs, evidence };
+  const cause = { ...meaning, ...dependency };
+  return { ...cause, why: `${cause.why}: ${quoted(line)}`, evidence };
 }
 
 /** A probe that is aimed wrongly comes first, then what the program says ails it, then how the probe fails. */

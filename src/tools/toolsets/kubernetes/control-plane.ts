@@ -27,8 +27,15 @@ export function stopped(cluster: Cluster, component: Component): Cause | undefin
     culprit: named("ControlPlane", "", component),
     why: `${lease === "stale" ? "has stopped" : "seems to have stopped"}: ${COMPONENTS[component]}`,
     next: `Check ${component} on the control plane's nodes, and its manifest in /etc/kubernetes/manifests.`,
-    evidence: lease === "stale" ? [`Lease kube-system/${component} is no longer renewed`] : [],
+    evidence:
+      lease === "stale" ? [`Lease kube-system/${component} is no longer renewed`] : missingPod(cluster, component),
   };
+}
+
+/** Where the API server runs as a pod, so do the other components. */
+function missingPod(cluster: Cluster, component: Component): string[] {
+  const runs = (name: string) => cluster.podsIn("kube-system").some(({ metadata }) => metadata.name.startsWith(name));
+  return runs("kube-apiserver") && !runs(component) ? [`kube-system has no pod of ${component}`] : [];
 }
 
 /** It is compared with the other leases, so that the difference between our clock and the cluster's does not count. */

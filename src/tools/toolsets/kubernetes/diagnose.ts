@@ -1,4 +1,3 @@
-import { addressFaults } from "./addresses.ts";
 import { causeOfClaim } from "./claims.ts";
 import { type Cluster, groupBy } from "./cluster.ts";
 import { stoppedComponents } from "./control-plane.ts";
@@ -6,6 +5,7 @@ import type { Cause, Fault } from "./fault.ts";
 import { ingressFaults } from "./ingresses.ts";
 import { causeOfNode } from "./nodes.ts";
 import { type Named, titleOf } from "./objects.ts";
+import { readyPodFaults } from "./ready-pods.ts";
 import { describeRollout, rolloutBefore } from "./rollout.ts";
 import { NO_READY_POD, serviceFaults } from "./services.ts";
 import { workloadFaults } from "./workloads.ts";
@@ -17,7 +17,7 @@ export function diagnose(cluster: Cluster): Fault[] {
     ...cluster.list("persistentvolumeclaims").flatMap((claim) => alone(causeOfClaim(cluster, claim))),
     ...workloadFaults(cluster),
     ...serviceFaults(cluster),
-    ...addressFaults(cluster),
+    ...readyPodFaults(cluster),
     ...ingressFaults(cluster),
   ].map((fault) => ({ ...fault, needs: [...(fault.needs ?? []), ...ownPodsOf(cluster, fault.culprit)] }));
   return oneForEachCulprit(followChains(symptoms).filter(({ why }) => why !== NO_READY_POD))

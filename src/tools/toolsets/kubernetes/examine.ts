@@ -54,7 +54,8 @@ async function examine(call: BuiltInCall, scope: Scope, first: Kind[], rules: (c
 async function readLogs(call: BuiltInCall, scope: Scope, { logs }: Snapshot, wanted: Cluster["wanted"]["logs"]) {
   const room = MAX_LOGS - logs.size;
   const unread = { lines: [], gap: `only ${MAX_LOGS} logs are read at a time` };
-  await pLimit(CALLS_AT_ONCE).map(wanted, async ([key, request], index) => {
+  const inOrder = [...wanted].sort(([, a], [, b]) => Number(a.isOptional) - Number(b.isOptional));
+  await pLimit(CALLS_AT_ONCE).map(inOrder, async ([key, request], index) => {
     logs.set(key, index < room ? await readLog(call, scope, request) : unread);
   });
 }

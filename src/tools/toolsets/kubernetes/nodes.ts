@@ -52,7 +52,8 @@ export function isDown(node: Node): boolean {
   return (conditionOf(node, "Ready")?.status ?? "True") !== "True";
 }
 
-export function isControlPlane({ metadata: { labels }, spec }: Node): boolean {
+export function isControlPlane({ metadata: { name, labels }, spec }: Node): boolean {
   const keys = [...Object.keys(labels), ...spec.taints.map(({ key }) => key)];
-  return keys.some((key) => /^node-role\.kubernetes\.io\/(?:control-plane|master)$/.test(key));
+  const roles = keys.filter((key) => key.startsWith("node-role.kubernetes.io/"));
+  return [name, ...roles].some((text) => /control-?plane|master/.test(text));
 }

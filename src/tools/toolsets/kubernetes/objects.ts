@@ -222,6 +222,7 @@ export const SCHEMAS = {
     }),
     status: object({ phase: text }),
   }),
+  resourcequotas: resource("ResourceQuota", { status: object({ hard: strings, used: strings }) }),
   storageclasses: resource("StorageClass", { provisioner: text, volumeBindingMode: text }),
 };
 

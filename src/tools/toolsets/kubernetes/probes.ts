@@ -70,12 +70,12 @@ export function flawOf(
   const siblings = PROBES.flatMap((other) => container[`${other}Probe`] ?? []).filter(
     (other) => portOf(container, other) === port,
   );
-  const isGrpcPort =
-    siblings.some(({ grpc }) => grpc) ||
+  const isProbedOtherwise =
+    siblings.some((other) => protocolOf(other) !== protocolOf(probe)) ||
     container.ports.some((each) => each.containerPort === port && each.name.includes("grpc"));
   const isHttpPort = siblings.some(({ httpGet }) => httpGet);
   const isCutOff = /EOF|connection reset|statuscode: 4(?:00|15)/.test(message);
-  const isMismatch = probe.httpGet ? isGrpcPort && isCutOff : probe.grpc && isHttpPort && message !== "";
+  const isMismatch = probe.httpGet ? isProbedOtherwise && isCutOff : probe.grpc && isHttpPort && message !== "";
   if (WRONG_PROTOCOL.test(message) || isMismatch) {
     const why = `uses the wrong protocol: it speaks ${protocolOf(probe)} to port ${port}, which speaks another`;
     return { why, next: `Change the ${name} probe's scheme or kind to what the port serves.` };
@@ -144,7 +144,9 @@ export function probedPorts(container: Container): number[] {
 
 /** Whether a container's arguments or variables hold a port's number, as they do when it is told to listen there. */
 export function isToldOfPort({ command, args, env }: Container, port: number | string): boolean {
-  return [...command, ...args, ...env.map(({ value }) => value)].some((text) => mentionsPort(text, port));
+  const ofOtherHosts = /\b(?!localhost)[a-z][\w.-]{0,252}:\d{2,5}/gi;
+  const texts = [...command, ...args, ...env.map(({ value }) => value)];
+  return texts.some((text) => mentionsPort(text, port) && mentionsPort(text.replace(ofOtherHosts, ""), port));
 }
 
 export function mentionsPort(text: string, port: number | string): boolean {

@@ -4,13 +4,16 @@ import { type Meaning, meaningOf } from "./fault.ts";
 export const UNRESOLVED =
   /no such host|UnknownHost|ENOTFOUND|EAI_AGAIN|Name or service not known|Name does not resolve|failure in name resolution|(?:could not|couldn't|can't|cannot|unable to|failed to) (?:resolve|translate) (?:host|address|['"])|host not found|NXDOMAIN|bad address|produced zero addresses|DNS resolution failed|server misbehaving|Unknown (?:MySQL )?server host|lookup \S{1,253} on /i;
 export const UNREACHABLE =
-  /connection refused|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|i\/o timeout|connect(?:ion)? timed? ?out|no route to host|network is unreachable|no reachable servers|no healthy upstream|(?:could not|couldn't|can't|cannot|unable to|failed to|able to) connect|error (?:while dialing|connecting)|Communications link failure|connect\(\) failed|code = Unavailable|No (?:instances|servers) available/i;
+  /connection refused|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|i\/o timeout|connect(?:ion)? timed? ?out|no route to host|network is unreachable|no reachable servers|no healthy upstream|upstream connect error|Connect(?:ion)?(?:Exception|Error)|(?:could not|couldn't|can't|cannot|unable to|failed to|able to) connect|error (?:while dialing|connecting)|Communications link failure|connect\(\) failed|code = Unavailable|No (?:instances|servers) available/i;
+
+export const LOGIN_REFUSED =
+  /authentication failed|Access denied for user|WRONGPASS|NOAUTH|invalid (?:username-)?password|invalid credentials|Login failed for user|ACCESS_REFUSED|bad auth|AuthenticationFailed|requires authentication|not authorized on|401 Unauthorized/i;
 
 /** The more particular comes first, since drivers wrap a refused login in "could not connect". */
 // biome-ignore format: a table reads best with one row on each line
 const ERRORS: Meaning[] = [
   [/is forbidden: User "([^"]{1,300})" cannot/, "its service account lacks an RBAC permission", "Grant $1 what the error names."],
-  [/authentication failed|Access denied for user|WRONGPASS|NOAUTH|invalid (?:username-)?password|invalid credentials|Login failed for user|ACCESS_REFUSED|bad auth|AuthenticationFailed|requires authentication|not authorized on|401 Unauthorized/i, "its login is refused (wrong credentials)", "Compare the user and password that it is given with those that the server has."],
+  [LOGIN_REFUSED, "its login is refused (wrong credentials)", "Compare the user and password that it is given with those that the server has."],
   [/address (?:already )?in use|EADDRINUSE|port \d{1,5} (?:is|was) already in use/i, "the port that it wants is already in use", "Give each container of the pod a port of its own. With hostNetwork, see what holds the port on the node."],
   [/too many (?:connections|clients)|connection slots are reserved|max number of clients|max_user_connections/i, "its database has no connection left", "Raise the server's limit of connections, or shrink the clients' pools."],
   [/Unknown database|database "[^"]{1,100}" does not exist/, "its database does not exist", "Create the database, or correct its name."],

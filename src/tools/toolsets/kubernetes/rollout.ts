@@ -1,6 +1,6 @@
 import { someOf } from "../../../core/report/phrases.ts";
 import { type Cluster, HOUR } from "./cluster.ts";
-import { conditionOf, isReady, type Named } from "./objects.ts";
+import { conditionOf, isReady, type Named, type Pod } from "./objects.ts";
 
 /** Fields that Kubernetes sets anew for each revision. */
 const OWN_FIELDS = /pod-template-hash|controller-revision-hash|creationTimestamp|\$patch/;
@@ -73,6 +73,12 @@ export function rolloutBefore(cluster: Cluster, workload: Named): Rollout | unde
     images: changed.filter(isImage).map((field) => `${before.get(field)} to ${after.get(field)}`),
     fields: [...new Set(fields)],
   };
+}
+
+/** The names of the variables that the last rollout of a pod's workload changed, if that was recent. */
+export function changedVariablesOf(cluster: Cluster, pod: Pod): string[] {
+  const { fields = [] } = rolloutBefore(cluster, cluster.ownerOf(pod)) ?? {};
+  return fields.flatMap((field) => field.match(/\.env\[([^\]]{1,253})\]$/)?.[1] ?? []);
 }
 
 export function describeRollout({ revision, at, images, fields }: Rollout): string {

@@ -1,10 +1,11 @@
 import { someOf } from "../../../core/report/phrases.ts";
+import { usedUpQuota } from "./admission.ts";
 import { causeOfClaim, claimNamesOf } from "./claims.ts";
 import { type Cluster, MINUTE, SECOND } from "./cluster.ts";
 import { stopped } from "./control-plane.ts";
 import { type Cause, type Meaning, meaningOf, quoted, seen } from "./fault.ts";
 import { causeOfNode, isControlPlane } from "./nodes.ts";
-import { amountOf, conditionOf, containersOf, type Node, type Pod } from "./objects.ts";
+import { amountOf, conditionOf, containersOf, type Node, type Pod, titleOf } from "./objects.ts";
 import { describeLabels, describeSelector, describeTerms, fitsTerms, hasLabels } from "./selectors.ts";
 
 /** A scheduler that runs answers within a second or two. */
@@ -32,7 +33,7 @@ export function causeOfUnscheduled(cluster: Cluster, pod: Pod): Cause | undefine
   if (isRoomComing && age < MAKING_ROOM_MS) return undefined;
 
   // What follows says only that evicting others would not help.
-  const [reasons = ""] = message.split(" preemption:");
+  const [reasons = ""] = message.split(/ (?:no new claims to deallocate|preemption:)/);
   const claims = claimNamesOf(pod).flatMap(
     (name) => cluster.find("persistentvolumeclaims", pod.metadata.namespace, name) ?? [],
   );
@@ -41,7 +42,16 @@ export function causeOfUnscheduled(cluster: Cluster, pod: Pod): Cause | undefine
     if (ofClaim) return ofClaim;
     if (claims.length > 0 && reasons.includes("unbound immediate") && age < 2 * MINUTE) return undefined;
   }
-  const cause = obstacleIn(reasons, cluster, pod) ?? { why: quoted(reasons) };
+  const [, missing] = reasons.match(/persistentvolumeclaim "([^"]{1,253})" not found/) ?? [];
+  const ofQuota = missing
+    ? usedUpQuota(
+        cluster,
+        pod.metadata.namespace,
+        /requests\.storage$|persistentvolumeclaims$/,
+        `the missing claim ${missing}`,
+      )
+    : undefined;
+  const cause = ofQuota ?? obstacleIn(reasons, cluster, pod) ?? { why: quoted(reasons) };
   const evidence = [...(cause.evidence ?? []), ...seen("FailedScheduling", reasons)];
   return { ...cause, why: cause.culprit ? cause.why : `cannot be scheduled: ${cause.why}`, evidence };
 }
@@ -138,20 +148,17 @@ function closedNodesIn(reasons: string, cluster: Cluster, pod: Pod): Cause | und
   if (unwell) return unwell;
   const [cordoned, ...alsoCordoned] = nodes.filter(({ spec }) => spec.unschedulable);
   if (cordoned && reasons.includes("were unschedulable")) {
-    const others =
-      alsoCordoned.length > 0
-        ? `, like ${someOf(
-            alsoCordoned.map(({ metadata }) => metadata.name),
-            3,
-          )}`
-        : "";
+    const names = alsoCordoned.map(({ metadata }) => metadata.name);
+    const others = names.length > 0 ? `, like ${someOf(names, 3)}` : "";
     return {
       culprit: cordoned,
-      why: `is cordoned (unschedulable)${others}, and pods have no other node that they may use`,
+      why: `is cordoned (unschedulable)${others}, and ${titleOf(cluster.ownerOf(pod))} has no other node that it may use`,
       next: `If its maintenance is over, run \`kubectl uncordon ${cordoned.metadata.name}\`.`,
     };
   }
-  const tainted = nodes.flatMap((node) => taintsAgainst(pod, node).map((taint) => `${taint} of ${node.metadata.name}`));
+  const tainted = nodes.flatMap((node) =>
+    taintsAgainst(pod, node).map((taint) => `${taint} of the node ${node.metadata.name}`),
+  );
   const next = "Add a toleration to the pod, or remove the taint.";
   if (tainted.length > 0) return { why: `it has no toleration for the taint ${someOf(tainted, 3)}`, next };
   return meaningOf(reasons, [

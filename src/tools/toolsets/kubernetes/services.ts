@@ -71,7 +71,9 @@ function complaintsAbout(cluster: Cluster, service: Service, given: Pod[]): Comp
   const callers = given.length > 0 ? given : onePodEach(cluster, neighbours);
   return callers.slice(0, MAX_CALLERS).flatMap((pod) => {
     const started = statusesOf(pod).filter(({ state, restartCount }) => state.running || restartCount > 0);
-    const logs = started.map(({ name, state }) => cluster.logOf(pod, name, state.waiting !== undefined));
+    const logs = started.map(({ name, state }) =>
+      cluster.logOf(pod, name, { previous: state.waiting !== undefined, isOptional: given.length === 0 }),
+    );
     const gap = logs.find((log) => log.gap)?.gap;
     if (gap && given.length > 0 && own.size === 0) {
       cluster.doubts.add(`${titleOf(service)} has no pods, and the log of its caller was not read: ${gap}`);
@@ -184,7 +186,8 @@ function suspectPorts(cluster: Cluster, service: Service, pods: Pod[]): Suspicio
     )
       return [];
     const isSeenElsewhere = declared.some(
-      ({ containerPort }) => probed.includes(containerPort) || logs.flatMap(listeningIn).includes(containerPort),
+      ({ containerPort }) =>
+        containerPort === port || probed.includes(containerPort) || logs.flatMap(listeningIn).includes(containerPort),
     );
     return {
       why: `has the wrong targetPort: it sends port ${port} to ${target}, and its pods ${isNamed ? "have no port of that name" : `listen on ${known.join(", ")}`}`,
@@ -198,7 +201,7 @@ function suspectPorts(cluster: Cluster, service: Service, pods: Pod[]): Suspicio
   const isWhollyWrong = suspicions.length === service.spec.ports.length;
   return {
     ...first,
-    isCertain: first.isCertain && isWhollyWrong && !/metric|monitor|debug/.test(service.metadata.name),
+    isCertain: first.isCertain && isWhollyWrong && !/metric|monitor|debug|webhook/.test(service.metadata.name),
   };
 }
 

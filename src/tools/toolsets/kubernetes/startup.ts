@@ -16,10 +16,10 @@ const PULLS: Meaning[] = [
   [/toomanyrequests|Too Many Requests|rate limit|pull QPS exceeded/i, "its registry limits the rate of pulls", "Pull with an account, or through a mirror."],
   [/no match for platform|no matching manifest/, "it is not built for the node's platform", "Build the image for the node's architecture."],
   [/no space left on device/, "the node's disk is full", "Free the node's disk, or enlarge it."],
+  [/i\/o timeout|connection refused|no route to host|unreachable|deadline exceeded|Client\.Timeout|handshake timeout|connection reset/, "its registry cannot be reached over the network", "Check the registry, and the node's route and proxy to it."],
   [/repository does not exist or may require/, "its registry denies access: either the repository's name is wrong, or it needs credentials", "Check the image's name. If the repository is private, give the pod an imagePullSecret."],
   [/unauthorized|forbidden|authentication required|no basic auth|failed to authorize|authorization failed|denied/i, "its registry refuses the credentials (unauthorized)", CHECK_CREDENTIALS],
   [/not ?found|manifest unknown|name unknown/i, "its registry has no image of that name and tag (not found)", CHECK_NAME],
-  [/i\/o timeout|connection refused|no route to host|unreachable|deadline exceeded|Client\.Timeout|handshake timeout|connection reset/, "its registry cannot be reached over the network", "Check the registry, and the node's route and proxy to it."],
 ];
 
 const CREATE_IT = "Create it, or correct the name in the pod.";

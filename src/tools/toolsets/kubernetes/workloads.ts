@@ -174,9 +174,14 @@ function causeOfWorkload(cluster: Cluster, workload: Workload): Cause | undefine
   }
   const isUnseen = wanted > 0 && (status.observedGeneration ?? metadata.generation) < metadata.generation;
   const isRollingOut = kind !== "Deployment" && updated < wanted && spec.updateStrategy.type !== "OnDelete";
-  if (ready >= wanted && !isUnseen && !isRollingOut) return undefined;
-
   const pods = cluster.podsOf(workload).filter((pod) => !hasEnded(pod));
+  if (ready >= wanted && !isUnseen && !isRollingOut) {
+    // With no controller manager, a workload still counts the pods that it has lost.
+    const isOutOfDate = kind !== "Job" && cluster.isWhole("pods") && pods.length < ready;
+    const ofController = isOutOfDate ? stopped(cluster, "kube-controller-manager") : undefined;
+    return ofController?.evidence?.length ? ofController : undefined;
+  }
+
   const quietMs = cluster.ageOf(lastActivityOf(cluster, workload, pods));
   if (quietMs < CONTROLLER_MS) return undefined;
   const isLacking = Math.max(made, cluster.isWhole("pods") ? pods.length : made) < wanted && pods.every(isReady);
