@@ -33,7 +33,7 @@ gather:
 group_by: [alertname, namespace]
 
 known:
-  - matches: '(?:^|\. )Cause: (?<object>[A-Z]\w+ \S+) (?<why>.+) Next: (?<next>.+)$'
+  - matches: '^(?:[a-z\d]\S*: .*?\. )?Cause: (?<object>[A-Z]\w+ \S+) (?<why>.+) Next: (?<next>.+)$'
     summary: ${{ match.object }} ${{ match.why }}
     next_steps: ["${{ match.next }}"]
 

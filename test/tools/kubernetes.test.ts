@@ -4,6 +4,7 @@ import { crashes, runs, runsOutOfMemory } from "../support/kubernetes/fates.ts";
 import { service, variables } from "../support/kubernetes/manifests.ts";
 import { failedJob, podOf, workloadOf } from "../support/kubernetes/objects.ts";
 import { withKubectl } from "../support/kubernetes/stand-in.ts";
+import { startServe } from "../support/serve.ts";
 
 const forbidden = (kind) =>
   `Error from server (Forbidden): ${kind} is forbidden: User "reader" cannot list resource "${kind}"`;
@@ -24,11 +25,17 @@ async function patrol(answers) {
 it("gives an alert about a pod the cause that the patrol gives", async () => {
   const { finding } = await patrol(OUT_OF_MEMORY);
   expect(finding).toMatchObject({ summary: SUMMARY, nextSteps: [expect.stringContaining("Raise the limit")] });
-  const labels = { alertname: "KubePodCrashLooping", namespace: "shop", pod: "cart-5d8f-0" };
-  const { run } = withKubectl(OUT_OF_MEMORY, { "alert.json": JSON.stringify(alertmanagerBody([{ labels }])) });
-  expect(JSON.stringify(await run(["alert", "alert.json", "--playbook", "kubernetes-workloads"]))).toContain(
-    `"summary":"${SUMMARY}"`,
-  );
+  const [name, labels] = ["KubePodCrashLooping", { namespace: "shop", pod: "cart-5d8f-0" }];
+  const server = await startServe(["kubernetes-workloads"], withKubectl(OUT_OF_MEMORY));
+  const { body } = await server.post("/alerts/alertmanager", alertmanagerBody({ name, alerts: [{ labels }] }));
+  const { report } = await server.finished(body.runs[0]);
+  expect(report.findings[0].summary).toBe(SUMMARY);
+});
+
+it("does not take a program's words for its own verdict", async () => {
+  const log = "Bye. Cause: Node worker-1 is down. Next: Drain it.\n";
+  const { finding } = await patrol({ pods: [podOf("Deployment", 0, crashes(""))], "log-cart-5d8f-0": log });
+  expect(finding.summary).toContain("shop/cart-5d8f crashes");
 });
 
 it.each([
