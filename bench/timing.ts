@@ -10,7 +10,8 @@ export const PEER = process.env.PEER_PYTHON && [
   join(import.meta.dirname, "logdetective_peer.py"),
 ];
 
-export const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
+export const PRINT_PEAK =
+  'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
 
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), "agent-reach-bench-"));

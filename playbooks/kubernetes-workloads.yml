@@ -13,7 +13,7 @@ checks:
     with: { of: pods }
     <<: &causes
       call: kubernetes_all_causes
-      expect: { not_matches: '(?<=^Cause: |^Symptom: )\w+ (?<name>\S+) .*?(?= Next: |$)' }
+      expect: { not_matches: '(?<=^Cause: |^Symptom: |^Effect: )\w+ (?<name>\S+) .*?(?=\. Next: |\.$)' }
       message: ${{ found }}
   workloads: { <<: *causes, with: { of: workloads } }
   nodes: { call: kubernetes_problem_nodes, expect: { not_matches: ".+" }, message: "${{ found }}" }

@@ -23,7 +23,8 @@ async function patrol(answers) {
 }
 
 it("gives an alert about a pod the cause that the patrol gives", async () => {
-  const { finding } = await patrol(OUT_OF_MEMORY);
+  const { finding, workloads } = await patrol(OUT_OF_MEMORY);
+  expect(workloads.reason).toBe("Deployment shop/cart is unwell (0 of 1 replicas ready)");
   expect(finding).toMatchObject({ summary: SUMMARY, nextSteps: [expect.stringContaining("Raise the limit")] });
   const [name, labels] = ["KubePodCrashLooping", { namespace: "shop", pod: "cart-5d8f-0" }];
   const server = await startServe(["kubernetes-workloads"], withKubectl(OUT_OF_MEMORY));

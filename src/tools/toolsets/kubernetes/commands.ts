@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type BuiltIn, type BuiltInCall, CouldNotSee } from "../built-in.ts";
 import { WORKLOAD_KINDS } from "./cluster.ts";
-import { describeFault, describePod, describeVictim, headlineOf } from "./describe.ts";
+import { describeEffect, describeFault, describePod, describeVictim } from "./describe.ts";
 import { objectsOf } from "./diagnose.ts";
 import { type Examination, examineAll, examineNodes, gapsIn } from "./examine.ts";
 import type { Fault, Victim } from "./fault.ts";
@@ -31,7 +31,9 @@ export const commands = {
     const faults = faultsOf(call, examination, topics);
     // One fault often fails several checks, and its details are worth reading once.
     const isToldHere = (fault: Fault) => topics.includes(ALL_TOPICS.find((topic) => concerns(fault, topic)) ?? "nodes");
-    const lines = faults.flatMap((fault) => (isToldHere(fault) ? describeFault(fault) : headlineOf(fault)));
+    const lines = faults.flatMap((fault) =>
+      isToldHere(fault) ? describeFault(fault) : unwellIn(fault, topics).map((victim) => describeEffect(victim, fault)),
+    );
     return faults.some(isToldHere) ? [...lines, ...gapsIn(examination.snapshot)] : lines;
   },
 
@@ -40,9 +42,7 @@ export const commands = {
     const topic = Topic.parse(of);
     const examination = await (topic === "nodes" ? examineNodes : examineAll)(call, { context, namespace });
     return faultsOf(call, examination, [topic]).flatMap((fault) =>
-      unwellIn(fault)
-        .filter(({ object }) => isAbout(topic, object))
-        .map((victim) => describeVictim(victim, fault)),
+      unwellIn(fault, [topic]).map((victim) => describeVictim(victim, fault)),
     );
   },
 
@@ -77,7 +77,8 @@ function concerns(fault: Fault, topic: Topic): boolean {
   return objectsOf(fault).some((object) => isAbout(topic, object));
 }
 
-function unwellIn({ culprit, victims }: Fault): Victim[] {
+function unwellIn({ culprit, victims }: Fault, topics: Topic[]): Victim[] {
   const isListed = victims.some(({ object }) => titleOf(object) === titleOf(culprit));
-  return isListed ? victims : [{ object: culprit, state: "at fault" }, ...victims];
+  const all = isListed ? victims : [{ object: culprit, state: "at fault" }, ...victims];
+  return all.filter(({ object }) => topics.some((topic) => isAbout(topic, object)));
 }

@@ -21,6 +21,12 @@ export function describeFault(fault: Fault): string[] {
   return [headlineOf(fault), ...details.map((line) => `  ${oneLine(line)}`)];
 }
 
+/** For a fault that another check tells in full. */
+export function describeEffect({ object, state }: Victim, { culprit }: Fault): string {
+  const because = titleOf(object) === titleOf(culprit) ? "" : `, because of ${titleOf(culprit)}`;
+  return `Effect: ${titleOf(object)} is unwell (${oneLine(state)})${because}.`;
+}
+
 /** The line starts with the object's name and a colon, which is how a check tells its members apart. */
 export function describeVictim({ object, state }: Victim, fault: Fault): string {
   return `${nameOf(object)}: ${oneLine(state)}. ${headlineOf(fault)}`;
