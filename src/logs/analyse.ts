@@ -1,9 +1,11 @@
 import type { Line, Source } from "../core/evidence/source.ts";
+import type { Playbook } from "../playbook/playbook.ts";
 import { environmentOf } from "./environment.ts";
 import { compareWithGreen } from "./excerpt/green.ts";
 import { rank } from "./excerpt/rank.ts";
 import { bestFirst, selectLines } from "./excerpt/select.ts";
 import type { Failure } from "./failure.ts";
+import type { Format } from "./format.ts";
 import { groupFailures } from "./group.ts";
 import { type Infrastructure, infrastructureOf } from "./infrastructure.ts";
 import { type Marked, mark } from "./mark.ts";
@@ -24,13 +26,17 @@ export interface LogAnalysis {
   runs: ToolRun[];
   /** The test that had started and not ended when the last failed step stopped. */
   runningTest?: { name: string; line: Line };
-  /** Says what was left out of a log too large to read whole. It may hold more failures, so it can excuse none. */
+  /** Says what was left out, of a log too large to read whole or by a slow matcher. It may hold more failures, so it can excuse none. */
   unread?: string;
-  /** What release 0.1 would have stored for this log, by which its issues are found. */
+  /** For the report: `unread`, and bytes that did not decode. */
+  warnings: string[];
+  /** What 0d5064e would have stored for this log, by which its issues are found. */
   version1Fingerprint(): Promise<string | undefined>;
   /** The lines that explain the failure, in order. `renderLines` of them is at most `maxChars` long. */
   excerpt(maxChars: number): Line[];
-  /** The same, where the lines that a passing log prints too count for less. */
+  /** The same for a model, which pays for each token: with no prefixes, and with nothing only to fill the room. */
+  essentials(maxChars: number): Line[];
+  /** The excerpt, where the lines that a passing log prints too count for less. */
   excerptBeside(green: Source): Promise<LogAnalysis["excerpt"]>;
   /** The fault behind the first failure, if no change to the code would mend it. */
   infrastructure?: Infrastructure;
@@ -47,27 +53,42 @@ interface Known {
   green?: Source;
   /** The script that printed all of the log and failed, where no CI system's marks say so. */
   script?: string;
+  /** The playbooks' own. Logs that are compared must be read with the same. */
+  matchers?: Playbook["matchers"];
 }
 
 /** Reads the log once. */
-export async function analyseLog(source: Source, { green, script }: Known = {}): Promise<LogAnalysis> {
+export async function analyseLog(source: Source, { green, script, matchers = {} }: Known = {}): Promise<LogAnalysis> {
   const { lines: marked, steps } = mark(await sift(source));
   if (script && !steps[0].isMarked) steps[0] = { ...steps[0], script: script.split("\n"), isMarked: true };
   const lines = green ? await compareWithGreen(marked, green) : marked;
+  const gaps = new Set<string>();
+  const hasMatchers = Object.keys(matchers).length > 0;
+  const own = hasMatchers ? (await import("./user-matchers.ts")).userFormats(matchers, (gap) => gaps.add(gap)) : [];
   // A passing log is often read only for its environment.
   let found: ReturnType<typeof failuresIn> | undefined;
-  const read = () => (found ??= failuresIn(lines, steps, green && marked));
+  const read = () => (found ??= failuresIn(lines, steps, own, green && marked));
   let runs: ToolRun[] | undefined;
   const lineCount = lines.at(-1)?.number ?? 0;
   const leftOutOf = ({ start, end }: FailedStep) =>
     (lines[end]?.number ?? 0) - (lines[start]?.number ?? 0) - (end - start);
   const leftOut = lines.length === 0 ? 0 : steps.reduce((sum, step) => sum + leftOutOf(step), 0);
+  if (leftOut > 0)
+    gaps.add(
+      `The log is too large to read whole: ${leftOut} lines of the failed step were only searched for errors, so a failure may be missing.`,
+    );
+  const unread = () => {
+    if (hasMatchers) read();
+    return [...gaps].join(" ") || undefined;
+  };
   return {
     lineCount,
-    unread:
-      leftOut > 0
-        ? `The log is too large to read whole: ${leftOut} lines of the failed step were only searched for errors, so a failure may be missing.`
-        : undefined,
+    get unread() {
+      return unread();
+    },
+    get warnings() {
+      return [unread(), undecoded(marked)].filter((warning) => warning !== undefined);
+    },
     get runs() {
       runs ??= readRuns(marked, steps).map((run) => (leftOut > 0 ? { ...run, end: undefined } : run));
       return runs;
@@ -90,22 +111,31 @@ export async function analyseLog(source: Source, { green, script }: Known = {}):
     },
     version1Fingerprint: async () => (await import("./version1/fingerprint.ts")).version1Fingerprint(lines),
     excerpt: (maxChars) => read().excerpt(maxChars),
+    essentials: (maxChars) => read().excerpt(maxChars, true),
     async excerptBeside(passing) {
       const beside = await compareWithGreen(marked, passing);
       const { failures } = read();
       // Only an unknown tool's error is found better with a green log.
       const shown = failures[0]?.tool
         ? failures
-        : distinct(readFailures(beside, steps).flatMap((step) => step.failures));
+        : distinct(readFailures(beside, steps, own).flatMap((step) => step.failures));
       return excerptOf(beside, steps, shown);
     },
   };
 }
 
+function undecoded(lines: Marked[]): string | undefined {
+  const line = lines.find(({ text, zone }) => zone === "failed" && text.includes("\ufffd"));
+  return (
+    line &&
+    `Line ${line.number} of the log has bytes that are not UTF-8, so names may be wrong. The log may be in an encoding such as Latin-1 or GBK: have it written as UTF-8.`
+  );
+}
+
 /** `plain` are the same lines before they were compared with a green log. */
-function failuresIn(lines: Marked[], steps: FailedSteps, plain?: Marked[]) {
-  const read = readFailures(lines, steps);
-  if (plain) keepIdentity(read[0].failures, () => readFailures(plain, steps)[0].failures);
+function failuresIn(lines: Marked[], steps: FailedSteps, matchers: Format[], plain?: Marked[]) {
+  const read = readFailures(lines, steps, matchers);
+  if (plain) keepIdentity(read[0].failures, () => readFailures(plain, steps, matchers)[0].failures);
   const { name, start, end } = read[0].step;
   const [first, ...others] = distinct(read.flatMap(({ failures }) => failures));
   const infrastructure = first && infrastructureOf(first, endingOf(lines.slice(start, end + 1)));
@@ -122,14 +152,16 @@ function endingOf(step: Marked[]): Marked[] {
     .slice(-ENDING_LINES - 1);
 }
 
-function excerptOf(lines: Marked[], steps: FailedSteps, failures: Failure[]): LogAnalysis["excerpt"] {
+function excerptOf(lines: Marked[], steps: FailedSteps, failures: Failure[]) {
   // Many a log is read only for its failures.
-  let order: number[] | undefined;
-  let last: { maxChars: number; shown: Line[] } | undefined;
-  return (maxChars) => {
-    order ??= [...errorLines(lines, failures), ...bestFirst(lines, rank(lines, steps, failures))];
-    if (last?.maxChars !== maxChars) last = { maxChars, shown: selectLines(lines, order, maxChars) };
-    return [...last.shown];
+  let scores: number[] | undefined;
+  const made = new Map<string, Line[]>();
+  return (maxChars: number, isForModel = false) => {
+    scores ??= rank(lines, steps, failures);
+    const key = `${maxChars} ${isForModel}`;
+    const order = () => [...errorLines(lines, failures), ...bestFirst(lines, scores ?? [], isForModel)];
+    if (!made.has(key)) made.set(key, selectLines(lines, order(), maxChars, isForModel));
+    return [...(made.get(key) ?? [])];
   };
 }
 

@@ -17,7 +17,7 @@ export interface Block {
 }
 
 /** A pattern for a line's message, or a test of the line and the block's head. */
-type End = RegExp | ((line: OutputLine, head: OutputLine) => boolean);
+export type End = RegExp | ((line: OutputLine, head: OutputLine) => boolean);
 
 /** Each line whose message matches `start`, with those below it up to the next such line or the first that is an `end`. */
 export function blocks(lines: OutputLine[], start: RegExp, end?: End): Block[] {
@@ -76,8 +76,9 @@ export function joined(lines: OutputLine[], most = 6): string {
 }
 
 const ASSERTION =
-  /^(?:assert|expect|Failed:|Failed asserting)|Assertion|ComparisonFailure|ExpectationNotMet|ExpectationFailed|\bAssert\.|\bexpect\(|\b[Ee]xpected\b.*\b(?:but|got|to|actual|received)\b/;
-const EXCEPTION = /(?:Error|Exception|Exit|Refused|Timeout|NotFound|DoesNotExist)\b|^panic|^[\w.:\\]+[a-z][A-Z]\w+: /;
+  /^(?:assert|expect|Failed:|Failed asserting)|Assertion|ComparisonFailure|ExpectationNotMet|ExpectationFailed|\bAssert\.|\bexpect\(|\b[Ee]xpected\b.{0,400}\b(?:but|got|to|actual|received)\b/;
+const EXCEPTION =
+  /(?:Error|Exception|Exit|Refused|Timeout|NotFound|DoesNotExist)\b|^panic|^[\w.:\\]{1,200}[a-z][A-Z]\w{1,80}: /;
 
 /** Whether a test died of an exception. When in doubt it is an assertion, so that failures are not merged wrongly. */
 export function testEnding(error: string): "assertion" | "exception" {
@@ -86,9 +87,9 @@ export function testEnding(error: string): "assertion" | "exception" {
 
 /** Reads "3 passed, 1 failed, 2 skipped" and its like. */
 export function outcomes(message: string): Counts {
-  const failed = amount(message, /(\d+) (?:fail|error|cancelled)/gi);
-  const skipped = amount(message, /(\d+) (?:skip|todo|pending|ignored|xfailed|deselected)/gi);
-  return { ran: amount(message, /(\d+) pass/gi) + failed, failed, skipped };
+  const failed = amount(message, /\b(\d+) (?:fail|error|cancelled)/gi);
+  const skipped = amount(message, /\b(\d+) (?:skip|todo|pending|ignored|xfailed|deselected)/gi);
+  return { ran: amount(message, /\b(\d+) pass/gi) + failed, failed, skipped };
 }
 
 /** For a runner whose total includes the tests that it skipped. */

@@ -14,7 +14,7 @@ const VERSIONS: Record<string, RegExp> = {
   maven: /^Apache Maven ([\d.]+)/,
   gradle: /^Welcome to Gradle ([\d.]+)|^Downloading \S+\/gradle-([\d.]+)-/,
   ruby: /^ruby (\d[\w.]+) \(/,
-  php: /^PHP (\d[\d.]+).* \(cli\)/,
+  php: /^PHP (\d[\d.]{1,20}).{0,80} \(cli\)/,
   terraform: /^Terraform v([\d.]+)/,
   git: /^git version ([\d.]+\d)/,
 };

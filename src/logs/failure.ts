@@ -37,6 +37,8 @@ export interface Failure {
   cause: string;
   /** The error is only the step's last words, which may differ each time and say nothing of the cause. */
   isGuess?: boolean;
+  /** It says only that something that it ran has failed. */
+  isWrapper?: boolean;
   /** The name of the step in which it was found. */
   step?: string;
   /** It comes from a test report, so its `lines` are not the log's. */
@@ -81,8 +83,8 @@ export function identifiedBy(failure: Failure, subject: string): Failure {
 }
 
 /** Cuts the middle out of a long line, since a linker or a compiler often makes its point at the end. */
-export function keepEnds(text: string, maxChars: number): string {
+export function keepEnds(text: string, maxChars: number, headChars = Math.floor(maxChars * 0.55)): string {
   if (text.length <= maxChars) return text;
-  const head = text.slice(0, Math.floor(maxChars * 0.55)).replace(/[\ud800-\udbff]$/, "");
+  const head = text.slice(0, headChars).replace(/[\ud800-\udbff]$/, "");
   return `${head}…${text.slice(head.length + 1 - maxChars).replace(/^[\udc00-\udfff]/, "")}`;
 }

@@ -14,7 +14,8 @@ const END =
 const PNPM_FAILED = /^\[?ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL/;
 const PNPM_FAILED_IN = /^× "pnpm recursive \w+" failed in (\S+)$/;
 const ECHOED_CD = /^[$>] cd ([\w./@-]+) &&/;
-const CD = /(?:^|&&|[;(]) *(?:cd|pushd) +([^\s;&]+)|\bpopd\b/gm;
+const RUNS_SCRIPT = /^(?:npm|pnpm|yarn)(?: run)? ([\w:.-]+)/;
+const SCRIPT_STARTS = /^> (?:\S+@\S* )?([\w:.-]+)(?: \/\S+)?$|^yarn run v\d/;
 
 /** By line number, the folder in which it was printed. `stated` is a line in which a tool itself says so. */
 export function foldersOf(lines: OutputLine[], stated?: RegExp): Map<number, string | undefined> {
@@ -40,11 +41,39 @@ export function foldersOf(lines: OutputLine[], stated?: RegExp): Map<number, str
   return folders;
 }
 
-/** A script that changes its folder more than once does not tell in which it failed. */
-export function folderOfScript(script: string): string | undefined {
-  const [only, ...others] = script.matchAll(CD);
-  const isFirst = /^(?:\s*(?:#|set |echo |export ).*\n)*\s*$/.test(script.slice(0, only?.index));
-  return only?.[1] && others.length === 0 && isFirst ? inside(only[1].replace(/^["']|["']$/g, "")) : undefined;
+/** Each command of a script, with the folder that it runs in: "." for the root, and undefined once that is unclear. */
+export function commandsWithFolders(script: string): { command: string; folder?: string }[] {
+  let folder: string | undefined = ".";
+  const outer: (string | undefined)[] = [];
+  return script.split(/\n|&&|;/).flatMap((piece) => {
+    const text = piece.trim();
+    const command = text.replace(/^\( ?|\)$/g, "");
+    const [, verb, target] = /^(cd|pushd) +["']?([^\s"']+)/.exec(command) ?? [];
+    if (text.startsWith("(") || verb === "pushd") outer.push(folder);
+    if (target) folder = folder && /^(?![/-])[\w./@+-]+$/.test(target) ? posix.join(folder, target) : undefined;
+    const found = target || /^(?:$|#|set |echo |export |popd)/.test(command) ? [] : [{ command, folder }];
+    if (command.startsWith("popd") || (text.endsWith(")") && !/\$\(/.test(text) && outer.length > 0))
+      folder = outer.pop();
+    return found;
+  });
+}
+
+/** Where a script ran a tool. The commands that may have done so must agree. */
+export function folderOfTool(tool: string, script: string, lines: OutputLine[]): string | undefined {
+  if (!/\b(?:cd|pushd) /.test(script)) return undefined;
+  const commands = commandsWithFolders(script);
+  // A runner of scripts announces each, so the commands before the last that it announced have passed.
+  let reached = -1;
+  for (const { message } of lines) {
+    const [started, name] = SCRIPT_STARTS.exec(message) ?? [];
+    const isNext = ({ command }: { command: string }, at: number) =>
+      at > reached && (name ? RUNS_SCRIPT.exec(command)?.[1] === name : command.startsWith("yarn "));
+    if (started) reached = Math.max(reached, commands.findIndex(isNext));
+  }
+  const rest = commands.slice(Math.max(0, reached));
+  const naming = rest.filter(({ command }) => ` ${command} `.replaceAll("/", " ").includes(` ${tool.toLowerCase()} `));
+  const [only, ...others] = new Set((naming.length > 0 ? naming : rest).map(({ folder }) => folder));
+  return only && others.length === 0 ? inside(only) : undefined;
 }
 
 /** `rooted` are the paths that were printed in full, and `args` those of the failure's command. */
@@ -75,5 +104,7 @@ export function commandIn(folder: string | undefined, args: string[]): string {
 /** Undefined for the root, a dependency, and whatever is not plainly a folder of the repository. */
 function inside(path: string): string | undefined {
   const folder = posix.normalize(ownPath(path)).replace(/\/$/, "");
-  return /^(?!\.\.?(?:\/|$)|[/-])[\w./@+-]+$/.test(folder) && !/node_modules|\.json$/.test(folder) ? folder : undefined;
+  return /^(?!\.\.?(?:\/|$)|[/-])[\p{L}\w./@+-]+$/u.test(folder) && !/node_modules|\.json$/.test(folder)
+    ? folder
+    : undefined;
 }

@@ -1,11 +1,29 @@
 import type { Category } from "../core/report/report.ts";
 
-/** What one tool prints, and how to read it. A new tool is one of these, a line in a list, and its samples. */
+/**
+ * A script's tools give paths from the folder in which they run. A compiled language's name a file by its module or
+ * package, wherever they run.
+ */
+export const SCRIPTING = ["JavaScript", "Python", "Ruby", "PHP", "Documentation", "Hooks and scripts"] as const;
+type Compiled = "C and C++" | "Go" | "Rust" | "Java and Kotlin" | ".NET" | "Other languages";
+
+/** What one tool prints, and how to read it. One that is only a pattern is a row in `formats/matchers`. */
 export interface Format {
   /** As its makers spell it. In lower case with dashes, it names its folder of samples. */
   tool: string;
   /** Its heading on the page of understood tools, such as "Python". */
-  ecosystem: string;
+  ecosystem:
+    | (typeof SCRIPTING)[number]
+    | Compiled
+    | "Containers and infrastructure"
+    | "GitHub"
+    | "Scripts"
+    | "Playbook";
+  /**
+   * Decides between two formats that report the same lines. It is `low` for a shape that other tools borrow, such as a
+   * compiler's or a runtime's, `lowest` for what can carry any tool's words, and `high` for a playbook's matcher.
+   */
+  precedence?: "high" | "low" | "lowest";
   /** Exact pieces of text. `read` runs only on output that holds one, so a tool that did not run costs next to nothing. */
   cues: string[];
   /** `lines` is what one process printed in one failed step. `command` is that step's script, or empty. */

@@ -26,7 +26,9 @@ const MAX_HEADLINE_CHARS = 400;
 
 /** In the order of each group's first failure, except that a larger group comes before smaller ones of its category. */
 export function groupFailures(failures: Failure[]): FailureGroup[] {
-  const groups = [...groupBy(failures, ({ cause }) => cause)].flatMap(([cause, members]) => byPlace(cause, members));
+  const shared = sharedErrors(failures);
+  const causeOf = ({ cause, identity, error }: Failure) => (cause === identity && shared.get(error)) || cause;
+  const groups = [...groupBy(failures, causeOf)].flatMap(([cause, members]) => byPlace(cause, members));
   const sorted = [...groupBy(groups, ({ failures: [first] }) => first.category).values()].flatMap((same) =>
     // A compiler's later errors often follow from its first, however many they are.
     same[0].failures[0].isTest ? same.sort((a, b) => b.failures.length - a.failures.length) : same,
@@ -53,6 +55,19 @@ export function headlineOf([first, ...others]: Members): string {
   if (!what || (subjects === 1 && error.includes(what) && what.length > 3)) return error;
   const all = keepEnds(what, 160) + (subjects > 1 ? ` and ${subjects - 1} more` : "");
   return error ? `${all}: ${keepEnds(error, MAX_HEADLINE_CHARS - all.length - 2)}` : `${all} failed`;
+}
+
+/** Go and others report any error as a failed assertion. One that compares nothing, and fails many tests alike, is one cause. */
+function sharedErrors(failures: Failure[]): Map<string, string> {
+  const isShared = ([error, members]: [string, Members]) =>
+    members.length > FEW_TESTS &&
+    !/assert|expect|\b(?:got|want|should|equal)\b|[!=]=/i.test(error) &&
+    /\S \S/.test(error);
+  const byError = groupBy(
+    failures.filter(({ isTest }) => isTest),
+    ({ error }) => error,
+  );
+  return new Map([...byError].filter(isShared).map(([error]) => [error, fingerprintOf({ error })]));
 }
 
 /** One exception in two places is two causes. The fingerprint takes the file, but no line, since lines move. */

@@ -2,10 +2,14 @@ import { type Redact, startOfOpenSecret } from "../core/evidence/redact.ts";
 import type { Line } from "../core/evidence/source.ts";
 import { clean, lastDrawn } from "./clean.ts";
 import { detach } from "./detach.ts";
+import { stampRemover } from "./stamps.ts";
 
 /** An unfinished line keeps this much of each end while it arrives, so one endless line cannot fill memory. */
 const RAW_END_CHARS = 32 * 1024;
 const MAX_LINE_CHARS = 4000;
+/** A log's start shows whether all its lines have a time stamp. */
+const SAMPLE_CHARS = 8000;
+const STAMPED_SHARE = 0.9;
 
 /** Whole lines as the log stores them, so not yet safe to show. */
 export interface Chunk {
@@ -23,13 +27,18 @@ export interface RawLog {
 
 /** `read` gives the log's text from the top, in pieces of any size. */
 export function logSource(name: string, read: () => AsyncIterable<string> | Iterable<string>, redact: Redact) {
+  // A chunk at a time is several times faster than a line at a time.
+  const textsIn = (text: string) => redact(clean(text)).split("\n").map(lastDrawn);
+  let withoutStamp: ReturnType<typeof stampRemover>;
   const raw: RawLog = {
-    chunks: () => chunksOf(read(), redact),
-    // A chunk at a time is several times faster than a line at a time.
+    async *chunks() {
+      for await (const chunk of chunksOf(read(), redact)) {
+        if (chunk.first === 1) withoutStamp = stampRemover(textsIn(chunk.text.slice(0, SAMPLE_CHARS)), STAMPED_SHARE);
+        yield chunk;
+      }
+    },
     linesIn: ({ first, text }) =>
-      redact(clean(text))
-        .split("\n")
-        .map((line, at) => ({ number: first + at, text: shorten(lastDrawn(line)) })),
+      textsIn(text).map((line, at) => ({ number: first + at, text: shorten(withoutStamp?.(line) ?? line) })),
   };
   return {
     name,

@@ -1,8 +1,9 @@
 import type { Line } from "../core/evidence/source.ts";
 import { inAnyDialect } from "./dialects/all.ts";
-import { bodyOf, messageIn } from "./message.ts";
+import { cutAround } from "./fault-words.ts";
+import { bodyOf, messageIn, READ_CHARS } from "./message.ts";
 import { type Noise, noiseOf } from "./noise.ts";
-import { type FailurePattern, signOf, signUnder } from "./patterns.ts";
+import { type FailurePattern, signOf, signUnder, weightOf } from "./patterns.ts";
 import { type FailedSteps, failedSteps, isExit, preambles } from "./steps.ts";
 
 /** Where a line stands: in a step that failed, in one that passed, or in the clean-up after the last failure. */
@@ -57,9 +58,13 @@ export class Marked implements Line {
   #lookUp() {
     if (this.#looked) return this.#looked;
     const { message, isSystem } = this;
-    const { isChatter, above } = this.#given;
+    const { isChatter, above, body } = this.#given;
     const noise = isChatter ? "routine" : noiseOf(message);
-    const sign = noise || message === "" || isSystem ? undefined : signIn(message, above?.message ?? "");
+    const isSilent = noise || message === "" || isSystem;
+    const first = isSilent ? undefined : signIn(message, above?.message ?? "");
+    // A linker makes its point after a long list of files.
+    const last = !isSilent && body.length > READ_CHARS ? signOf(cutAround(body, READ_CHARS, 0)) : undefined;
+    const sign = last?.role === "cause" && weightOf(first) < weightOf(last) ? last : first;
     this.#looked = { sign, noise };
     return this.#looked;
   }

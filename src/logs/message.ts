@@ -1,5 +1,5 @@
 /** Signs are looked for in this much of a line, which also bounds the cost of each pattern. */
-const READ_CHARS = 400;
+export const READ_CHARS = 400;
 
 /** What wrappers put before another tool's line: BuildKit, Compose, Turborepo, Ant, a clock, a problem matcher. */
 const WRAPPER =
@@ -20,7 +20,9 @@ export function fromRoot(text: string): string {
 /** The paths that `fromRoot` shortens in a text, as it gives them. */
 export function rootedPaths(text: string): string[] {
   const rest = text.replaceAll("file://", "").split(WORKSPACE).slice(1);
-  return rest.map((after) => /^[\w./\\@+[\]-]*/.exec(after)?.[0].replaceAll("\\", "/") ?? "").filter(Boolean);
+  return rest
+    .map((after) => /^(?:[\p{L}\w./\\@+$[\]-]|\([\w.-]+\)(?=\/))*/u.exec(after)?.[0].replaceAll("\\", "/") ?? "")
+    .filter(Boolean);
 }
 
 /** A line as the step printed it. */
@@ -28,6 +30,11 @@ export function bodyOf(text: string): string {
   // A log that is copied from a web page has spaces that do not break.
   const spaced = text.replaceAll("\u00a0", " ");
   return spaced.includes("\t") ? spaced.replace(JOB_AND_STEP, "") : spaced;
+}
+
+/** A line without its job and step, and without BuildKit's number and time. Other prefixes tell processes apart. */
+export function withoutPrefix(text: string): string {
+  return bodyOf(text).replace(/^#\d+ \d+\.\d+ /, "");
 }
 
 /** A line as the tool itself wrote it, less its indent. */

@@ -23,7 +23,9 @@ const TABLE: [Noise, RegExp][] = [
   ["advice", /^\[ERROR\]( *$| (-> \[Help|\[Help|To see the full|Re-run Maven|For more information|After correcting|Please refer to| +mvn ))|^(> )?(Run with --|Get more help)|^\* (Try:|Get more help)/],
   ["advice", /^note: [Rr]un with `RUST_BACKTRACE|^For more information about|^note: This error originates/],
 
-  ["warning", /^(npm (WARN|warn|notice)|\[?(WARNING|[Ww]arning)\b|##\[warning\]|DEPRECATION)|\d: [Ww]arning\b|(?<!sum): WARNING: |\w+Warning: /],
+  ["warning", /^(npm (WARN|warn|notice)|\[?(WARNING|[Ww]arning)\b|##\[warning\]|DEPRECATION)|\d: [Ww]arning\b|(?<!sum): WARNING: |\w+Warning: |\b(Warning|Remark) ?\[\w+\]:/],
+  // What a program says that it can do without
+  ["warning", /^\W{0,4}(Ignoring|Ignored|Falling back)\b|[,;.(-] ?([Cc]ontinuing|[Ii]gnor(ed|ing)|[Ss]kipping|[Ff]alling back|[Uu]sing (the )?defaults?|non-fatal)\b[^:]{0,60}$/],
 
   ["frame", /^at .*(node_modules|\bnode:|\(internal\/)|^\.\.\. \d+ more/],
   ["frame", /^(at )?(app\/\/)?(java|javax|jdk|sun|junit|hudson|spock|org\.(junit|gradle|testng|apache\.maven|codehaus|spockframework))[./][\w$./@<>]+ ?\(/],

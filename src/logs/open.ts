@@ -4,6 +4,7 @@ import { pipeline, type Readable } from "node:stream";
 import { messageOf, UsageError } from "../core/errors.ts";
 import type { Redact } from "../core/evidence/redact.ts";
 import type { Source } from "../core/evidence/source.ts";
+import { decoderFor } from "../core/text.ts";
 import { logSource } from "./lines.ts";
 import type { Spool } from "./spool.ts";
 
@@ -23,7 +24,11 @@ export async function openLog({ path, name, url, redact }: LogFile): Promise<Sou
   const gzipped = (await magicOf(path, name)) >>> 16 === GZIP_MAGIC;
   async function* text(): AsyncIterable<string> {
     try {
-      yield* (await bytesOf(path, gzipped)).setEncoding("utf8");
+      let decoder: ReturnType<typeof decoderFor> | undefined;
+      for await (const bytes of await bytesOf(path, gzipped)) {
+        decoder ??= decoderFor(bytes);
+        yield decoder.decode(bytes, { stream: true });
+      }
     } catch (error) {
       throw unreadable(name, error);
     }
@@ -73,17 +78,17 @@ async function bytesOf(path: string, gzipped: boolean): Promise<Readable> {
 async function requireText(name: string, chunks: AsyncIterable<string>): Promise<void> {
   for await (const chunk of chunks) {
     if (isBinary(chunk.slice(0, 8192))) {
-      throw new UsageError(`${name} is binary, not a text log. Give UTF-8 text, plain or gzipped (not UTF-16).`);
+      throw new UsageError(`${name} is binary, not a text log. Give UTF-8, or UTF-16 with a BOM, plain or gzipped.`);
     }
     if (/\S/.test(chunk)) return;
   }
   throw new UsageError(`${name} is empty. Give the log of a failed build.`);
 }
 
-/** Real logs hold a stray NUL, or text in an old encoding, so only a large share of either counts. */
+/** Real logs hold a stray NUL, and text in an old encoding holds none. */
 function isBinary(sample: string): boolean {
   const share = (char: string) => (sample.split(char).length - 1) / sample.length;
-  return share("\0") > 0.02 || (share("\0") > 0 && share("\ufffd") > 0.1) || share("\ufffd") > 0.35;
+  return share("\0") > 0.02 || (share("\0") > 0 && share("\ufffd") > 0.1);
 }
 
 function unreadable(name: string, error: unknown): UsageError {

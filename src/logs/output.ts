@@ -2,11 +2,11 @@
 import type { OutputLine } from "./format.ts";
 import type { Marked } from "./mark.ts";
 import { bodyOf, fromRoot } from "./message.ts";
+import { stampRemover } from "./stamps.ts";
 
 const ANNOTATION = /^##\[(error|warning)\]/;
 /** BuildKit's number and time, which it prints even for a blank line. */
 const BUILDKIT = /^#\d+ \d+\.\d+(?: |$)/;
-const CLOCK = /^\[?\d\d:\d\d:\d\d(?:\.\d+)?\]?(?: |$)/;
 
 /** pnpm puts a package's folder and the script's name before each line. */
 const PNPM = /^(?:\.|([\w.@-]+(?:\/[\w.@-]+)+|[a-z][\w-]*(?= (?:build|test|lint|type|check)))) [a-z][\w:-]*:(?: |$)/;
@@ -34,9 +34,10 @@ const MAX_NESTING = 2;
 /** The step's own output, less the CI system's lines. */
 export function outputOf(step: Marked[]): OutputLine[] {
   const own = step.filter(({ isSystem }) => !isSystem);
-  const bodies = withoutClock(own.map(({ text }) => bodyOf(text)));
+  const bodies = own.map(({ text }) => bodyOf(text));
+  const withoutStamp = stampRemover(bodies, 0.5);
   return own.map(({ number }, at) => {
-    const body = bodies[at] ?? "";
+    const body = withoutStamp?.(bodies[at] ?? "") ?? bodies[at] ?? "";
     const [mark = "", level] = ANNOTATION.exec(body) ?? [];
     return outputLine(number, fromRoot(body.slice(mark.length).replace(BUILDKIT, "")), level as OutputLine["level"]);
   });
@@ -60,14 +61,6 @@ export function prefixedStreams(lines: OutputLine[], nesting = 1): OutputLine[][
     ...(nesting < MAX_NESTING ? prefixedStreams(stream, nesting + 1) : []),
     stream,
   ]);
-}
-
-/** Jenkins' timestamper puts one space or two after the time. A clock on a few lines is a program's own. */
-function withoutClock(texts: string[]): string[] {
-  const stamped = texts.filter((text) => CLOCK.test(text));
-  if (stamped.length < texts.length / 2) return texts;
-  const gap = stamped.every((text) => /^(?: |$)/.test(text.replace(CLOCK, ""))) ? 1 : 0;
-  return texts.map((text) => (CLOCK.test(text) ? text.replace(CLOCK, "").slice(gap) : text));
 }
 
 function outputLine(number: number, text: string, level: OutputLine["level"]): OutputLine {

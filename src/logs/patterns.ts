@@ -61,6 +61,7 @@ const TABLE: Row[] = [
 
   // Compilers and type checkers: gcc, clang, javac, Kotlin, scalac, tsc, rustc, go, C#, Swift, GHC, mypy, linkers, TeX
   ["cause", "compile", /[\d)\]]:? (- )?(fatal )?error( [A-Z]+\d+)?:|^error(\[E\d+\]| TS\d+):|^(\[(ERROR|error)\]|e:) \S+\.\w+: ?[[(]?\d|^\S+\.go:\d+:\d+: /],
+  ["cause", "compile", /\d:? {1,3}(Fatal )?[Ee]rror ?(\[\w+\]|#\d[\w-]*):|^(Fatal )?Error ?\[[A-Za-z]+\d+\]:/],
   ["cause", "compile", /\b(Syntax|Indentation|Compile|Parse) ?[Ee]rror(:|\)| near)|❌ +\S+:\d+:\d+: |undefined reference to|^Undefined symbols|^ld: (?!warning)|^ERROR in |^Module not found|import cycle not allowed|^! [A-Z]/],
 
   // Set-up: shells, CMake, Terraform, Docker, git, permissions

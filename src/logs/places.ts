@@ -1,9 +1,14 @@
 import type { OutputLine, Place } from "./format.ts";
 import { fromRoot } from "./message.ts";
 
-/** `a.ts:3`, `a.ts(3,1)`, `A.java:[3,1]`, `"a.py", line 3`, `a.php on line 3`. */
-const PLACE =
-  /(?<![\w./\\@~+-])((?:[A-Z]:)?[\w./\\@~+-]{1,300}\.[a-zA-Z]\w{0,6})(?::\[?|: \(|\(|", line | on line |[ :]line )(\d{1,6})\b/g;
+/** A router's folder, such as `(shop)` or `[id]`, is part of a path. Other brackets stand around one. */
+const PATH =
+  /(?:[A-Z]:)?(?:[\p{L}\w./\\@~+$%-]|(?<=[/\\])(?:\([\w.-]{1,60}\)|\[{1,2}[\w.-]{1,60}\]{1,2})){1,300}\.[a-zA-Z]\w{0,6}/u;
+/** `a.ts:3`, `a.ts(3,1)`, `A.java:[3,1]`, `"a.py", line 3`, `"a.c",3`, `a.php on line 3`. */
+const PLACE = new RegExp(
+  `(?<![\\p{L}\\w./\\\\@~+-])(${PATH.source})(?::\\[?|: \\(|\\(|", line |",| on line |[ :]line )(\\d{1,6})\\b`,
+  "gu",
+);
 
 /** Dependencies and runtimes, which the repository cannot change. */
 const FOREIGN =
@@ -20,7 +25,21 @@ export function placeAt(path: string, line: string | number): Place | undefined 
 
 /** A path with forward slashes, from the repository's root where that can be told. */
 export function ownPath(path: string): string {
-  return fromRoot(path.replace(/^file:\/\//, "").replaceAll("\\", "/")).replace(/^\.\//, "");
+  return fromRoot(
+    unescaped(path)
+      .replace(/^file:\/\//, "")
+      .replaceAll("\\", "/"),
+  ).replace(/^\.\//, "");
+}
+
+/** Git quotes a name with other letters and gives their bytes in octal. A URL gives them after percent signs. */
+function unescaped(path: string): string {
+  const name = /^".*"$/.test(path) ? path.slice(1, -1).replace(/\\([0-3][0-7]{2}|["\\])/g, percentEncoded) : path;
+  return name.replace(/(?:%[\dA-F]{2})+/g, (bytes) => Buffer.from(bytes.replaceAll("%", ""), "hex").toString());
+}
+
+function percentEncoded(_escape: string, code: string): string {
+  return code.length === 1 ? code : `%${Number.parseInt(code, 8).toString(16).toUpperCase().padStart(2, "0")}`;
 }
 
 export function isForeign(path: string): boolean {

@@ -1,19 +1,31 @@
-import { folderOfScript, foldersOf } from "./folder.ts";
-import type { Format, OutputLine, Reported } from "./format.ts";
+import { folderOfTool, foldersOf } from "./folder.ts";
+import { type Format, type OutputLine, type Reported, SCRIPTING } from "./format.ts";
 import { FORMATS } from "./formats/all.ts";
 import { loggedByTests } from "./formats/javascript/console.ts";
-import { SCRIPTING } from "./formats/scripting.ts";
 import { RUNNERS } from "./runs/runners.ts";
 import type { ToolRun } from "./runs/seen-to-pass.ts";
 import { type Invocation, runsOf } from "./runs/split.ts";
 
-export type Found = Reported & { tool?: string; folder?: string; scope?: string };
+/** What a format reported, or what the general rules guess. */
+export interface Found extends Reported, Partial<Pick<Format, "tool" | "ecosystem" | "precedence">> {
+  /** Where its tool ran, if that is known and is not the root. */
+  folder?: string;
+  /** Its paths start from that folder. */
+  isScripting?: boolean;
+  scope?: string;
+  /** It is only the step's last words. */
+  isGuess?: boolean;
+  /** The cause is not in this step's output at all. */
+  isElsewhere?: boolean;
+}
+
+const RANKS = { high: 0, usual: 1, low: 2, lowest: 3 };
 
 /** `streams` ends with the step's whole output. What a prefixed stream has shown is not read again from the whole. */
-export function readWithFormats(streams: OutputLine[][], invocation: Invocation): Found[] {
+export function readWithFormats(streams: OutputLine[][], invocation: Invocation, matchers: Format[]): Found[] {
   const textOf = (lines: OutputLine[] = []) => lines.map(({ text }) => text).join("\n");
   const holds = searcher(textOf(streams.at(-1)));
-  const formats = FORMATS.filter(({ cues }) => cues.some(holds));
+  const formats = [...matchers, ...FORMATS].filter(({ cues }) => cues.some(holds));
   const cuedBy = (text: string) => formats.filter(({ cues }) => cues.some((cue) => text.includes(cue)));
   const taken = new Set<number>();
   return streams.flatMap((lines, at) => {
@@ -43,37 +55,54 @@ export function runsIn(streams: OutputLine[][], found: Found[], invocation: Invo
   });
 }
 
-function readWith(format: Format, lines: OutputLine[], command: string): Found[] {
-  const { tool, read, folder: stated } = format;
-  const found = read(lines, command);
-  // The tools of compiled languages name a file by its module or package, and a wrapper speaks from the root.
-  if (found.length === 0 || !SCRIPTING.includes(format)) return found.map((one) => ({ ...one, tool }));
-  const entered = folderOfScript(command);
-  // A wrapper's last word needs neither, and each is another pass over the step.
-  const isWrapper = found.every(({ weak }) => weak === "wrapper");
-  const folders = isWrapper ? undefined : foldersOf(lines, stated);
-  const logged = isWrapper ? undefined : loggedByTests(lines);
-  return found.map((one) => {
-    const folder = one.weak === "wrapper" ? entered : (folders?.get(startOf(one)) ?? entered);
-    return { ...one, tool, folder, weak: one.weak ?? (logged?.has(startOf(one)) ? "logged" : undefined) };
-  });
+function readWith(format: Format, lines: OutputLine[], script: string): Found[] {
+  const { tool, ecosystem, precedence, read, folder: stated } = format;
+  const found = read(lines, script);
+  if (found.length === 0) return [];
+  const isScripting = SCRIPTING.some((name) => name === ecosystem);
+  const entered = folderOfTool(tool, script, lines);
+  // A wrapper speaks from where the script ran it, and each of these is another pass over the step.
+  const isInner = ({ weak }: Reported) => isScripting && weak !== "wrapper";
+  const folders = found.some(isInner) ? foldersOf(lines, stated) : undefined;
+  const logged = found.some(isInner) ? loggedByTests(lines) : undefined;
+  return found.map((one) => ({
+    ...one,
+    tool,
+    ecosystem,
+    precedence,
+    isScripting,
+    folder: (isInner(one) ? folders?.get(startOf(one)) : undefined) ?? entered,
+    weak: one.weak ?? (logged?.has(startOf(one)) ? "logged" : undefined),
+  }));
 }
 
-/** In the log's order, less those that start inside a block of another tool. Of two equal blocks, the first format's. */
+/** In the log's order, less those that start inside a block of another tool. `precedence` decides between equal blocks. */
 export function outermost(found: Found[]): Found[] {
+  const rank = ({ precedence }: Found) => RANKS[precedence ?? "usual"];
   const owners = new Map<number, Found>();
   return found
-    .toSorted((a, b) => b.block.length - a.block.length)
+    .toSorted((a, b) => b.block.length - a.block.length || rank(a) - rank(b))
     .filter((one) => {
-      if ((owners.get(startOf(one)) ?? one).tool !== one.tool) return false;
+      const owner = owners.get(startOf(one)) ?? one;
+      if (owner.tool !== one.tool && !isInterleaved(one, owner)) return false;
       for (const { number } of one.block) owners.set(number, one);
       return true;
     })
     .sort((a, b) => startOf(a) - startOf(b));
 }
 
-function startOf({ block }: Found): number {
+/** Two languages' runners that write at once are in each other's blocks. CTest and the like pass a runner's output on. */
+function isInterleaved(one: Found, owner: Found): boolean {
+  const isRunner = ({ test, tool, ecosystem }: Found) => test && ecosystem !== "C and C++" && tool !== "Bazel";
+  return Boolean(isRunner(one) && isRunner(owner)) && one.ecosystem !== owner.ecosystem;
+}
+
+export function startOf({ block }: Reported): number {
   return block[0]?.number ?? 0;
+}
+
+export function endOf({ block }: Reported): number {
+  return block.at(-1)?.number ?? 0;
 }
 
 /** One pass notes which runs of four characters the text has. That rules out most of some hundred cues with no search. */

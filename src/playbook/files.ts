@@ -1,6 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { messageOf, UsageError } from "../core/errors.ts";
+import { decodeText } from "../core/text.ts";
 import { MAX_BYTES } from "./document.ts";
 import { BUILT_IN_FOLDER } from "./folders.ts";
 
@@ -46,7 +47,7 @@ async function readSmallFile(path: string): Promise<string | undefined> {
   const info = await stat(path);
   if (info.isDirectory()) return undefined;
   if (info.size > 16 * MAX_BYTES) throw new Error("it is far over the limit of 256 KiB");
-  return readFile(path, "utf8");
+  return decodeText(await readFile(path));
 }
 
 function unlessAbsent(error: NodeJS.ErrnoException, path: string): undefined {

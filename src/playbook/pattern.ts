@@ -41,7 +41,7 @@ export function findFirst(pattern: string, texts: string[]): number | undefined 
 }
 
 /** JavaScript's syntax, with the leading `(?i)` that people know from Go and Python. */
-function compile(pattern: string, flags = ""): RegExp {
+export function compile(pattern: string, flags = ""): RegExp {
   const source = pattern.replace(/^\(\?i\)/, "");
   // Unicode mode rejects harmless escapes such as \-, so it is on only where it is needed.
   return new RegExp(source, flags + (source === pattern ? "" : "i") + (/\\[pPu]\{/.test(source) ? "u" : ""));
@@ -51,7 +51,7 @@ let context: Context | undefined;
 const callSearch = new Script("search()");
 
 /** Only a script's time limit can interrupt a regular expression that is backtracking. */
-function inTime<T>(search: () => T): T | undefined {
+export function inTime<T>(search: () => T): T | undefined {
   context ??= createContext();
   context.search = search;
   try {

@@ -33,6 +33,11 @@ export async function checkReferences(playbook: Playbook, complain: Complain, is
     }
     checkNeeds(steps, under(complain, section), (name) => isExcused(section, name));
   }
+  for (const [name, { matches }] of Object.entries(playbook.matchers)) {
+    checkPattern(matches, under(complain, "matchers", name, "matches"));
+    if (patternFault(matches) || groupsOf(matches).includes("error")) continue;
+    complain(["matchers", name, "matches"], "The pattern has no group for the error. Write (?<error>…) in it.");
+  }
   for (const [index, rule] of playbook.known.entries()) {
     checkRule(rule, under(complain, "known", index));
     const action = rule.propose?.action;

@@ -136,6 +136,12 @@ export const Targets = z
   .default([])
   .describe("The checks run for each, which has its own incident. Any key is a value for ${{ target.KEY }}");
 
+const Matcher = z.strictObject({
+  matches: z.string().describe("A pattern for one line, with the group error, and perhaps subject, path and line"),
+  category: z.enum(CATEGORIES).exclude(["infrastructure"]).default("unknown"),
+  next_step: z.string().optional().describe("What to do about it. It may use any group as {NAME}"),
+});
+
 const Known = z.strictObject({
   matches: z.string().describe("A pattern for one line of the evidence"),
   summary: z.string().describe("It and next_steps may use ${{ match.NAME }} for a named group of the pattern"),
@@ -278,6 +284,7 @@ export const PlaybookFile = z.strictObject({
     .optional()
     .describe("Reports on a repository's workflow runs"),
   group_by: Texts.optional().describe("The alert labels that make one incident"),
+  matchers: z.record(z.string(), Matcher).default({}).describe("How to read the failures of a tool of your own"),
   known: z.array(Known).default([]).describe("Rules that explain a failure with no model call"),
   actions: z.record(Name, ActionEntry).default({}).describe("Commands that write. The model may only propose one"),
   approvers: z

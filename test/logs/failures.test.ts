@@ -220,8 +220,8 @@ describe("the failed step's command", () => {
   });
 
   it.each([
-    ["set -e\n# build\ncd web\nmake a \\\n  b\necho done", "cd web && make a b"],
-    ["if true; then\nmake\nfi", undefined],
+    ["set -e\n# build\ncd web\nmake lint \\\n  test\necho done", "cd web && make lint test"],
+    ["if true; then\n./run\nfi", undefined],
     ["deploy --token ***", undefined],
     ["exit 1", undefined],
   ])("%j is %s", (script, command) => {

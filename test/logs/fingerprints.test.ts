@@ -8,7 +8,10 @@ import { analyseFile } from "../support/samples.ts";
  * Samples that are read better than d15a2a9 read them, and how. Their issues are still found, but that takes more
  * requests, so a fingerprint should not change by accident.
  */
-const IMPROVED = {};
+const IMPROVED = {
+  "github-actions/written-service.log": "It gives the container's own error, and not only that it did not start.",
+  "go-test/in-folder.log": "After a `cd` too, a test is known by its package, so that namesakes stay apart.",
+};
 
 async function fingerprintsOf(sample) {
   const { failures } = await analyseFile(`${ROOT}test/fixtures/formats/${sample}`);

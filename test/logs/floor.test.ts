@@ -49,7 +49,7 @@ it("finds most samples' errors by the general signs alone, as it must for an unk
     if (!error || !text.includes(error)) return [];
     const { lines, steps } = mark(linesOf([chatter(1e8), text].join("\n")));
     const excerpt = selectLines(lines, bestFirst(lines, rank(lines, steps, [])), 600);
-    return [[excerpt, guessCause(lines, steps[0]).quoted].map((kept) => renderLines(kept).includes(error))];
+    return [[excerpt, guessCause(lines, steps[0]).guess.block].map((kept) => renderLines(kept).includes(error))];
   });
   expect(mean(rows.map(([isKept]) => isKept))).toBeGreaterThan(0.92);
   expect(mean(rows.map(([, isQuoted]) => isQuoted))).toBeGreaterThan(0.75);

@@ -110,3 +110,46 @@ it("adds up the reports of an artifact, and stops at one that unpacks past the l
   expect(await artifact(files)).toMatchObject({ tests: 8 });
   await expect(artifact({ "a.xml": [new Uint8Array(51 * 2 ** 20), { level: 1 }] })).rejects.toThrow(/more than 50 MB/);
 });
+
+it("lets a report's test stand for a log that has only a wrapper", async () => {
+  const log = await analyseLog(textSource("log", "make: *** [Makefile:2: test] Error 1"));
+  expect(mergeFailures(log.failures, (await read(suite(failing("no cart")))).failures)).toMatchObject([
+    { subject: "adds" },
+  ]);
+});
+
+it.each([
+  ["namesakes", suite(`${failing("no rate", "[1] EUR")}<testcase name="[1] EUR"/>`), ["no rate"]],
+  [
+    "a test and then its teardown",
+    suite(`${failing("assert 1")}<testcase name="adds"><error message='failed on teardown with "locked"'/></testcase>`),
+    ["assert 1", "locked"],
+  ],
+  [
+    "a case with several errors",
+    suite('<testcase name="a"><error message="two"/><failure message="one"/><error message="three"/></testcase>'),
+    ["one", "two", "three"],
+  ],
+  [
+    "a message that repeats the title",
+    suite('<testcase name="adds up"><failure message="adds up">TypeError: no cart</failure></testcase>'),
+    ["TypeError: no cart"],
+  ],
+  [
+    "a test host that crashed",
+    '<TestRun><ResultSummary><RunInfos><RunInfo outcome="Warning"><Text>slow</Text></RunInfo><RunInfo outcome="Error"><Text>Test host process crashed</Text></RunInfo></RunInfos></ResultSummary></TestRun>',
+    ["Test host process crashed"],
+  ],
+  [
+    "a test that cannot run",
+    '<test-results><test-case name="A" result="NotRunnable"><reason><message>No arguments</message></reason></test-case></test-results>',
+    ["No arguments"],
+  ],
+  [
+    "a suite's own teardown",
+    '<test-run><test-suite name="A" site="Child"><failure><message>One or more child tests had errors</message></failure><test-suite name="B" site="TearDown"><failure><message>TearDown : locked</message></failure></test-suite></test-suite></test-run>',
+    ["TearDown : locked"],
+  ],
+])("blames every failure of %s", async (_, xml, errors) => {
+  expect((await read(xml)).failures).toMatchObject(errors.map((error) => ({ error, passedOnRetry: false })));
+});

@@ -110,7 +110,7 @@ it.each([
 });
 
 it.each([
-  [script("./check", "Please add an entry to CHANGELOG.md", exit()), "lint", /pull request/],
+  [script("./check", "Please add an entry to CHANGELOG.md", exit()), "lint", /says: Please add an entry/],
   [action("acme/labels", "##[error]PR must have one of the labels bug, docs"), "lint", /pull request/],
   [script("./deploy", "Error: DEPLOY_TOKEN is not set", exit()), "configuration", /secret/],
   [script("./deploy", "ci@example.com: Permission denied (publickey).", exit(255)), "configuration", /access/],
@@ -159,7 +159,7 @@ describe("the step to blame", () => {
   });
 
   it("offers no command that publishes", async () => {
-    const failure = await first(script("./build && docker push shop", "Error: the layer is too big", exit()));
+    const failure = await first(script("./build && docker push shop", "Error: stage two stopped", exit()));
     expect(failure).toMatchObject({ reproduce: undefined, advice: expect.stringContaining("rerun the job") });
   });
 

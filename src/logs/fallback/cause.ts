@@ -1,6 +1,7 @@
 import type { Marked } from "../mark.ts";
 import { fromRoot } from "../message.ts";
 import type { FailurePattern } from "../patterns.ts";
+import { statesFault } from "../statement.ts";
 import { type FailedStep, isExit } from "../steps.ts";
 import { ADVISES, ANNOUNCES, hasWords, LACKS_REASON, saysLittle, wordsOf } from "./wording.ts";
 
@@ -19,6 +20,8 @@ const TELLING: Record<FailurePattern["role"], number> = {
 };
 /** What a step's last words are worth, when they hold no sign. */
 const LAST_WORDS = 0.11;
+/** What they are worth when they name a thing and its fault. */
+const LAST_STATEMENT = 0.33;
 /** What a line that only sums up is worth: less than the words before it. */
 const SUMMING_UP = 0.1;
 /** An error that a step raises as an annotation is the one that it means people to read. */
@@ -52,7 +55,9 @@ export function findCause(lines: Marked[], step: FailedStep, stated?: Marked): n
     const fade = 1 / (1 + (own.length - at) / (role === "hint" ? 20 : 100));
     const kept = role === "hint" ? 0 : hasSubject ? (isReason ? 0.85 : 0.4) : category ? 0.6 : 0.4;
     const isHeading = /^Traceback|^(?:##\[error\])?\W*\w+\W*$/.test(line.message) && role !== "cause";
-    const telling = saysLittle(line) && !category ? Math.min(TELLING[role], SUMMING_UP) : TELLING[role];
+    const isLastStatement = role === "hint" && at >= own.length - 3 && statesFault(line);
+    const worth = isLastStatement ? LAST_STATEMENT : TELLING[role];
+    const telling = saysLittle(line) && !category ? Math.min(worth, SUMMING_UP) : worth;
     const score =
       telling *
       (kept + (1 - kept) * fade) *

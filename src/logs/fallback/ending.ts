@@ -2,6 +2,8 @@
 import { oneLine } from "../../core/report/inert.ts";
 import type { Reported } from "../format.ts";
 import type { Marked } from "../mark.ts";
+import { outputOf } from "../output.ts";
+import { runningTestIn } from "../runs/split.ts";
 import type { FailedStep } from "../steps.ts";
 import { hasWords, wordsOf } from "./wording.ts";
 
@@ -34,9 +36,11 @@ export function cancellation(own: Marked[]): Ending | undefined {
   if (own.at(-1)?.message !== "##[error]The operation was canceled.") return undefined;
   if (own.some(({ message, sign }) => message.startsWith("##[error]The ") && sign?.category)) return undefined;
   const last = own.findLast((line) => !line.isSystem && hasWords(line) && !line.message.startsWith("##["));
+  const running = runningTestIn(outputOf(own));
+  const after = last ? `after this line: ${oneLine(wordsOf(last), 200)}` : "before it printed anything";
   return {
     category: "unknown",
-    error: `The operation was canceled${last ? ` after this line: ${oneLine(wordsOf(last), 200)}` : " before it printed anything"}`,
+    error: `The operation was canceled ${running ? `while ${running.name} was running` : after}`,
     advice:
       "See on the run's page whether the job reached `timeout-minutes`, or a newer run or another job's failure cancelled it.",
   };
@@ -52,7 +56,8 @@ export function endingOf(own: Marked[], { script = [] }: FailedStep, said: Marke
   const commands = script.map((line) => line.trim()).filter((line) => !ONLY_EXITS.test(line));
   const traced = TRACED.exec(own.findLast(({ isSystem, message }) => !isSystem && message)?.message ?? "")?.[1];
   const last = traced ?? commands.at(-1) ?? "";
-  const after = said ? `, after: ${wordsOf(said)}` : "";
+  const running = CODES[code] && runningTestIn(outputOf(own));
+  const after = running ? `, while ${running.name} was running` : said ? `, after: ${wordsOf(said)}` : "";
   const quoted = (command: string) => `\`${oneLine(command, 200)}\``;
 
   const known = CODES[code];

@@ -11,7 +11,7 @@ const RESULTS = [
   // `toJSON(needs)`
   /"([\w-]+)": *\{\s*(?:"outputs": *\{[^{}]*\},\s*)?"result": *"(failure|cancelled)"/g,
   // re-actors/alls-green
-  /([\w-]+) → \S+ (failure|cancelled|skipped) \[required to succeed\]/g,
+  /(?<![\w-])([\w-]+) → \S+ (failure|cancelled|skipped) \[required to succeed\]/g,
   // `test: failure`, `TEST_RESULT=failure`, `Job 'test' result: failure`
   /^(?:##\[error\]|echo |[^\w\n])*(?:[Jj]ob )?['"`]?(\w[\w ()/-]{0,60}?)['"`]?(?:[ _-]job)?(?:[ _.-](?:result|status|RESULT|STATUS))?(?: *[:=]| was| is| (?:finished|ended|failed) with(?: result| status)?:?) *['"]?(failure|cancelled)\W*$/gm,
 ];
@@ -19,7 +19,7 @@ const RESULTS = [
 const UNNAMED = /^(?:\w+[ _])?(?:result|status|outcome|conclusion|state|if|with)s?$/i;
 /** An expression such as `needs.test.result`, as the runner has filled it in. */
 const COMPARED =
-  /["' ](?:failure|cancelled)["']? *(?:!=|==?) *["']?\w|\bin .*\bsuccess\b.*\bfailure\b|\bin .*failure success/;
+  /["' ](?:failure|cancelled)["']? *(?:!=|==?) *["']?\w|\bin .{0,200}\bsuccess\b.{0,200}\bfailure\b|\bin .{0,200}failure success/;
 const SAYS_SO =
   /\b(?:one or more|some|at least one|not all|required|dependent|upstream|needed)\b[\w ,/-]{0,40}\b(?:jobs?|workflows?)\b.{0,30}\b(?:fail|cancel|succe|pass)/i;
 

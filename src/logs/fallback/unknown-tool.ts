@@ -1,6 +1,8 @@
-import type { Reported } from "../format.ts";
+import { cutAround, onlyPassesOn } from "../fault-words.ts";
 import type { Marked } from "../mark.ts";
 import { ownPath } from "../places.ts";
+import { endOf, type Found, startOf } from "../read-formats.ts";
+import { statementIn } from "../statement.ts";
 import type { FailedStep } from "../steps.ts";
 import { categoryOfCommand, categoryOfStep, categoryOfWords } from "./category.ts";
 import { findCause, headlineAt, linesAround } from "./cause.ts";
@@ -8,28 +10,55 @@ import { cancellation, endingOf } from "./ending.ts";
 import { neededJobs } from "./needed-jobs.ts";
 import { placeOfError } from "./place.ts";
 import { scriptMessage } from "./script-message.ts";
+import { wordsOf } from "./wording.ts";
 
 const ENDING_LINES = 20;
 const DIFFERS = "differs from what is expected";
 
-/** What the general signs of failure point at. */
-export interface Guess extends Omit<Reported, "block" | "shown"> {
-  line?: Marked;
-  quoted: Marked[];
-  /** The script printed that line as its reason. */
-  isStated?: boolean;
-}
+/** How far from a wrapper's last word the reason may stand. */
+const REASON_WITHIN = 60;
 
 /** A step that was stopped from outside, or that passes on other jobs' results, has no cause in its own output. */
-export function causeElsewhere(own: Marked[], step: FailedStep): Guess | undefined {
+export function causeElsewhere(own: Marked[], step: FailedStep): Found | undefined {
   const found = step.isMarked ? (cancellation(own) ?? neededJobs(own, step)) : undefined;
   const printed = own.filter((line, at) => line.message !== "" && (!line.isSystem || at === own.length - 1));
-  return found && { category: "unknown", ...found, quoted: printed.slice(-8) };
+  return found && { category: "unknown", ...found, block: printed.slice(-8), isGuess: true, isElsewhere: true };
 }
 
-export function guessCause(lines: Marked[], step: FailedStep): Guess {
+/** If `found` says only that something else failed, the statement inside it or else above it, after the line `since`. */
+export function behindWrapper(found: Found, lines: Marked[], step: FailedStep, since: number): Found {
+  const namesTest = !found.tool && found.block.some((line) => (line as Marked).sign?.role === "subject");
+  if (namesTest || found.precedence === "high" || (found.weak !== "wrapper" && !onlyPassesOn(found.error)))
+    return found;
+  const own = lines.slice(step.start, step.end + 1).filter(({ number }) => number > since);
+  const numbers = new Set(found.block.map(({ number }) => number));
+  const inside = found.tool ? statementIn(own.filter(({ number }) => numbers.has(number))) : undefined;
+  // What follows a wrapper's last word is the clean-up. A tool that is sure of its failure may still be printing it.
+  const end = endOf(found) + (found.tool && !found.weak ? REASON_WITHIN : 0);
+  const around = own.filter(({ number }) => number >= startOf(found) - REASON_WITHIN && number <= end);
+  const line = inside ?? statementIn(around);
+  if (!line) return found;
+  const at = lines.indexOf(line);
+  const reason = headlineAt(lines, at);
+  if (found.error.includes(wordsOf(line))) return found;
+  const stated = line.sign?.category === "infrastructure" ? undefined : line.sign?.category;
+  const [wrapper] = (found.shown ?? found.block).filter(({ message }) => onlyPassesOn(message));
+  const shown = new Map([...linesAround(lines, at).slice(0, 10), wrapper ?? line].map((one) => [one.number, one]));
+  return {
+    ...found,
+    category: stated ?? categoryOfWords(reason) ?? found.category,
+    error: cutAround(reason, 400),
+    place: placeOfError(lines, at) ?? found.place,
+    shown: [...shown.values()].sort((a, b) => a.number - b.number),
+    weak: undefined,
+    isGuess: false,
+  };
+}
+
+/** What the general signs of failure point at, from the index `start` on. `isStated`: the script gave it as its reason. */
+export function guessCause(lines: Marked[], step: FailedStep, start = step.start) {
   const message = scriptMessage(lines.slice(step.start, step.end + 1), step.script);
-  const at = findCause(lines, step, message);
+  const at = findCause(lines, { ...step, start }, message);
   const line = lines[at];
   const quoted = linesAround(lines, at);
   const saysWhy = line?.sign && ["cause", "subject", "error"].includes(line.sign.role);
@@ -51,15 +80,18 @@ export function guessCause(lines: Marked[], step: FailedStep): Guess {
     (isTest ? "test" : error.includes(DIFFERS) ? "lint" : categoryOfWords(error)) ??
     nearby.find(Boolean) ??
     categoryOfStep(step);
-  return {
+  const isStated = line === message;
+  const isLastWords = !line?.sign || line.sign.role === "echo" || line.sign.role === "wrapper";
+  const guess: Found = {
     category,
-    error,
+    error: cutAround(error, 400),
     advice: ended?.advice,
     place: placeOfError(lines, at),
-    line,
-    quoted,
-    isStated: line === message,
+    block: quoted,
+    isGuess: !isStated && isLastWords,
+    weak: line?.sign?.role === "wrapper" && !ended ? "wrapper" : undefined,
   };
+  return { guess, line, isStated };
 }
 
 /** A unified diff says what is wrong by its file and its first changed lines. */

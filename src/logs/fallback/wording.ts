@@ -39,8 +39,8 @@ export function wordsOf({ text }: Marked): string {
     .replace(/^\[?\d{4}[-/]\d\d[-/]\d\d[ T][\d:.,]+Z?\]? +|^[EF]\d{4} [\d:.]+ +\d+ \S+\] |^time="[^"]*" /, "")
     .replace(/^(?:error|ERROR) - [\d :,-]+ -- |^\S*(?:_temp\/\S+|job_stages): line \d+: +(?:\d+ )?/, "")
     .replace(/^(?:##\[error\]|::error.*?::|(?:✘ )?\[(?:ERROR|error)\]|E {2,}|[>→×⨯#] |=> |npm (?:ERR!|error) )\s*/, "")
-    .replace(/^[│|┃] *| *[│|┃]$/g, "")
-    .replace(/ +[│|┃] +/g, ", ");
+    .replace(/^[│|┃] *|(?<! ) *[│|┃]$/g, "")
+    .replace(/(?<! ) +[│|┃] +/g, ", ");
 }
 
 /** Not a blank line, a rule or the border of a table. */

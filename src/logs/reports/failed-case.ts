@@ -23,7 +23,13 @@ export function failureOfCase(test: TestCase, tool: string, redact: Redact): Fai
     redact(visible(text.replace(/&#(?:27|x1b);/gi, "\x1b").replace(/&#x?[01]?[\da-f];/gi, ""))).trim();
   const trace = tidy(test.trace).split("\n", MAX_TRACE_LINES);
   const subject = detach(oneLine(tidy(nameOf(test))));
-  const error = detach(keepEnds(errorOf(tidy(test.type), tidy(test.message), trace), 2 * MAX_LINE_CHARS));
+  const name = tidy(test.name);
+  // Some runners give the test's title as the message, and again above the trace.
+  const isTitle = (text: string) =>
+    text !== "" && (text === subject || [name, name.split(" › ").at(-1)].includes(text.replace(/^\S+:\d+:\d+ /, "")));
+  const body = trace.filter((line) => !isTitle(line.trim()) && !line.includes(` › ${name}`));
+  const message = isTitle(tidy(test.message)) && body.some(Boolean) ? "" : tidy(test.message);
+  const error = detach(keepEnds(errorOf(tidy(test.type), message, body), 2 * MAX_LINE_CHARS));
   const ending = /Assert|Comparison|Expect/.test(test.type ?? "") ? "assertion" : testEnding(error);
   const place = placeOf({ ...test, file: test.file && tidy(test.file) }, trace, ending);
   const shown = [`FAILED ${subject}: ${error}`, ...trace.filter((line) => line.trim())].slice(0, MAX_SHOWN_LINES);

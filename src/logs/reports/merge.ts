@@ -7,13 +7,18 @@ export function mergeFailures(fromLog: Failure[], fromReport: Failure[]): Failur
   const twins = new Map<Failure, Failure>();
   const others = fromReport.filter((reported) => {
     const logged = findLogged(reported);
-    if (logged && !twins.has(logged)) twins.set(logged, reported);
-    return !logged;
+    if (!logged) return true;
+    const twin = twins.get(logged) ?? reported;
+    twins.set(logged, twin);
+    // A test's further error, such as its teardown's, may be only in the report.
+    const isInLog = () => fromLog.some(({ error }) => error.includes(reported.error.slice(-40)));
+    return twin.error !== reported.error && twin.subject === reported.subject && !isInLog();
   });
   const hasFailedTest = fromReport.some(({ passedOnRetry }) => !passedOnRetry);
   const logged = fromLog
     // Where no format knows the runner, the report tells the same failure better.
     .filter(({ tool, category }) => tool || !hasFailedTest || (category !== "test" && category !== "unknown"))
+    .filter(({ isWrapper }) => !isWrapper || !hasFailedTest)
     .map((failure) => completed(failure, twins.get(failure)));
   return [...logged, ...others].sort((a, b) => Number(a.passedOnRetry) - Number(b.passedOnRetry));
 }

@@ -12,6 +12,10 @@ import type { Element, ReportFormat, TestCase } from "./report-format.ts";
 
 const MAX_DEPTH = 100;
 const MAX_CHILDREN = 1000;
+const MAX_ERRORS = 20;
+
+/** Such a name belongs to one test, so a second case with it is a retry. Two tests can share a title such as `[1] EUR`. */
+const IDENTIFIER = /^[\p{L}_][^\s([]*(?:$|[([])/u;
 
 /** Runners copy colour codes and other controls into their reports, which XML forbids, and some open with a blank line. */
 const HARMLESS = /disallowed character\.|malformed character entity|XML declaration must be at the start/;
@@ -30,17 +34,33 @@ export class NotATestReport extends UsageError {}
 
 /** Streams a JUnit, TRX, NUnit or xUnit report. It counts test cases rather than trusting a suite's totals. */
 export async function readTestReport(bytes: Readable, redact: Redact): Promise<TestReport> {
-  const failed = new Map<string, Failure>();
+  const failed = new Map<string, Failure[]>();
   const passed: string[] = [];
   let tests = 0;
-  const parser = caseParser((test, suite, tool) => {
+  const parser = caseParser((results, suite, tool) => {
+    const [test] = results;
+    if (!test) return;
     const key = `${suite}\n${test.file}\n${test.owner}\n${test.name}`;
-    // A test that stands twice was retried, and its last attempt decides.
-    const earlier = failed.get(key);
-    if (!earlier) tests++;
-    if (test.outcome === "passed") passed.push(detach(redact(nameOf(test))));
-    if (test.outcome === "passed" && earlier) earlier.passedOnRetry = true;
-    if (test.outcome !== "passed" && test.outcome !== "skipped") failed.set(key, failureOfCase(test, tool, redact));
+    const earlier = failed.get(key) ?? [];
+    const isRetry = earlier.length > 0 && IDENTIFIER.test(test.name);
+    if (!isRetry) tests++;
+    if (test.outcome === "skipped") return;
+    if (test.outcome === "passed") {
+      passed.push(detach(redact(nameOf(test))));
+      for (const failure of isRetry ? earlier : []) failure.passedOnRetry = true;
+      return;
+    }
+    const failures = results.map((result) => failureOfCase(result, tool, redact));
+    // An attempt that fails again takes the place of the one before. A teardown that fails after its test does not.
+    const isAgain = ({ error, place }: Failure) =>
+      failures.some((one) => one.error === error || (isRetry && one.place?.line === place?.line && !isTeardown(test)));
+    failed.set(
+      key,
+      [...earlier.filter((one) => !isAgain(one)).map((one) => ({ ...one, passedOnRetry: false })), ...failures].slice(
+        0,
+        MAX_ERRORS,
+      ),
+    );
   });
   try {
     // An error reaches the reader through the last stream, so the callback has nothing to do.
@@ -51,10 +71,14 @@ export async function readTestReport(bytes: Readable, redact: Redact): Promise<T
     if (error instanceof UsageError || (error as NodeJS.ErrnoException).code) throw error;
     throw new UsageError(`This is not a valid XML test report: ${oneLine(messageOf(error), 120)}`);
   }
-  return { tests, failures: [...failed.values()], passed, warnings: [] };
+  return { tests, failures: [...failed.values()].flat(), passed, warnings: [] };
 }
 
-function caseParser(onCase: (test: TestCase, suite: string | undefined, tool: string) => void): SaxesParser {
+function isTeardown({ message = "" }: TestCase): boolean {
+  return /tear ?down|after ?(?:each|all)|clean ?up/i.test(message);
+}
+
+function caseParser(onCase: (results: TestCase[], suite: string | undefined, tool: string) => void): SaxesParser {
   const open: Element[] = [];
   let format: ReportFormat | undefined;
   /** How many elements are open around the case that is being read. */
@@ -79,8 +103,7 @@ function caseParser(onCase: (test: TestCase, suite: string | undefined, tool: st
     const [element, parent] = [open.pop(), open.at(-1)];
     if (open.length !== caseDepth || !format || !element || !parent) return;
     caseDepth = Number.POSITIVE_INFINITY;
-    const test = format.read(element, parent);
-    if (test) onCase(test, `${parent.attributes.name} ${parent.attributes.hostname}`, format.tool);
+    onCase(format.read(element, parent), `${parent.attributes.name} ${parent.attributes.hostname}`, format.tool);
   });
   parser.on("text", addText);
   parser.on("cdata", addText);

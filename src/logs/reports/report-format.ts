@@ -25,7 +25,8 @@ export interface ReportFormat {
   roots: string[];
   /** The elements that are held in memory, one at a time, and given to `read`. */
   cases: string[];
-  read(element: Element, parent: Pick<Element, "name" | "attributes">): TestCase | undefined;
+  /** A case with several errors gives one for each. */
+  read(element: Element, parent: Pick<Element, "name" | "attributes">): TestCase[];
 }
 
 /** The first element below `element` along a path of names. */

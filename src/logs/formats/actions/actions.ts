@@ -6,7 +6,7 @@ import { explained } from "./known-errors.ts";
 const NO_REASON =
   /\b(?:exit(?:ed with)? (?:code|status)|failed with (?:exit )?code)\b|^(?:Error: )?Command failed|^buildx (?:bake )?failed|^issues found|^Dependabot encountered|^Docker (?:build|pull) failed|[Ss]ee (?:above|the logs?|output)|^(?:Found )?\d+ (?:errors?|problems?|issues?)|\b(?:checks?|tests?|jobs?|build|action|validation|lint(?:ing)?) (?:has |have )?failed[.!]?$|\bfailed with \d+ (?:error|problem|issue)|exited with error code|^Failed tests? were found|^One or more containers failed|\b(?:check|review) the (?:logs?|output|errors)\b[^:]*$/i;
 /** A step that runs an action, or the job's set-up, which has no name. */
-const ACTION = /^(?:\S+@\S+|\.\/\.github\/\S+|)$/;
+const ACTION = /^(?:[^\s@]+@\S+|\.\/\.github\/\S+|)$/;
 const RUNNER =
   /^The (?:action|job|runner|hosted runner|self-hosted runner|template)\b|^An error occurred trying|^Unable to process file/;
 const REQUEST = /^url: 'https:\/\/api\.github\.com(\/[^'?]+)/;
@@ -16,6 +16,7 @@ const MATCHED = /^-{3} .* -{3}$|^\S+\.\w+[:(]\d|^\d+:\d+ |^at \S/;
 export const actions: Format = {
   tool: "GitHub Actions",
   ecosystem: "GitHub",
+  precedence: "lowest",
   // An annotation's mark is taken off before the cues are looked for.
   cues: [""],
   read: (lines, command) =>

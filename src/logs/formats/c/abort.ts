@@ -1,6 +1,5 @@
-import { blocks, firstMatch, matches } from "../../blocks.ts";
+import { blocks, firstMatch } from "../../blocks.ts";
 import type { Format, Reported } from "../../format.ts";
-import { placeAt } from "../../places.ts";
 
 const TERMINATE =
   /^terminate called after throwing an instance of '(.+)'|^libc\+\+abi(?:\.dylib)?: terminating (?:with|due to) uncaught exception of type (.+)/;
@@ -9,9 +8,10 @@ const TERMINATE =
 export const abort: Format = {
   tool: "C and C++ runtime",
   ecosystem: "C and C++",
-  cues: ["terminate called after", "uncaught exception of type", "Assertion `"],
-  read: (lines) => [
-    ...blocks(lines, TERMINATE, ({ message }) => !message.startsWith("what():")).map(
+  precedence: "low",
+  cues: ["terminate called after", "uncaught exception of type"],
+  read: (lines) =>
+    blocks(lines, TERMINATE, ({ message }) => !message.startsWith("what():")).map(
       ({ groups, body, lines: block }): Reported => ({
         category: "unknown",
         error: [`uncaught ${groups.join("")}`, ...(firstMatch(body, /^what\(\): +(.+)/)?.slice(0, 1) ?? [])].join(": "),
@@ -19,14 +19,4 @@ export const abort: Format = {
         weak: "logged",
       }),
     ),
-    ...matches(lines, /^\S+: (\S+):(\d+): .+: (Assertion `.+' failed)\.$/).map(
-      ({ groups: [path, line, error], lines: block }): Reported => ({
-        category: "test",
-        error,
-        place: placeAt(path, line),
-        block,
-        weak: "logged",
-      }),
-    ),
-  ],
 };

@@ -17,6 +17,7 @@ export function endsDiagnostic({ indent, message }: OutputLine): boolean {
 export const gcc: Format = {
   tool: "GCC and Clang",
   ecosystem: "C and C++",
+  precedence: "low",
   cues: ["error: "],
   read: (lines) => [
     ...blocks(lines, DIAGNOSTIC, endsDiagnostic)

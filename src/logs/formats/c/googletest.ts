@@ -10,7 +10,7 @@ export const googleTest: Format = {
   cues: ["[  FAILED  ] "],
   read(lines) {
     const failed = new Set(
-      matches(lines, /^\[ {2}FAILED {2}\] ([^\s,]+).* \(\d+ ms\)$/).map(({ groups: [name] }) => name),
+      matches(lines, /^\[ {2}FAILED {2}\] ([^\s,]+)(?:[\s,].*)? \(\d+ ms\)$/).map(({ groups: [name] }) => name),
     );
     return blocks(lines, /^\[ RUN {6}\] (\S+)/, /^\[ +(?:OK|FAILED|SKIPPED) +\]/).flatMap(
       ({ head, groups: [name], body, lines: block }): Reported[] => {

@@ -9,6 +9,7 @@ const MICROSOFT = /^\S.*? : (?:fatal )?error (LNK(?!1120|1169)\d+: .+?)(?: \[\S+
 export const linker: Format = {
   tool: "Linkers",
   ecosystem: "C and C++",
+  precedence: "low",
   cues: [
     "undefined reference",
     "multiple definition",

@@ -3,7 +3,7 @@ import type { Format, Reported } from "../../format.ts";
 import { placeAt } from "../../places.ts";
 import { reasonsIn } from "./test-output.ts";
 
-const RESULT = /^\d+\/\d+ (.+?) +(OK|SKIP|EXPECTEDFAIL|FAIL|TIMEOUT|ERROR|UNEXPECTEDPASS) +[\d.]+s(?: +(.*))?$/;
+const RESULT = /^\d+\/\d+ (.*?\S) +(OK|SKIP|EXPECTEDFAIL|FAIL|TIMEOUT|ERROR|UNEXPECTEDPASS) +[\d.]+s(?: +(\S.*))?$/;
 
 export const meson: Format = {
   tool: "Meson",

@@ -19,7 +19,7 @@ export const sphinx: Format = {
       ({ head, groups: [page, , url, reason] }): Reported => ({
         category: "lint",
         subject: page,
-        error: `broken link ${url}: ${reason.replace(/.*Caused by (\w+).*/, "$1").replace(/ for url: .*/, "")}`,
+        error: `broken link ${url}: ${reason.replace(/^.*Caused by (\w+).*/, "$1").replace(/ for url: .*/, "")}`,
         block: [head],
       }),
     );

@@ -3,7 +3,7 @@ import type { Format } from "../../format.ts";
 import { placeAt } from "../../places.ts";
 
 /** VSTest, then Microsoft.Testing.Platform. */
-const FAILED = /^Failed (\S.*?) \[[^\]]*\d ?m?[sm]\]$|^failed (\S.*?) \((?:\d+[hms]+ ?)+\)$/;
+const FAILED = /^Failed (\S.*?) \[[^[\]]*\d ?m?[sm]\]$|^failed (\S.*?) \((?:\d+[hms]+ ?)+\)$/;
 const NEXT =
   /^(?:Passed|Skipped|passed|skipped) \S|^(?:Failed|Passed)! |^Test [Rr]un |^Results File:|^\[xUnit\.net |^Total tests:/;
 const TOTALS = /^(?:Passed|Failed)! +- Failed: +(\d+), Passed: +\d+, Skipped: +(\d+), Total: +(\d+)/;
@@ -38,5 +38,5 @@ export const dotnetTest: Format = {
     const [failed, skipped, total] = groupsOf(message, TOTALS) ?? [];
     return total ? outOf(Number(total), Number(failed), Number(skipped)) : undefined;
   },
-  passed: /^Passed \S.* \[[^\]]*\d ?m?s\]$/,
+  passed: /^Passed \S.* \[[^[\]]*\d ?m?s\]$/,
 };

@@ -5,7 +5,7 @@ import { isForeign, ownPath, placeAt } from "../../places.ts";
 
 /** The one form in which C#, F#, MSVC, NuGet, analyzers and `dotnet format` report. */
 const ERROR =
-  /^(?:\d+>)?(\S.*?)(?:\((\d+)(?:,\d+)*\))? ?: (?:fatal )?error ((?!TS\d|LNK\d)[A-Za-z]+\d{3,5}|WHITESPACE|IMPORTS|FINALNEWLINE|ENDOFLINE|CHARSET): (.*?)(?: \[[^\]]*(?:proj(?:::[^\]]*)?|\.slnx?|[/\\]|)\])?$/;
+  /^(?:\d+>)?(\S.*?)(?:\((\d+)(?:,\d+)*\))? ?: (?:fatal )?error ((?!TS\d|LNK\d)[A-Za-z]+\d{3,5}|WHITESPACE|IMPORTS|FINALNEWLINE|ENDOFLINE|CHARSET): (.*?)(?: \[[^\]]{0,600}\])?$/;
 const UNFORMATTED = /^(?:[A-Z]+|IDE0055)$/;
 /** A command that MSBuild ran has failed, or a failure is repeated. */
 const WRAPPER = /^MSB(?:3073|6006|8066|4181)$/;
@@ -13,6 +13,7 @@ const WRAPPER = /^MSB(?:3073|6006|8066|4181)$/;
 export const msbuild: Format = {
   tool: "MSBuild and MSVC",
   ecosystem: ".NET",
+  precedence: "low",
   cues: [": error ", ": fatal error "],
   read(lines) {
     const seen = new Set<string>();

@@ -8,6 +8,7 @@ export const CRASH = /^(?:panic|fatal error): \S/;
 export const goCrash: Format = {
   tool: "Go runtime",
   ecosystem: "Go",
+  precedence: "low",
   cues: ["goroutine "],
   read: (lines) =>
     blocks(lines, CRASH, /^exit status \d|^FAIL\b/).flatMap(({ lines: block }): Reported[] => {

@@ -35,7 +35,7 @@ export const ginkgo: Format = {
           "ginkgo",
           "-r",
           "--focus",
-          subject.replace(/ \[[^\]]*\]$/, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
+          subject.replace(/ \[[^[\]]*\]$/, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"),
         ],
       };
     });

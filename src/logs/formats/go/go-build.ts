@@ -6,12 +6,13 @@ import { inFile } from "../files.ts";
 const DIAGNOSTIC = /^(?:vet: )?(\S+\.go):(\d+):\d+: (.+)/;
 const MISSING = /no required module provides|missing go\.sum entry|cannot find (?:module|package)/;
 /** A module that could not be fetched is reported at its import. */
-const DOWNLOAD = /^\S+@v\S+: /;
+const DOWNLOAD = /^[^\s@]+@v\S+: /;
 
 /** The compiler and `go vet` write alike. */
 export const goBuild: Format = {
   tool: "go build",
   ecosystem: "Go",
+  precedence: "low",
   cues: [".go:"],
   read(lines, command) {
     const isVet = /\bvet\b/.test(command) || firstMatch(lines, /^# \[\S+\]$/) !== undefined;

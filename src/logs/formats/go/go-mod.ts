@@ -1,4 +1,4 @@
-import { blank, blocks, groupsOf, joined } from "../../blocks.ts";
+import { blocks, groupsOf, joined } from "../../blocks.ts";
 import type { Format, Reported } from "../../format.ts";
 
 const PROGRESS =
@@ -9,9 +9,9 @@ const TIDY = ["go", "mod", "tidy"];
 export const goMod: Format = {
   tool: "go mod",
   ecosystem: "Go",
-  cues: ["go: ", "diff current/go.", "checksum mismatch"],
-  read: (lines) => [
-    ...blocks(lines, /^go: (.+)|^(verifying \S+ checksum mismatch)/, (line, head) => line.indent <= head.indent)
+  cues: ["go: ", "checksum mismatch"],
+  read: (lines) =>
+    blocks(lines, /^go: (.+)|^(verifying \S+ checksum mismatch)/, (line, head) => line.indent <= head.indent)
       .filter(({ head }) => !PROGRESS.test(head.message))
       .map(({ groups: [text, mismatch], body, lines: block }): Reported => {
         const error = mismatch || `${text} ${joined(body.slice(-2))}`.replace(/; to (?:add|update) it.*/, "");
@@ -27,14 +27,4 @@ export const goMod: Format = {
           weak: "logged",
         };
       }),
-    ...blocks(lines, /^diff current\/(go\.\w+) tidy\//, blank).map(
-      ({ groups: [file], lines: block }): Reported => ({
-        category: "dependency",
-        subject: file,
-        error: "not tidy",
-        block,
-        mend: TIDY,
-      }),
-    ),
-  ],
 };

@@ -31,6 +31,7 @@ interface Test {
 export const goTest: Format = {
   tool: "go test",
   ecosystem: "Go",
+  precedence: "low",
   cues: ["--- FAIL: ", "=== FAIL: ", "panic: test timed out", "FAIL\t"],
   read(lines) {
     const summarised = fromGotestsum(lines);

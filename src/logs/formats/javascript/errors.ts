@@ -2,7 +2,7 @@
 import type { Category } from "../../../core/report/report.ts";
 import { blocks, joined, matches, testEnding } from "../../blocks.ts";
 import type { OutputLine, Place, Reported } from "../../format.ts";
-import { firstPlace } from "../../places.ts";
+import { firstPlace, ownPath } from "../../places.ts";
 
 export const THROWN = /^(?:Uncaught )?[\w.]*(?:Error|Exception)(?: \[[\w.-]+\])?(?::|$)/;
 const FRAME = /^(?:at|❯) .*(?::\d+|<anonymous>|\(native\))/;
@@ -36,14 +36,16 @@ export function thrownAt(lines: OutputLine[]): Place | undefined {
 }
 
 /** What a failed test's own lines say. */
-export function failedTest(head: OutputLine, body: OutputLine[]): Reported {
+export function failedTest(head: OutputLine, body: OutputLine[], file?: string): Reported {
   const error = withCause(errorIn(body), body);
+  const place = thrownAt(body);
   const frame = body.find((line) => thrownAt([line]));
   return {
     category: "test",
     test: testEnding(error),
     error,
-    place: thrownAt(body),
+    // A frame does not show where a path with spaces starts.
+    place: place && file?.endsWith(` ${place.path}`) ? { ...place, path: file } : place,
     block: [head, ...body],
     shown: [
       head,
@@ -53,6 +55,11 @@ export function failedTest(head: OutputLine, body: OutputLine[]): Reported {
       ...(frame ? [frame] : []),
     ],
   };
+}
+
+/** What stands before a test's file is its project's name, unless a frame shows it to be the start of a path with spaces. */
+export function wholePath(label: string, path: string, body: OutputLine[]): string {
+  return ownPath(label && body.some(({ message }) => message.includes(`${label}${path}:`)) ? label + path : path);
 }
 
 /** `fetch failed` and its like leave the reason to the error that they wrap. */

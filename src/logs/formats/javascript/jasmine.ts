@@ -20,6 +20,6 @@ export const jasmine: Format = {
     ),
   count: (message) =>
     TOTALS.test(message)
-      ? outOf(amount(message, /^(\d+)/g), amount(message, /(\d+) failure/g), amount(message, /(\d+) pending/g))
+      ? outOf(amount(message, /^(\d+)/g), amount(message, /\b(\d+) failure/g), amount(message, /\b(\d+) pending/g))
       : undefined,
 };

@@ -1,20 +1,18 @@
-import { type Block, blocks, joined, matches, outcomes, outdented } from "../../blocks.ts";
+import { type Block, blocks, joined, outcomes, outdented } from "../../blocks.ts";
 import type { Format, OutputLine, Reported } from "../../format.ts";
-import { ownPath } from "../../places.ts";
-import { failedFile, failedTest, namePattern, THROWN, thrownAt } from "./errors.ts";
+import { failedFile, failedTest, namePattern, THROWN, thrownAt, wholePath } from "./errors.ts";
 
 /** A project's display name may stand before the file. The reporter for Actions has a heading of its own. */
-const FILE = /^(?:(?:FAIL|PASS) +(?:\S.{0,80}? )??|(?:##\[group\])?Errors thrown in )(\S+\.\w+)(?: \([^)]*\))?$/;
+const FILE = /^(?:(?:FAIL|PASS) +(\S.{0,80}? )??|(?:##\[group\])?Errors thrown in )(\S+\.\w+)(?: \([^)]*\))?$/;
 const TITLE = /^● (?!Console$|process\.exit|Cannot log after|(?:Validation|Deprecation) Warning)(\S.*)/;
-const THRESHOLD = /^Jest: (.*(?:[Cc]overage).*threshold.*|Coverage data for .* was not found\.)$/;
 
 export const jest: Format = {
   tool: "Jest",
   ecosystem: "JavaScript",
-  cues: ["● ", "Jest: ", "No tests found, exiting", " LOGGING RETRY ERRORS "],
+  cues: ["● ", " LOGGING RETRY ERRORS "],
   read(lines) {
-    const failed = blocks(lines, FILE, /^Test Suites: /).flatMap(({ groups: [file], body }) =>
-      blocks(withoutStrays(body), TITLE, outdented).map((block) => failureIn(ownPath(file), block)),
+    const failed = blocks(lines, FILE, /^Test Suites: /).flatMap(({ groups: [label, file], body }) =>
+      blocks(withoutStrays(body), TITLE, outdented).map((block) => failureIn(wholePath(label, file, body), block)),
     );
     return [...failed, ...retried(lines, failed), ...failedRun(lines)];
   },
@@ -32,9 +30,11 @@ function withoutStrays(lines: OutputLine[]): OutputLine[] {
 }
 
 function failureIn(file: string, { head, body, groups: [title] }: Block): Reported {
+  // Jest takes a plain path as a pattern.
+  const run = ["npx", "jest", ...(/[()[\]{}+*?^$|]/.test(file) ? ["--runTestsByPath"] : []), file];
   if (title !== "Test suite failed to run") {
-    const reproduce = ["npx", "jest", file, "-t", namePattern(title.replaceAll(" › ", " "))];
-    return { ...failedTest(head, body), subject: `${file} › ${title}`, reproduce };
+    const reproduce = [...run, "-t", namePattern(title.replaceAll(" › ", " "))];
+    return { ...failedTest(head, body, file), subject: `${file} › ${title}`, reproduce };
   }
   // A page of general advice stands above a syntax error.
   const isAdvice = body.some(({ message }) => message === "Jest encountered an unexpected token");
@@ -43,7 +43,7 @@ function failureIn(file: string, { head, body, groups: [title] }: Block): Report
     ...failedFile(head, body.slice(Math.max(0, start))),
     subject: file,
     block: [head, ...body],
-    reproduce: ["npx", "jest", file],
+    reproduce: run,
   };
 }
 
@@ -62,14 +62,6 @@ function retried(lines: OutputLine[], failed: Reported[]): Reported[] {
 
 function failedRun(lines: OutputLine[]): Reported[] {
   return [
-    ...matches(lines, THRESHOLD).map(
-      ({ lines: block, groups: [error] }): Reported => ({
-        category: "test",
-        error,
-        block,
-        reproduce: ["npx", "jest", "--coverage"],
-      }),
-    ),
     ...blocks(lines, /^● +(process\.exit called with "[1-9]\d*"|Cannot log after tests are done)/, outdented).map(
       ({ lines: block, groups: [error] }): Reported => ({
         category: "test",
@@ -86,9 +78,6 @@ function failedRun(lines: OutputLine[]): Reported[] {
         error: joined(body, 2),
         block,
       }),
-    ),
-    ...matches(lines, /^No tests found, exiting with code 1/).map(
-      ({ head }): Reported => ({ category: "configuration", error: head.message, block: [head] }),
     ),
   ];
 }

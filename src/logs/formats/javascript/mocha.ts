@@ -6,6 +6,7 @@ import { errorIn, failedFile, failedTest, namePattern } from "./errors.ts";
 export const mocha: Format = {
   tool: "Mocha",
   ecosystem: "JavaScript",
+  precedence: "low",
   cues: [" failing", "Exception during run: "],
   read: (lines, command) => [
     ...blocks(lines, /^Exception during run: (.*)/, /^$/).map(({ head, body, groups: [message] }) =>

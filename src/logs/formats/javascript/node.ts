@@ -9,6 +9,7 @@ const MAX_REPORT_LINES = 200;
 export const node: Format = {
   tool: "Node.js",
   ecosystem: "JavaScript",
+  precedence: "low",
   cues: ["Node.js v", "[cause]: "],
   read(lines) {
     const crashes = matches(lines, /^(?:# )?Node\.js v\d+\.\d+\.\d+$/).flatMap(({ at }) =>

@@ -63,7 +63,7 @@ function failedScript(block: OutputLine[]): Reported[] {
   );
   const [path] = firstMatch(block, /^path (.*)/) ?? [];
   if (!reason || !path) return [];
-  const subject = `install script of ${path.replace(/.*node_modules[\\/]/, "")}`;
+  const subject = `install script of ${path.replace(/^.*node_modules[\\/]/, "")}`;
   return [{ category: "dependency", subject, error: reason.message, block, shown: [...block.slice(0, 4), reason] }];
 }
 

@@ -7,7 +7,7 @@ export const nx: Format = {
   cues: ["Failed tasks:"],
   read: (lines) =>
     blocks(lines, /^>? *NX +Running targets? .* failed$/).flatMap(({ lines: block, body }) =>
-      matches(blocks(body, /^Failed tasks:$/, /^[^-]/)[0]?.body ?? [], /^- (\S+:\S+)$/).map(
+      matches(blocks(body, /^Failed tasks:$/, /^[^-]/)[0]?.body ?? [], /^- ([^\s:]+:\S+)$/).map(
         ({ head, groups: [task] }) => ({
           category: "unknown",
           subject: task,

@@ -16,14 +16,8 @@ const MENDS: [codes: RegExp, command: string[]][] = [
 export const pnpm: Format = {
   tool: "pnpm",
   ecosystem: "JavaScript",
-  cues: ["ERR_PNPM_", "No pnpm version is specified", "Multiple versions of pnpm", "│ Vulnerable versions"],
-  read: (lines) => [
-    ...coded(lines),
-    ...matches(lines, /^Error: (No pnpm version is specified|Multiple versions of pnpm specified)/)
-      .slice(0, 1)
-      .map(({ head, groups: [error] }): Reported => ({ category: "configuration", error, block: [head] })),
-    ...audit(lines),
-  ],
+  cues: ["ERR_PNPM_", "│ Vulnerable versions"],
+  read: (lines) => [...coded(lines), ...audit(lines)],
 };
 
 function coded(lines: OutputLine[]): Reported[] {

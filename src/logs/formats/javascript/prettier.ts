@@ -1,9 +1,9 @@
-import { blocks, matches } from "../../blocks.ts";
+import { matches } from "../../blocks.ts";
 import type { Format, OutputLine, Reported } from "../../format.ts";
-import { inFile, unformatted } from "../files.ts";
+import { unformatted } from "../files.ts";
 
 const MEND = ["npx", "prettier", "--write"];
-const LISTS = /\bprettier\b[^&;|]* (?:-l|--list-different)\b[^&;|]*$/;
+const LISTS = /\bprettier\b[^&;|]{0,300} (?:-l|--list-different)\b[^&;|]{0,1000}$/;
 
 export const prettier: Format = {
   tool: "Prettier",
@@ -11,14 +11,6 @@ export const prettier: Format = {
   cues: ["Code style issues", "Checking formatting...", ".js", ".ts", ".md", ".yml", ".yaml", ".css"],
   read: (lines, command) => [
     ...listed(lines, command),
-    ...blocks(lines, /^\[error\] (\S+): (\w*Error: .*) \((\d+):\d+\)$/, /^(?!\[error\] [ >])/).map(
-      ({ lines: block, groups: [path, error, line] }): Reported => ({
-        category: "lint",
-        ...inFile(path, line),
-        error,
-        block,
-      }),
-    ),
     // Its other warnings are sentences.
     ...matches(lines, /^\[warn\] (?!Code style|Ignored |\S+ is deprecated)(\S.*\.\w+|\S+)$/).map(
       ({ head, groups: [path] }) => unformatted("Prettier", path, [head], MEND),

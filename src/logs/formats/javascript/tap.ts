@@ -8,6 +8,7 @@ const FIELD = /^(expected|actual|message|error|found|wanted) *: +(?!failed$)(.*)
 export const tap: Format = {
   tool: "TAP",
   ecosystem: "JavaScript",
+  precedence: "low",
   cues: ["not ok "],
   read(lines) {
     const headings = headingsOf(lines);

@@ -8,6 +8,7 @@ const ERROR = /^(?:(\S.{0,300}?)(?:\((\d+),\d+\): |:(\d+):\d+ - ))?error (TS\d+)
 export const tsc: Format = {
   tool: "tsc",
   ecosystem: "JavaScript",
+  precedence: "low",
   cues: ["error TS"],
   read: (lines) =>
     blocks(lines, ERROR, outdented).map(({ lines: block, groups: [path, line, prettyLine, code, text] }) => ({

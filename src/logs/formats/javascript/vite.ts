@@ -9,6 +9,7 @@ const ANNOUNCES = /(?:Build|Transform) failed with \d+ errors?:$/;
 export const vite: Format = {
   tool: "Vite",
   ecosystem: "JavaScript",
+  precedence: "low",
   cues: ["error during build:"],
   read: (lines) =>
     blocks(lines, /^error during build:$/, /^at /).map(({ lines: block, body }) => {

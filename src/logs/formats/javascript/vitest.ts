@@ -1,7 +1,7 @@
 import { blocks, firstMatch, matches, outcomes } from "../../blocks.ts";
 import type { Format, OutputLine, Reported } from "../../format.ts";
 import { ownPath } from "../../places.ts";
-import { failedFile, failedTest, namePattern } from "./errors.ts";
+import { failedFile, failedTest, namePattern, wholePath } from "./errors.ts";
 
 /** A project's name may stand before the file. */
 const TITLE = /^FAIL +(\S.{0,80}? )??(\S+\.\w+)(?::\d+)?(?: > (.+)| \[ .+ \])$/;
@@ -14,7 +14,7 @@ const RETRIED = /^✓ (?:\|\S+\| | \S+ {2})?(.+?)(?: \d+ms)? \(retry x\d+\)/;
 export const vitest: Format = {
   tool: "Vitest",
   ecosystem: "JavaScript",
-  cues: ["⎯⎯", "(retry x", "ERROR: Coverage for ", "No test files found, exiting"],
+  cues: ["⎯⎯", "(retry x"],
   read: (lines) => [
     ...failedTests(lines),
     ...blocks(withoutProgress(lines), UNHANDLED, RULE).map(({ head, body }) => {
@@ -23,13 +23,6 @@ export const vitest: Format = {
     }),
     ...matches(lines, RETRIED).map(
       ({ head, groups: [subject] }): Reported => ({ ...failedTest(head, []), subject, passedOnRetry: true }),
-    ),
-    // nyc and c8 use the same words.
-    ...matches(lines, /^ERROR: (Coverage for .* threshold.*)/).map(
-      ({ lines: block, groups: [error] }): Reported => ({ category: "test", error, block }),
-    ),
-    ...matches(lines, /^No test files found, exiting with code 1/).map(
-      ({ head }): Reported => ({ category: "configuration", error: head.message, block: [head] }),
     ),
   ],
   folder: /^RUN +v\d\S* (\S+)$/,
@@ -46,14 +39,14 @@ function failedTests(lines: OutputLine[]): Reported[] {
   let error: OutputLine[] = [];
   for (const { head, body, groups } of blocks(withoutProgress(lines), TITLE, RULE).reverse()) {
     const [label, path, name] = groups;
-    const project = label.replaceAll("|", "").trim() || undefined;
-    const file = ownPath(path);
     if (body.length > 0) error = body;
+    const file = wholePath(label, path, error);
+    const project = file === ownPath(path) ? label.replaceAll("|", "").trim() || undefined : undefined;
     const run = ["npx", "vitest", "run", file];
     const title = namePattern(name.split(" > ").at(-1) ?? name);
     found.push(
       name
-        ? { ...failedTest(head, error), project, subject: `${file} > ${name}`, reproduce: [...run, "-t", title] }
+        ? { ...failedTest(head, error, file), project, subject: `${file} > ${name}`, reproduce: [...run, "-t", title] }
         : { ...failedFile(head, error), project, subject: file, reproduce: run },
     );
   }

@@ -7,6 +7,7 @@ const END = /^(?:WARNING in |webpack .*compiled |\d+ errors? ha(?:s|ve) detailed
 export const webpack: Format = {
   tool: "webpack",
   ecosystem: "JavaScript",
+  precedence: "low",
   cues: ["ERROR in ", "ERROR[ERR_WEBPACK"],
   read: (lines) =>
     blocks(lines, /^ERROR(?:\[\w+\])? in (\S+?\.\w+)(?:[ :(](\d+)[:,][\d:)-]+)?(?: \(.*\))?$/, END).map(

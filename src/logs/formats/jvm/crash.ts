@@ -8,6 +8,7 @@ const UNCAUGHT = /^Exception in thread "main" (.+)/;
 export const jvmCrash: Format = {
   tool: "Java runtime",
   ecosystem: "Java and Kotlin",
+  precedence: "low",
   cues: ['Exception in thread "main"'],
   read: (lines) =>
     blocks(lines, UNCAUGHT, ({ indent, message }) => indent === 0 && !message.startsWith("Caused by: ")).map(

@@ -7,6 +7,7 @@ const DIAGNOSTIC = /^(e:|w:|\[ERROR\]) (?:\[ksp\] )?(\S.*?\.kts?)(?::(\d+)(?::\d
 export const kotlinc: Format = {
   tool: "kotlinc",
   ecosystem: "Java and Kotlin",
+  precedence: "low",
   cues: [".kt:", ".kts:"],
   read(lines) {
     const areWarningsFatal = firstMatch(lines, /^e: warnings found and -Werror/) !== undefined;

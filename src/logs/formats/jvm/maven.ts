@@ -3,7 +3,8 @@ import { blocks, matches } from "../../blocks.ts";
 import type { Format, Reported } from "../../format.ts";
 import { sinceLastSuccess } from "./build-result.ts";
 
-const GOAL = /^\[ERROR\] Failed to execute goal (?:\S+?:(\S+?):\S+:(\S+) \(.*?\) )?on project ([^:]+): ?(.*)/;
+const GOAL =
+  /^\[ERROR\] Failed to execute goal (?:[^\s:]+:([^\s:]+):[^\s:]+:(\S+) \([^)]*\) )?on project ([^:]+): ?(.*)/;
 const OTHER =
   /^\[(?:ERROR|FATAL)\] +((?:Plugin \S+ or one of its|Non-(?:resolvable|parseable|readable) |No plugin found|Unknown lifecycle phase|The goal you specified|'[\w.]+' (?:for \S+ )?is missing).*)/;
 const END = /^\[ERROR\] (?:-> \[Help|To see the full stack)|^\[INFO\]/;
@@ -16,6 +17,7 @@ const UNRESOLVED = /Could not (?:resolve|find artifact|transfer|collect)|could n
 export const maven: Format = {
   tool: "Maven",
   ecosystem: "Java and Kotlin",
+  precedence: "low",
   cues: ["[ERROR] ", "[FATAL] "],
   read: (lines) => [
     ...blocks(sinceLastSuccess(lines), GOAL, END).map(
@@ -47,10 +49,10 @@ export const maven: Format = {
 
 /** Maven joins a chain of causes with colons, and the last that names an artifact says most. */
 function reasonIn(text: string): string {
-  const at = text.search(/Could not (?:find|transfer) artifact|\S+ was not found in /);
+  const at = text.search(/Could not (?:find|transfer) artifact|(?<!\S)\S+ was not found in /);
   return text
     .slice(Math.max(0, at))
-    .replace(/ *-> \[Help \d+\]$| during a previous attempt.*| and 'parent\.relativePath'.*/, "");
+    .replace(/ ?-> \[Help \d+\]$| during a previous attempt.*| and 'parent\.relativePath'.*/, "");
 }
 
 function categoryOf(goal: string, text: string): Category {

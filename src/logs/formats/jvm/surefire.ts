@@ -3,8 +3,9 @@ import type { Format, OutputLine, Reported } from "../../format.ts";
 import { thrownIn } from "./trace.ts";
 
 /** Surefire 3 writes `Class.method -- Time`, and older releases `method(Class)  Time`. */
-const DETAILS = /^(?:\[ERROR\] )?(\S.*?) +(?:-- )?Time elapsed: [\d.,]+ s(?:ec)? +<<< (?:FAILURE|ERROR)!$/;
-const CLASS = /Tests run: \d+,.*(?:FAILURE|ERROR)!.* in (\S+)$/;
+const DETAILS = /^(?:\[ERROR\] )?(\S.*?)(?<! ) +(?:-- )?Time elapsed: [\d.,]+ s(?:ec)? +<<< (?:FAILURE|ERROR)!$/;
+const CLASS = /Tests run: \d+,.{0,200}(?:FAILURE|ERROR)!.{0,10} in (\S+)$/;
+const HEADING = new RegExp(`${CLASS.source}|${DETAILS.source}`);
 const LEVEL = /^\[(?:INFO|WARNING|WARN|ERROR)\]/;
 const TOTALS = /Tests run: (\d+), Failures: (\d+), Errors: (\d+), Skipped: (\d+)(?:, Flakes: \d+)?$/;
 
@@ -15,12 +16,12 @@ export const surefire: Format = {
   read(lines) {
     const flaky = new Set(
       blocks(lines, /^(?:\[WARN(?:ING)?\] )?Flake(?:s|d tests):/, TOTALS)
-        .flatMap(({ body }) => matches(body, /^(?:\[\w+\] )?([\w$.]+\.[\w$]+)\S*$/))
+        .flatMap(({ body }) => matches(body, /^(?:\[\w+\] )?([\w$.]+\.[\w$]+)(?:[^\w$.\s]\S*)?$/))
         .map(({ groups: [name] }) => shortName(name)),
     );
     const tests = new Map<string, Reported>();
     let suite = "";
-    for (const { head, groups, body } of blocks(lines, new RegExp(`${CLASS.source}|${DETAILS.source}`), endsTrace)) {
+    for (const { head, groups, body } of blocks(lines, HEADING, endsTrace)) {
       const [named, title] = groups;
       if (named) suite = named;
       if (named || title.includes("Tests run: ")) continue;
@@ -67,7 +68,7 @@ function failedTest(subject: string, block: OutputLine[]) {
 /** All that is left of a log whose start was cut, or of a run that writes its traces to files. */
 function fromSummary(lines: OutputLine[]): Reported[] {
   return blocks(lines, /^\[ERROR\] (?:Failures|Errors):$/, /Tests run: |Flakes:/)
-    .flatMap(({ body }) => blocks(body, /^\[ERROR\] {2,}([\w$.]+)\S* (.+)/, LEVEL))
+    .flatMap(({ body }) => blocks(body, /^\[ERROR\] {2,}([\w$.]+)(?:[^\w$.\s]\S*)? (.+)/, LEVEL))
     .filter(({ groups: [name] }) => name !== "Run")
     .map(({ groups: [name, text], body, lines: block }) => ({
       ...failedTest(name, block),

@@ -36,15 +36,6 @@ export const dart: Format = {
         block,
       };
     });
-    const changed = matches(lines, /^Changed (\S+\.dart)$/).map(
-      ({ groups: [path], lines: block }): Reported => ({
-        category: "lint",
-        subject: path,
-        error: "not formatted with dart format",
-        block,
-        mend: ["dart", "format", path],
-      }),
-    );
-    return [...issues, ...tests, ...changed];
+    return [...issues, ...tests];
   },
 };

@@ -23,7 +23,7 @@ export const pest: Format = {
         error: exception ? `${exception}: ${text}` : text,
         place: placeAt(path, line) ?? firstPlace(body.filter(({ message }) => /^\d+ +\S+:\d+$/.test(message))),
         block,
-        reproduce: [...runner, "--filter", owner.replace(/.*\\/, "")],
+        reproduce: [...runner, "--filter", owner.replace(/^.*\\/, "")],
       };
     }),
 };

@@ -35,7 +35,7 @@ function listedIn(lines: OutputLine[]): Reported[] {
             test: kind === "error" ? "exception" : "assertion",
             ...reasonIn(body, method ? 1 : 2),
             block,
-            reproduce: method ? ["vendor/bin/phpunit", "--filter", method.replace(/.*\\/, "")] : undefined,
+            reproduce: method ? ["vendor/bin/phpunit", "--filter", method.replace(/^.*\\/, "")] : undefined,
             // Risky tests and warnings fail a run only if it is set up that way.
             weak: kind === "error" || kind === "failure" ? undefined : "warning",
           };

@@ -45,6 +45,16 @@ function ownFolders(lines: OutputLine[]): Set<string> {
   return new Set(folders.map((folder) => folder.toLowerCase().replaceAll("-", "_")));
 }
 
+/** Programs catch these as a matter of course. */
+const ROUTINE = /^(?:Key|Index|Attribute|Import|ModuleNotFound|FileNotFound|Lookup)Error|^Stop(?:Async)?Iteration/;
+/** Nobody raises these on purpose in place of another. */
+const ACCIDENT = /^(?:[\w.]+\.)?(?:Type|Attribute|Name|UnboundLocal|Key|Index|Pickling|Recursion|Unicode\w+)Error\b/;
+
+/** Whether the exception that was being handled is the cause, and the `later` one only a slip in handling it. */
+export function isHandlingSlip(handled: string, later: string): boolean {
+  return ACCIDENT.test(later) && !ROUTINE.test(handled);
+}
+
 /** The lines of a group of exceptions, less the bars that it draws beside them. */
 export function ungrouped(lines: OutputLine[]): OutputLine[] {
   const start = lines.findIndex(({ message }) => message.startsWith("+ Exception Group Traceback"));

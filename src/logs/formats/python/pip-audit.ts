@@ -2,7 +2,7 @@ import { blocks, matches } from "../../blocks.ts";
 import type { Format } from "../../format.ts";
 
 /** The table comes in columns or as Markdown. */
-const ROW = /^(\S+)[ |]+(\d\S*)[ |]+((?:PYSEC|GHSA|CVE)-[\w-]+)[ |]*(\d[\w.]*)?/;
+const ROW = /^([^\s|]+)[ |]+(\d[^\s|]*)[ |]+((?:PYSEC|GHSA|CVE)-[\w-]+)[ |]*(\d[\w.]*)?/;
 
 export const pipAudit: Format = {
   tool: "pip-audit",

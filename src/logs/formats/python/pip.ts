@@ -38,7 +38,7 @@ export const pip: Format = {
 function unreachable(lines: OutputLine[], stated: Reported[]): Reported[] | undefined {
   const [last] = matches(
     lines,
-    /^WARNING: Retrying \(Retry\(total=0,.*? after connection broken by '(\w+)\(.*?(?:>[:,] ([^'"]*).*)?$/,
+    /^WARNING: Retrying \(Retry\(total=0,[^)]*\)\) after connection broken by '(\w+)\((?:.*?>[:,] ([^'"]*))?/,
   ).slice(-1);
   if (!last || !stated[0] || !firstMatch(lines, /\(from versions: none\)$/)) return undefined;
   const [kind, reason] = last.groups;

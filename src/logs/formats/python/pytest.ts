@@ -2,7 +2,7 @@ import type { Category } from "../../../core/report/report.ts";
 import { type Block, blocks, firstMatch, groupsOf, matches, outcomes, testEnding } from "../../blocks.ts";
 import type { Format, OutputLine, Reported } from "../../format.ts";
 import { firstPlace, ownPath } from "../../places.ts";
-import { categoriser, ungrouped } from "./exceptions.ts";
+import { categoriser, isHandlingSlip, ungrouped } from "./exceptions.ts";
 import { endedRun } from "./pytest-run.ts";
 
 const HEADING = /^_+ (?!_ )(?:ERROR (?:at \w+ of|collecting) )?(\S.*?) _+$/;
@@ -93,7 +93,7 @@ function titleOf(id: string): string {
 
 function failedTest(id: string, details: Block | undefined, named: OutputLine, reason: string): Reported {
   const captured = details?.body.findIndex(({ message }) => CAPTURED.test(message)) ?? -1;
-  const trace = ungrouped(details?.body.slice(0, captured < 0 ? undefined : captured) ?? []);
+  const trace = upToCause(ungrouped(details?.body.slice(0, captured < 0 ? undefined : captured) ?? []));
   const raised = lastRaised(trace);
   const statement = trace.findLast(({ text }) => text.startsWith(">"));
   const output = captured < 0 ? [] : (details?.body.slice(captured) ?? []);
@@ -128,6 +128,13 @@ function byTitle(title: string, outermost = ""): string[] | undefined {
   return /^gw\d+$/.test(title)
     ? undefined
     : ["pytest", ...file, "-k", title.replace(/ ?[[(].*/, "").replaceAll(".", " and ")];
+}
+
+function upToCause(trace: OutputLine[]): OutputLine[] {
+  const at = trace.findLastIndex(({ message }) => /^(?:E +)?During handling of the above/.test(message));
+  if (at < 0) return trace;
+  const errorOf = (lines: OutputLine[]) => errorIn(lastRaised(lines), undefined, []);
+  return isHandlingSlip(errorOf(trace.slice(0, at)), errorOf(trace)) ? upToCause(trace.slice(0, at)) : trace;
 }
 
 /** The last run of `E` lines, since a chain of exceptions ends with the one that failed the test. */

@@ -1,7 +1,7 @@
 import { joined } from "../../blocks.ts";
 import type { Format, OutputLine, Place, Reported } from "../../format.ts";
 import { firstPlace } from "../../places.ts";
-import { categoriser, ungrouped } from "./exceptions.ts";
+import { categoriser, isHandlingSlip, ungrouped } from "./exceptions.ts";
 
 const FRAME = /^File ".+", line \d+/;
 const RAISED = /^[A-Za-z_][\w.]*(?:: |:?$)/;
@@ -26,6 +26,7 @@ interface Traceback {
 export const python: Format = {
   tool: "Python",
   ecosystem: "Python",
+  precedence: "low",
   cues: ['File "'],
   read(lines): Reported[] {
     const all = tracebacks(ungrouped(lines));
@@ -59,16 +60,19 @@ function leadsTo(all: Traceback[], at: number): boolean {
   return at === all.length - 1 || (at === all.length - 2 && (all[at + 1]?.start ?? 0) - (all[at]?.end ?? 0) < 3);
 }
 
-/** Of a chain of exceptions, only the last, which is the one that was not caught. */
+/** Of a chain of exceptions, only the last, unless that is a slip in handling the one before. */
 export function tracebacks(lines: OutputLine[]): Traceback[] {
   const found: Omit<Traceback, "block">[] = [];
   let start = -1;
-  let chain: number | undefined;
+  let chain: (Omit<Traceback, "block"> & { isHandled: boolean }) | undefined;
   for (const [at, line] of lines.entries()) {
-    if (CHAINED.test(line.message)) chain = found.pop()?.start;
+    const earlier = CHAINED.test(line.message) && found.pop();
+    if (earlier) chain = { ...earlier, isHandled: line.message.startsWith("During") };
     if (start < 0) start = FRAME.test(line.message) ? at : -1;
     else if (line.message !== "" && line.indent < (lines[start]?.indent ?? 0) && !isStray(lines, at)) {
-      if (RAISED.test(line.message)) found.push({ ...traceback(lines, start, at), start: chain ?? start });
+      const own = traceback(lines, start, at);
+      const cause = chain?.isHandled && isHandlingSlip(chain.error, own.error) ? chain : own;
+      if (RAISED.test(line.message)) found.push({ ...cause, start: chain?.start ?? start, end: own.end });
       start = -1;
       chain = undefined;
     }

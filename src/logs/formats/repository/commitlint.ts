@@ -7,7 +7,7 @@ export const commitlint: Format = {
   cues: ["⧗"],
   read: (lines) =>
     blocks(lines, /^⧗ +(?:input: |--- input ---)(.*)/, /^ⓘ/).flatMap(({ lines: block, body, groups: [title] }) => {
-      const broken = matches(body, /^✖ +(.* \[[a-z-]+\])$/).map(({ groups: [text] }) => text);
+      const broken = matches(body, /^✖ +(\S.* \[[a-z-]+\])$/).map(({ groups: [text] }) => text);
       const subject = `commit message "${title || body[0]?.message}"`;
       return broken.length > 0 ? { category: "lint", subject, error: broken.join("; "), block } : [];
     }),

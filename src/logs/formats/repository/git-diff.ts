@@ -12,13 +12,18 @@ const MAX_LINES_AFTER = 8;
 export const gitDiff: Format = {
   tool: "git diff",
   ecosystem: "Hooks and scripts",
+  precedence: "low",
   cues: ["diff --git ", "modified:   ", " changed, ", " M ", "?? "],
   read(lines, command) {
-    const diffs = blocks(lines, /^diff --git \S+ \w\/(.+)/, ({ text }) => !IN_DIFF.test(text));
+    const diffs = blocks(
+      lines,
+      /^diff --git (?:"[^"]+" ("\w\/.+")|\w\/.+? \w\/(.+))/,
+      ({ text }) => !IN_DIFF.test(text),
+    );
     const listed = [
-      ...matches(lines, /^modified: {3}(\S+)$/),
+      ...matches(lines, /^modified: {3}(\S.*?)(?: \(.*\))?$/),
       ...(CHECK.test(command) || firstMatch(lines.slice(-100), /\bgit status\b|\b(?:dirty|uncommitted|untracked)\b/)
-        ? matches(lines, /^(?:[MAD] +|\?\? |(?=\S+ +\| +\d+ [-+]+$))(\S+)(?: +\|.*)?$/)
+        ? matches(lines, /^(?:[MAD] +|\?\? |(?=\S+ +\| +\d+ [-+]+$))("[^"]+"|\S+)(?: +\|.*)?$/)
         : []),
     ];
     const changed = diffs.length > 0 ? diffs : listed;
@@ -27,7 +32,10 @@ export const gitDiff: Format = {
     // The script's own message often says which command writes the files.
     const [told] = firstMatch(lines.slice(-400), TOLD) ?? [];
     const generator = told?.split(/ +/) ?? generatorIn(command);
-    return changed.map(({ lines: block, groups: [path] }) => outOfDate(path, block, generator));
+    return changed.map(({ lines: block, groups: [first, second] }) => {
+      const isQuotedDiff = diffs.length > 0 && first !== "";
+      return outOfDate(isQuotedDiff ? first.replace(/^"\w\//, '"') : first || second, block, generator);
+    });
   },
 };
 

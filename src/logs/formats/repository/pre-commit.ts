@@ -12,6 +12,7 @@ export function preCommit(tools: Format[]): Format {
   return {
     tool: "pre-commit",
     ecosystem: "Hooks and scripts",
+    precedence: "lowest",
     cues: ["- hook id: "],
     read(lines, command) {
       const changed = matches(lines, /^diff --git a\/(\S+) /).map(({ groups: [path] }) => path);

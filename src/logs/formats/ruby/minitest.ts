@@ -37,6 +37,10 @@ export const minitest: Format = {
     }),
   count: (message) =>
     TOTALS.test(message)
-      ? outOf(amount(message, /^(\d+)/g), amount(message, /(\d+) (?:failure|error)/g), amount(message, /(\d+) skip/g))
+      ? outOf(
+          amount(message, /^(\d+)/g),
+          amount(message, /\b(\d+) (?:failure|error)/g),
+          amount(message, /\b(\d+) skip/g),
+        )
       : undefined,
 };

@@ -15,8 +15,8 @@ export const rspec: Format = {
     /^\d+ examples?, \d+ failure/.test(message)
       ? outOf(
           amount(message, /^(\d+)/g),
-          amount(message, /(\d+) (?:failure|error)/g),
-          amount(message, /(\d+) pending/g),
+          amount(message, /\b(\d+) (?:failure|error)/g),
+          amount(message, /\b(\d+) pending/g),
         )
       : undefined,
 };

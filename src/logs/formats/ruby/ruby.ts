@@ -6,6 +6,7 @@ import { firstPlace } from "../../places.ts";
 export const ruby: Format = {
   tool: "Ruby",
   ecosystem: "Ruby",
+  precedence: "low",
   cues: [":in `", ":in '"],
   read: (lines) =>
     blocks(lines, /^\S+:\d+:in [`'][^']*': (.*) \(([A-Z][\w:]*)\)$/, (line) => line.message !== "" && line.indent === 0)

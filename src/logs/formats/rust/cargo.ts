@@ -1,5 +1,6 @@
 import type { Category } from "../../../core/report/report.ts";
 import { blank, blocks, firstMatch, joined } from "../../blocks.ts";
+import { onlyPassesOn } from "../../fault-words.ts";
 import type { Format, Reported } from "../../format.ts";
 import { panicsIn } from "./panic.ts";
 
@@ -23,19 +24,17 @@ export const cargo: Format = {
     ).flatMap(({ groups: [text], body, lines: block }): Reported[] => {
       const category = KINDS.find(([, pattern]) => pattern.test(text))?.[0];
       if (!category) return [];
-      const [panic] = panicsIn(body);
-      const [compiler] =
-        firstMatch(
-          body,
-          /\b((?:fatal )?error: (?!ld returned).+|(?:undefined reference to|cannot find -l|LNK\d+: ).+)/i,
-        ) ?? [];
+      const [panic] = panicsIn(body).filter(({ error }) => !onlyPassesOn(error.replace(/ build script failed.*/, "")));
       const innermost = blocks(body, /^Caused by:$/, blank).at(-1)?.body ?? (text.endsWith(":") ? body : []);
-      const printed = blocks(body, /^--- stderr$/).at(-1)?.body ?? body.slice(-1);
-      const reason = panic?.error || compiler || (category === "compile" ? joined(printed, 4) : joined(innermost, 1));
+      const [linker] =
+        firstMatch(body, /\b((?:undefined reference to|cannot find -l|error: unable to find library|LNK\d+: ).+)/) ??
+        [];
+      const reason = panic?.error || linker || (category === "compile" ? "" : joined(innermost, 1));
       const stated = text.replace(/ \((?:\/|[A-Z]:)[^)]*\)/, "").replace(/:$/, "");
       return [
         {
           category,
+          subject: reason ? undefined : /^failed to run custom build command for `(\S+)/.exec(text)?.[1],
           error: reason ? `${stated}: ${reason}` : stated,
           place: panic?.place,
           block,

@@ -8,6 +8,7 @@ const PANIC = /^thread '(.*?)'(?: \(\d+\))? panicked at (?:'(.*?)(?:', (\S+):(\d
 export const rustPanic: Format = {
   tool: "Rust runtime",
   ecosystem: "Rust",
+  precedence: "low",
   cues: ["panicked at"],
   read: (lines) =>
     panicsIn(lines)

@@ -9,6 +9,7 @@ const SHORT = /^(\S+\.rs):(\d+):\d+: error(?:\[(E\d+)\])?: (.+)/;
 export const rustc: Format = {
   tool: "rustc",
   ecosystem: "Rust",
+  precedence: "low",
   cues: [".rs:"],
   read(lines, command) {
     const long = blocks(lines, /^(?:test \S+ \.\.\. )?error(?:\[(E\d+)\])?: (.+)/, blank).flatMap(

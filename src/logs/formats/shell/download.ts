@@ -8,6 +8,7 @@ const WGET = /^(?:[\d-]+ [\d:]+ (ERROR \d{3}: .+)|wget: (.+)|(Connecting to \S+ 
 export const download: Format = {
   tool: "curl and Wget",
   ecosystem: "Scripts",
+  precedence: "low",
   cues: ["curl: (", " ERROR ", "wget: ", "Connecting to "],
   read: (lines) =>
     lastThatEnded([...matches(lines, CURL), ...matches(lines, WGET)], lines).map(({ groups, at, lines: block }) => {

@@ -9,6 +9,7 @@ const REJECTED = /^! \[(?:remote )?rejected\] .*-> (\S+) \((.+)\)$/;
 export const git: Format = {
   tool: "Git",
   ecosystem: "Scripts",
+  precedence: "low",
   cues: ["fatal: ", "rejected]", "nothing to commit", "CONFLICT ("],
   read(lines) {
     const remote = matches(

@@ -5,6 +5,7 @@ import { placeAt } from "../../places.ts";
 export const powerShell: Format = {
   tool: "PowerShell",
   ecosystem: "Scripts",
+  precedence: "low",
   cues: ["Line |"],
   read: (lines) =>
     blocks(lines, /^(\S+): (.+\.psm?1):(\d+)$/, ({ message }) => !/^(?:Line|\d+)? *\|/.test(message))

@@ -11,6 +11,7 @@ const FILE_COMMAND =
 export const shell: Format = {
   tool: "Shell",
   ecosystem: "Scripts",
+  precedence: "low",
   cues: ["sh: ", "No such file or directory", "Permission denied", "File exists", "cannot find or open"],
   read: (lines) => [
     ...lastThatEnded(matches(lines, ERROR), lines).map(({ groups: [script, line, error], lines: block }): Reported => {

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { COMPILED } from "../../../src/logs/formats/compiled.ts";
+import { FORMATS } from "../../../src/logs/formats/all.ts";
 import { expectedOf, samples } from "../../support/samples.ts";
 
 const SAMPLES = samples().map(({ path }) => ({ path, tools: expectedOf(path).failures.map(({ tool }) => tool) }));
 
 // Logs are cut short, and parallel jobs write into each other's lines.
-it.each(COMPILED)("$tool reads any part of its samples, and quotes only lines that it was given", ({ tool, read }) => {
+it.each(FORMATS)("$tool reads any part of its samples, and quotes only lines that it was given", ({ tool, read }) => {
   const texts = SAMPLES.filter(({ tools }) => tools.includes(tool)).flatMap(({ path }) =>
     readFileSync(path, "utf8").split("\n"),
   );
@@ -23,5 +23,5 @@ it.each(COMPILED)("$tool reads any part of its samples, and quotes only lines th
       expect([...block, ...shown].filter(({ number }) => !lines[number - 1])).toEqual([]);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 25 });
+  fc.assert(property, { seed: 1, numRuns: 12 });
 });

@@ -1,0 +1,79 @@
+// The cause is the statement that names a thing and what is wrong with it. Any line that is found first is provisional.
+
+import { saysLittle } from "./fallback/wording.ts";
+import { onlyPassesOn, statesFaultIn } from "./fault-words.ts";
+import type { Marked } from "./mark.ts";
+
+/** A name in quotes, a path, an identifier, a number, or what stands before a colon. */
+const NAMES_A_THING = /["'`‘“/_\d]|\w\.\w|\w: |[a-z][A-Z]|\b[A-Z]{3}/;
+/** A frame, quoted source, a compiler's note, an echoed command, or the report of a probe. */
+const NO_STATEMENT =
+  /^(?:at |from |File "|\d* *[|│]|[-+$>]{1,3} |= (?!note: )|note: |help: |Call Stack|Traceback |raise |throw |cargo:|Running `)|: note: |\bWARN|^Deprecat| {2}0$/;
+
+/** The step itself says that what went wrong above does not stop it. */
+const SHRUGS_OFF =
+  /^-- (?:Configuring done|Generating done|Build files have been|.{1,200} - (?:found|not found|Success|Failed|done|yes|no)$)|^checking .{1,200}\.\.\. \S|\b(?:continuing|carrying on|proceeding|falling back|fall(?:s|ing)? ?back to|non-?fatal|not fatal)\b|\(ignored\)$/i;
+const SUCCEEDS =
+  /^\W*(?:Successfully|(?:Build|Install\w*) (?:succe|complete)|built in|Built target)|\b(?:succeeded|successfully|(?:is|are) (?:ready|up|healthy))[.!]?$|[.:] (?:ok|done)\.?$/i;
+
+const WEIGHTS = { cause: 1, error: 0.7, other: 0.55 };
+/** A statement this many lines above another counts half as much. */
+const HALF_AFTER = 12;
+const LAST_LINES = 12;
+const LIST_GAP = 10;
+
+export function statesFault({ message }: Marked): boolean {
+  return statesFaultIn(message) && NAMES_A_THING.test(message);
+}
+
+/** The statement that best explains why some lines end in failure. A later one is better: the program got that far. */
+export function statementIn(lines: Marked[]): Marked | undefined {
+  const said = lines.filter(({ message, isSystem }) => message && !isSystem && !NO_STATEMENT.test(message));
+  let best: { at: number; score: number } | undefined;
+  for (const [at, line] of said.entries()) {
+    const score = weightOf(line, said[at + 1]) / (1 + (said.length - at) / HALF_AFTER);
+    if (score > (best?.score ?? 0)) best = { at, score };
+  }
+  if (!best) return undefined;
+  // A compiler's later errors often follow from its first.
+  const { sign } = said[best.at] as Marked;
+  let first = best.at;
+  for (let at = first - 1; sign?.category === "compile" && at >= Math.max(0, first - LIST_GAP); at--) {
+    if (said[at]?.sign === sign) first = at;
+  }
+  return said[first];
+}
+
+function weightOf(line: Marked, next?: Marked): number {
+  const { message, noise, sign, isUsual } = line;
+  const whole = message.endsWith(":") ? `${message} ${next?.message ?? ""}` : message;
+  if (noise || isUsual || saysLittle(line) || onlyPassesOn(whole)) return 0;
+  if (sign?.role === "cause" || sign?.role === "error") return /\w\W+\w+\W+\w/.test(whole) ? WEIGHTS[sign.role] : 0;
+  return sign?.role !== "wrapper" && statesFault(line) ? WEIGHTS.other : 0;
+}
+
+/**
+ * The last line which shows that a step carried on, if the step then ends with a statement of its own. Once a test or a
+ * command has been reported as failed, what follows may be only the other tests or the clean-up.
+ */
+export function lastProgress(step: Marked[]): Marked | undefined {
+  const printed = step.filter(({ message, isSystem }) => message && !isSystem);
+  const ending = printed
+    .slice(-LAST_LINES)
+    .findLast((line, at, last) => !NO_STATEMENT.test(line.message) && weightOf(line, last[at + 1]) > 0);
+  if (!ending) return undefined;
+  const before = printed.slice(0, printed.indexOf(ending));
+  const at = before.findLastIndex(
+    (line) => shrugsOff(line) || (SUCCEEDS.test(line.message) && !line.sign) || line.noise === "routine",
+  );
+  const hasGivenUp = ({ sign, message }: Marked) =>
+    (sign?.role === "cause" && onlyPassesOn(message)) ||
+    sign?.role === "subject" ||
+    sign?.role === "wrapper" ||
+    (sign?.role === "echo" && sign.category === "test");
+  return at < 0 || before.some(hasGivenUp) ? undefined : before[at];
+}
+
+export function shrugsOff({ message }: Marked): boolean {
+  return SHRUGS_OFF.test(message);
+}
