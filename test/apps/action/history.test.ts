@@ -2,38 +2,16 @@ import { describe, expect, it } from "vitest";
 import { failingJob, jobSaying, startRepository } from "../../support/ci.ts";
 import { jobLog } from "../../support/github/index.ts";
 import { answer } from "../../support/model.ts";
-import { pytestJob } from "../../support/triage.ts";
 
 const GREEN = { conclusion: "success" };
 const RED = { jobs: [failingJob()] };
 const EXPLAINS = [answer("The total is one short.", { citing: "assert" })];
 
 describe("the verdict", () => {
-  it.each([
-    ["new", "the base is green", (github) => github.addRun(GREEN)],
-    ["pre-existing", "the base fails alike", (github) => github.addRun(RED)],
-    ["unknown", "the base fails otherwise", (github) => github.addRun({ jobs: [failingJob("test_tax")] })],
-    ["flaky", "this commit has passed", (github, pull) => github.addRun({ pull, ...GREEN })],
-    ["flaky", "it once passed on a rerun", (github) => github.addAttempt(github.addRun(RED), GREEN)],
-  ])("is %s, with a link, when %s", async (verdict, _, past) => {
-    const { github, finishRun } = await startRepository();
-    const pull = github.addPull({ sha: "a".repeat(40) });
-    const { id } = past(github, pull);
-    const { report } = await finishRun({ pull, ...RED });
-    expect(report.findings[0].verdict).toBe(verdict);
-    expect(github.commentsOn(pull)[0].body).toMatch(new RegExp(`^\\*\\*[\\w ]*${verdict}[\\w ]*:.*/runs/${id}`, "im"));
-  });
-
   it("is infrastructure by rule, whatever the model says", async () => {
     const { finishRun } = await startRepository({ steps: [answer("Your fault.", { verdict: "new" })] });
     const { report } = await finishRun({ jobs: [jobSaying("tar: out.tar: Cannot write: No space left on device")] });
     expect(report.findings[0].verdict).toBe("infrastructure");
-  });
-
-  it("is unknown when the only earlier failure is a fork's branch called main", async () => {
-    const { github, finishRun } = await startRepository();
-    github.addRun({ pull: github.addPull({ fork: "stranger", branch: "main" }), ...RED });
-    expect((await finishRun({ pull: github.addPull(), ...RED })).report.findings[0].verdict).toBe("unknown");
   });
 });
 
@@ -47,27 +25,6 @@ it("names both commits, the lock file and the tool that changed since the last g
   for (const fact of ["Use x", "Update packages", "package-lock.json", "node went from 20.1.0 to 22.2.0"]) {
     expect(github.openIssues()[0].body).toContain(fact);
   }
-});
-
-describe("the requests for one failed job", () => {
-  it("are at most 25 with a red base and a history of flakes", async () => {
-    const { github, finishRun } = await startRepository();
-    github.addRun(GREEN);
-    for (const test of ["a", "b", "c"]) github.addAttempt(github.addRun({ jobs: [failingJob(test)] }), GREEN);
-    github.addRun({ jobs: [failingJob("test_tax")] });
-    await finishRun({ pull: github.addPull(), ...RED });
-    expect(github.sent("/repos/").length).toBeLessThanOrEqual(25);
-  });
-
-  it("grow by at most three for each further issue", async () => {
-    const { github, finishRun } = await startRepository();
-    github.addRun(GREEN);
-    await finishRun({
-      jobs: [pytestJob(Object.fromEntries([..."abcde"].map((name) => [`test_${name}`, "assert 0"])))],
-    });
-    expect(github.openIssues()).toHaveLength(5);
-    expect(github.sent("/repos/").length).toBeLessThanOrEqual(20 + 3 * 4);
-  });
 });
 
 describe("one cause", () => {
@@ -126,58 +83,11 @@ describe("the issue of a cause", () => {
     expect(github.issues).toMatchObject([{ title: "Ours", labels: [{ name: "bug" }] }]);
   });
 
-  it("is another one when the same job later fails on a 504", async () => {
-    const { github, finishRun } = await startRepository();
-    await finishRun(RED);
-    await finishRun({ jobs: [jobSaying("npm error 504 Gateway Timeout - GET https://example.com/left-pad")] });
-    expect(github.openIssues()).toHaveLength(2);
-  });
-
   it("is one, with one occurrence, when an event is delivered twice at once", async () => {
     const { github, deliver } = await startRepository();
     const event = github.events.workflowRun(github.addRun(RED));
     github.fail("slow", { on: "POST /issues", times: 2, ms: 700 });
     await Promise.all([deliver(event), deliver(event)]);
     expect(github.openIssues()).toMatchObject([{ body: expect.stringContaining("**1 occurrence**") }]);
-  });
-
-  it("stays closed when the failure of an older commit is delivered late", async () => {
-    const { github, finishRun, deliver } = await startRepository();
-    await finishRun(RED);
-    const late = github.addRun(RED);
-    await finishRun(GREEN);
-    await deliver(github.events.workflowRun(late));
-    expect(github.issues).toMatchObject([{ state: "closed" }]);
-  });
-
-  it("stays open for a flake that passes on a rerun", async () => {
-    const { github, finishRun, deliver } = await startRepository();
-    const { run } = await finishRun(RED);
-    await deliver(github.events.workflowRun(github.addAttempt(run, GREEN)));
-    expect(github.openIssues()[0].body).toContain("It is flaky");
-  });
-});
-
-describe("the comment on a pull request", () => {
-  it("says when the build is green again, and an old commit's failure does not undo that", async () => {
-    const { github, finishRun, deliver } = await startRepository();
-    const pull = github.addPull();
-    const { run } = await finishRun({ pull, ...RED });
-    pull.head = { ...pull.head, sha: "b".repeat(40) };
-    await finishRun({ pull, ...GREEN });
-    await deliver(github.events.workflowRun(run));
-    expect(github.commentsOn(pull)).toMatchObject([{ body: expect.stringMatching(/^.*\n\*\*CI is green again/) }]);
-  });
-
-  it("ignores our marker in an outsider's comment and in a quoted log", async () => {
-    const { github, finishRun, deliver } = await startRepository();
-    const [first, second] = [github.addPull(), github.addPull({ branch: "other" })];
-    await finishRun({ pull: first, ...RED });
-    const [marker] = github.commentsOn(first)[0].body.split("\n");
-    const forged = github.addComment(second, `${marker}\nMine`, { user: "stranger" });
-    const { run } = await finishRun({ pull: second, jobs: [jobSaying(`Error: bad input\n  ${marker}`)] });
-    await deliver(github.events.workflowRun(run));
-    expect(forged.body).toBe(`${marker}\nMine`);
-    expect(github.commentsOn(second)).toHaveLength(2);
   });
 });

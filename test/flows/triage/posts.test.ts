@@ -6,6 +6,7 @@ import { connectGitHub } from "../../../src/github/client.ts";
 import { ownersOf } from "../../../src/github/code-owners.ts";
 import { Issue } from "../../../src/github/issues.ts";
 import { writePost } from "../../../src/github/marker.ts";
+import { jobSaying } from "../../support/ci.ts";
 import { BOT, jobLog } from "../../support/github/index.ts";
 import { pytestJob, startTriage, textOf, tscJob, unfolded } from "../../support/triage.ts";
 
@@ -403,4 +404,75 @@ it.each([
   ["# *", "a", false],
 ])("the CODEOWNERS rule %s owns %s: %s", (pattern, path, isOwned) => {
   expect(ownersOf(path, `\ufeff${pattern} @one # why\r\n`)).toEqual(isOwned ? ["@one"] : []);
+});
+
+describe("the requests for one failed job", () => {
+  it("are at most 25 with a red base and a history of flakes", async () => {
+    const { github, finish } = await startTriage();
+    github.addRun(GREEN);
+    for (const test of ["a", "b", "c"])
+      github.addAttempt(github.addRun({ jobs: [pytestJob({ [test]: "assert 0" })] }), GREEN);
+    github.addRun({ jobs: [pytestJob({ test_tax: "assert 0" })] });
+    await finish({ pull: github.addPull(), ...red(TOTAL) });
+    expect(github.sent("/repos/").length).toBeLessThanOrEqual(25);
+  });
+
+  it("grow by at most three for each further issue", async () => {
+    const { github, finish } = await startTriage();
+    github.addRun(GREEN);
+    await finish({
+      jobs: [pytestJob(Object.fromEntries([..."abcde"].map((name) => [`test_${name}`, "assert 0"])))],
+    });
+    expect(github.openIssues()).toHaveLength(5);
+    expect(github.sent("/repos/").length).toBeLessThanOrEqual(20 + 3 * 4);
+  });
+});
+
+describe("the issue of a cause", () => {
+  it("is another one when the same job later fails on a 504", async () => {
+    const { github, finish } = await startTriage();
+    await finish(red(TOTAL));
+    await finish({ jobs: [jobSaying("npm error 504 Gateway Timeout - GET https://example.com/left-pad")] });
+    expect(github.openIssues()).toHaveLength(2);
+  });
+
+  it("stays closed when the failure of an older commit is delivered late", async () => {
+    const { github, finish, deliver } = await startTriage();
+    await finish(red(TOTAL));
+    const late = github.addRun(red(TOTAL));
+    await finish(GREEN);
+    await deliver(late);
+    expect(github.issues).toMatchObject([{ state: "closed" }]);
+  });
+
+  it("stays open for a flake that passes on a rerun", async () => {
+    const { github, finish, deliver } = await startTriage();
+    const { run } = await finish(red(TOTAL));
+    await deliver(github.addAttempt(run, GREEN));
+    expect(github.openIssues()[0].body).toContain("It is flaky");
+  });
+});
+
+describe("the comment on a pull request", () => {
+  it("says when the build is green again, and an old commit's failure does not undo that", async () => {
+    const { github, finish, deliver } = await startTriage();
+    const pull = github.addPull();
+    const { run } = await finish({ pull, ...red(TOTAL) });
+    pull.head = { ...pull.head, sha: "b".repeat(40) };
+    await finish({ pull, ...GREEN });
+    await deliver(github.runs.find(({ id }) => id === run.id));
+    expect(github.commentsOn(pull)).toMatchObject([{ body: expect.stringMatching(/^.*\n\*\*CI is green again/) }]);
+  });
+
+  it("ignores our marker in an outsider's comment and in a quoted log", async () => {
+    const { github, finish, deliver } = await startTriage();
+    const [first, second] = [github.addPull(), github.addPull({ branch: "other" })];
+    await finish({ pull: first, ...red(TOTAL) });
+    const [marker] = github.commentsOn(first)[0].body.split("\n");
+    const forged = github.addComment(second, `${marker}\nMine`, { user: "stranger" });
+    const { run } = await finish({ pull: second, jobs: [jobSaying(`Error: bad input\n  ${marker}`)] });
+    await deliver(github.runs.find(({ id }) => id === run.id));
+    expect(forged.body).toBe(`${marker}\nMine`);
+    expect(github.commentsOn(second)).toHaveLength(2);
+  });
 });

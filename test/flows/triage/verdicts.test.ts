@@ -1,9 +1,13 @@
-import fc from "fast-check";
+// Verdicts as they reach GitHub: what is read, and what is posted. The rules' own tables are in rules.test.ts.
 import { describe, expect, it } from "vitest";
-import { signatureOf } from "../../../src/flows/triage/judge/sameness.ts";
-import { failureOf } from "../../../src/logs/failure.ts";
+import * as z from "zod";
+import { storeCorrection } from "../../../src/flows/triage/publish/corrections.ts";
+import { connectGitHub } from "../../../src/github/client.ts";
+import { readPost, writePost } from "../../../src/github/marker.ts";
 import { jobSaying } from "../../support/ci.ts";
-import { pytestJob, startTriage, textOf, tscJob, unfolded } from "../../support/triage.ts";
+import { jobLog } from "../../support/github/index.ts";
+import { execute, JOBS } from "../../support/month/project.ts";
+import { pytestJob, startTriage, textOf, unfolded } from "../../support/triage.ts";
 
 const GREEN = { conclusion: "success" };
 const TOTAL = { test_total: "assert 4 == 3" };
@@ -11,187 +15,30 @@ const NAME_ERROR = { test_total: "NameError: name 'totl' is not defined" };
 const red = (...tests) => ({ jobs: [pytestJob(Object.assign({}, ...tests))] });
 const verdicts = ({ findings }) =>
   findings.map(({ verdict, headline }) => `${verdict} ${headline.match(/test_(?!cart)\w+|\w+\.ts:\d+/)}`);
-const [A, B, C] = [
-  "src/a.ts(1,14): error TS2322: Type 'string' is not assignable to type 'number'.",
-  "src/b.ts(1,46): error TS2339: Property 'x' does not exist on type 'Cart'.",
-  "src/c.ts(1,17): error TS2307: Cannot find module './gone'.",
-];
 
-const asserting = (name) =>
-  jobSaying(`___ test_total ___
-
->       assert ${name}
-E       assert False
-
-tests/test_cart.py:4: AssertionError
-FAILED tests/test_cart.py::test_total - assert False`);
-const inPackage = (name) =>
-  `> ${name}@1.0.0 types\n> tsc\n\n${A}\nnpm error code 2\nnpm error path /home/runner/work/app/app/packages/${name}`;
-const withSteps = (steps) => ({
-  steps: Object.entries(steps).map(([name, conclusion], number) => ({ name, conclusion, number })),
+it.each([
+  ["new", "the base is green", (github) => github.addRun(GREEN)],
+  ["pre-existing", "the base fails alike", (github) => github.addRun(red(TOTAL))],
+  [
+    "unknown",
+    "the base stopped early",
+    (github) => github.addRun({ jobs: [pytestJob({ test_tax: "assert 0" }, { hasEnded: false })] }),
+  ],
+  ["flaky", "this commit has passed", (github, pull) => github.addRun({ pull, ...GREEN })],
+  ["flaky", "it once passed on a rerun", (github) => github.addAttempt(github.addRun(red(TOTAL)), GREEN)],
+])("the comment says %s, with a link, when %s", async (verdict, _, past) => {
+  const { github, finish } = await startTriage();
+  const pull = github.addPull({ sha: "a".repeat(40) });
+  const { id } = past(github, pull);
+  expect(verdicts(await finish({ pull, ...red(TOTAL) }))).toEqual([`${verdict} test_total`]);
+  expect(github.commentsOn(pull)[0].body).toMatch(new RegExp(`^\\*\\*[\\w ]*${verdict}[\\w ]*:.*/runs/${id}`, "im"));
 });
 
-describe("against the base", () => {
-  it.each([
-    [
-      "two more type errors",
-      { jobs: [tscJob([A])] },
-      { jobs: [tscJob([A, B, C])] },
-      ["new b.ts:1", "new c.ts:1", "pre-existing a.ts:1"],
-    ],
-    [
-      "an old error that moved",
-      { jobs: [tscJob([A])] },
-      { jobs: [tscJob([A.replace("(1,", "(7,")])] },
-      ["pre-existing a.ts:7"],
-    ],
-    [
-      "an old error once more",
-      { jobs: [tscJob([A.replace("(1,", "(7,")])] },
-      { jobs: [tscJob([A, A.replace("(1,", "(7,")])] },
-      ["new a.ts:1", "pre-existing a.ts:7"],
-    ],
-    ["one test with another error", red(TOTAL), red(NAME_ERROR), ["new test_total"]],
-    ["one test with another value", red(TOTAL), red({ test_total: "assert 5 == 3" }), ["new test_total"]],
-    [
-      "one more test",
-      red(TOTAL),
-      red(TOTAL, { test_rate: "assert 1 == 2" }),
-      ["new test_rate", "pre-existing test_total"],
-    ],
-    [
-      "one more test that dies of an old exception",
-      red(NAME_ERROR),
-      red(NAME_ERROR, { test_rate: NAME_ERROR.test_total }),
-      ["new test_rate", "pre-existing test_total"],
-    ],
-    [
-      "a base that stopped before its tests",
-      { jobs: [tscJob([A], { name: "test" })] },
-      red(TOTAL),
-      ["unknown test_total"],
-    ],
-    ["two jobs that only exit", { jobs: [jobSaying("bye")] }, { jobs: [jobSaying("bye")] }, ["unknown null"]],
-    [
-      "a failure that spreads to another leg",
-      { jobs: [pytestJob(TOTAL, { name: "test (win)" }), { name: "test (linux)", ...GREEN }] },
-      { jobs: ["test (win)", "test (linux)"].map((name) => pytestJob(TOTAL, { name })) },
-      ["new test_total"],
-    ],
-    ...[
-      ["a long number", "assert 1234567 == 1234568", "assert 9999999 == 1234568"],
-      ["a date", "assert '2024-01-02' == '2024-01-03'", "assert '1970-01-01' == '2024-01-03'"],
-    ].map(([what, old, now]) => [
-      `one test whose errors differ only in ${what}`,
-      red({ test_total: old }),
-      red({ test_total: now }),
-      ["unknown test_total"],
-    ]),
-    ...[
-      ["an address", "assert <Cart at 0x7f3a2c1d9e50> is None", "assert <Cart at 0x7f99aa01b310> is None"],
-      ["a time", "assert 1767225601 == 0", "assert 1767312004 == 0"],
-      ["a measurement", "assert 0.83121 < 0.5", "assert 0.91877 < 0.5"],
-      ["a port", "OSError: localhost:43123 refused", "OSError: localhost:39001 refused"],
-    ].map(([what, old, now]) => [
-      `one failure with ${what} of its own in each run`,
-      red({ test_total: old }),
-      red({ test_total: now }),
-      ["pre-existing test_total"],
-    ]),
-    [
-      "one more parameter, which is a long number",
-      red({ "test_p[1000001]": "assert 0" }),
-      red({ "test_p[1000001]": "assert 0", "test_p[1000002]": "assert 0" }),
-      ["new test_p", "pre-existing test_p"],
-    ],
-    [
-      "the same path and error in another package",
-      { jobs: [jobSaying(inPackage("a"))] },
-      { jobs: [jobSaying(inPackage("b"))] },
-      ["unknown a.ts:1"],
-    ],
-    [
-      "the same path and error in another job",
-      { jobs: [tscJob([A], { name: "web" }), tscJob([B], { name: "api" })] },
-      { jobs: [tscJob([A], { name: "api" })] },
-      ["new a.ts:1"],
-    ],
-    [
-      "the same path and error in another step",
-      { jobs: [tscJob([A], withSteps({ web: "failure", api: "skipped" }))] },
-      { jobs: [tscJob([A], withSteps({ web: "success", api: "failure" }))] },
-      ["unknown a.ts:1"],
-    ],
-    [
-      "an old failure beside a step that now fails too",
-      { jobs: [tscJob([A], withSteps({ types: "failure", licences: "success" }))] },
-      { jobs: [tscJob([A], withSteps({ types: "failure", licences: "failure" }))] },
-      ["new null", "pre-existing a.ts:1"],
-    ],
-    ...[
-      ["leg", ["test (win)", "test (linux)"], "unknown"],
-      ["shard", ["test (1/2)", "test (2/2)"], "pre-existing"],
-    ].map(([what, [one, other], verdict]) => [
-      `a failure that moves to another ${what}`,
-      { jobs: [pytestJob(TOTAL, { name: one }), { name: other, ...GREEN }] },
-      { jobs: [{ name: one, ...GREEN }, pytestJob(TOTAL, { name: other })] },
-      [`${verdict} test_total`],
-    ]),
-    [
-      "a leg that failed on the base in another way",
-      { jobs: [pytestJob(TOTAL, { name: "test (win)" }), pytestJob(NAME_ERROR, { name: "test (linux)" })] },
-      { jobs: ["test (win)", "test (linux)"].map((name) => pytestJob(TOTAL, { name })) },
-      ["unknown test_total"],
-    ],
-    [
-      "another assertion of one test that reads alike",
-      { jobs: [asserting("paid")] },
-      { jobs: [asserting("sent")] },
-      ["new test_total"],
-    ],
-    ...[
-      ["one more error", "ERROR: no header in x.py", "ERROR: no header in x.py\nERROR: no header in y.py"],
-      ["one more name under its error", "Error: these lack a header\nx.py", "Error: these lack a header\nx.py\ny.py"],
-      ["one more name above it", "x.py\n\nError: some lack a header", "x.py\ny.py\n\nError: some lack a header"],
-      [
-        "another error far below",
-        "ERROR: no header",
-        `ERROR: no header\n${"ok\n".repeat(40)}ERROR: the schema differs`,
-      ],
-    ].map(([what, old, now]) => [
-      `a script that prints ${what}`,
-      { jobs: [jobSaying(old)] },
-      { jobs: [jobSaying(now)] },
-      ["unknown null", "pre-existing null"],
-    ]),
-    [
-      "a script that prints only other numbers",
-      { jobs: [jobSaying("Read 12 files in 0.4 s\nERROR: no header in x.py")] },
-      { jobs: [jobSaying("Read 13 files in 0.6 s\nERROR: no header in x.py")] },
-      ["pre-existing null"],
-    ],
-    [
-      "an old error, and then a script's in the same step",
-      { jobs: [tscJob([A])] },
-      { jobs: [tscJob([A, "", "Found 1 error.", "FATAL: the schema differs"])] },
-      ["unknown null", "pre-existing a.ts:1"],
-    ],
-    [
-      "a test of the same name in another Go package",
-      ...["a", "b"].map((name) => ({
-        jobs: [
-          jobSaying(
-            `--- FAIL: Test_x (0.00s)\n    x_test.go:3: bad\nFAIL\nFAIL\texample.com/app/${name}\t0.002s\nFAIL`,
-          ),
-        ],
-      })),
-      ["unknown null"],
-    ],
-    ["a base whose log has expired", { jobs: [{ log: 410 }] }, red(TOTAL), ["unknown test_total"]],
-  ])("%s", async (_, base, head, expected) => {
+describe("the base", () => {
+  it("is never a fork's branch called main", async () => {
     const { github, finish } = await startTriage();
-    github.addRun(base);
-    expect(verdicts(await finish({ pull: github.addPull(), ...head }, { post: false }))).toEqual(expected);
+    github.addRun({ pull: github.addPull({ fork: "stranger", branch: "main" }), ...red(TOTAL) });
+    expect(verdicts(await finish({ pull: github.addPull(), ...red(TOTAL) }))).toEqual(["unknown test_total"]);
   });
 
   it.each([
@@ -242,32 +89,6 @@ describe("against the base", () => {
     );
     expect(verdicts(await finish({ pull, jobs: [job] }))).toEqual(["new test_total"]);
   });
-});
-
-it.each([
-  ["infrastructure", " curl https://cdn.example.net/a.tgz"],
-  ["unknown", "+curl https://cdn.example.net/a.tgz"],
-])("a host that cannot be resolved is %s where the diff has %j", async (verdict, line) => {
-  const { github, finish } = await startTriage();
-  const pull = github.addPull({ files: [{ filename: "setup.sh", patch: `@@ -1 +1 @@\n${line}\n+true` }] });
-  const { findings } = await finish({
-    pull,
-    jobs: [jobSaying("fatal: unable to access it: Could not resolve host: cdn.example.net")],
-  });
-  expect(findings).toMatchObject([{ verdict }]);
-});
-
-it.each([
-  ["the failing assertion", "> 4 | expect(paid).toBe(true)", "> 4 | expect(sent).toBe(true)", false],
-  ["a value in the diff", '+   "total": 1234567,', '+   "tax": 1234567,', false],
-  ["a long value", "Received: 1234567", "Received: 7654321", false],
-  ["the assertion's line number", "> 4 | expect(paid).toBe(true)", "> 19 | expect(paid).toBe(true)", true],
-  ["the code around it", "  3 | pay()", "  3 | pay(now)", true],
-  ["a time of day", 'Received: "2026-01-02T03:04:05.678Z"', 'Received: "2026-01-03T09:00:01.001Z"', true],
-])("two failures of one identity that differ in %s (%s, %s) may excuse each other: %s", (_, one, other, isSame) => {
-  const reported = { category: "test", test: "assertion", subject: "cart", error: "expect(received).toBe(expected)" };
-  const [a, b] = [one, other].map((text) => signatureOf(failureOf(reported, [{ number: 1, text }])));
-  expect(a === b).toBe(isSame);
 });
 
 describe("flaky", () => {
@@ -373,66 +194,264 @@ describe("flaky", () => {
   });
 });
 
-it("never excuses a new failure, and excuses one that the base has, in generated histories", {
-  timeout: 240_000,
-}, async () => {
-  const LEGS = ["test (linux)", "test (windows)"];
-  // Few enough that histories meet, and in pairs that differ as little as two failures can.
-  const failure = fc.tuple(
-    fc.constantFrom("test_1", "test_2", "test_p[1000001]", "test_p[1000002]"),
-    fc.constantFrom("assert 4 == 3", "assert 5 == 3", "assert 100001 == 3", "assert 100002 == 3", "KeyError: 'id'"),
-  );
-  const failures = fc.array(failure, { maxLength: 3 }).map(Object.fromEntries);
-  const kind = fc.constantFrom(
-    "main",
-    "main",
-    "flake",
-    "other pull",
-    "fork's flake",
-    "skipped later",
-    "cancelled main",
-  );
-  const event = fc.record({ kind, leg: fc.constantFrom(...LEGS), failures, isShared: fc.boolean() });
-  const seen = new Set();
-  const { github, finish } = await startTriage();
-  let histories = 0;
-  const property = fc.asyncProperty(fc.array(event, { maxLength: 5 }), failures, async (events, tests) => {
-    fc.pre(Object.keys(tests).length > 0);
-    const workflow = `CI ${++histories}`;
-    const runOf = (some, leg) => {
-      const isRed = Object.keys(some).length > 0;
-      const jobs = LEGS.map((name) => (isRed && name === leg ? pytestJob(some, { name }) : { name, ...GREEN }));
-      return { workflow, jobs, ...(!isRed && GREEN) };
-    };
-    const pullOf = (fields = {}) => github.addPull({ branch: `b${github.nextId()}`, ...fields });
-    let base = { some: {} };
-    const flaked = [];
-    for (const { kind, leg, failures: own, isShared } of events) {
-      const some = { ...(isShared && tests), ...own };
-      const pull = kind.endsWith("main") ? undefined : pullOf(kind === "fork's flake" ? { fork: "stranger" } : {});
-      const run = github.addRun({
-        ...runOf(some, leg),
-        pull,
-        ...(kind === "cancelled main" && { conclusion: "cancelled" }),
-      });
-      if (kind === "main") base = { some, leg };
-      if (kind.endsWith("flake")) github.addAttempt(run, runOf({}));
-      if (kind === "flake") flaked.push(some);
-      if (kind === "skipped later")
-        github.addRun({ workflow, pull, ...GREEN, jobs: LEGS.map((name) => ({ name, conclusion: "skipped" })) });
-    }
-    const { findings } = await finish({ pull: pullOf(), ...runOf(tests, LEGS[0]) }, { post: false });
-    expect(findings.reduce((sum, { count }) => sum + count, 0)).toBe(Object.keys(tests).length);
-    for (const { verdict, failedTests } of findings) {
-      for (const test of failedTests.map((name) => name.split("::")[1])) {
-        const isOld = base.leg === LEGS[0] && base.some[test] === tests[test];
-        const hasFlaked = flaked.some((some) => some[test]?.slice(0, 6) === tests[test].slice(0, 6));
-        const allowed = [...(isOld ? ["pre-existing"] : ["new", "unknown"]), ...(hasFlaked ? ["flaky"] : [])];
-        expect(allowed).toContain(verdict);
-        seen.add(verdict);
-      }
-    }
+const issuesOf = (github) => github.issues.filter((issue) => !issue.pull_request && issue.title !== "Flaky tests");
+const flakyRows = (github) => github.issues.find(({ title }) => title === "Flaky tests")?.body.match(/^\| `.*/gm) ?? [];
+const TIMED_OUT = {
+  conclusion: "cancelled",
+  jobs: [{ annotations: ["The job has exceeded the maximum execution time of 10m0s"] }],
+};
+const junit = (body = "") => `<testsuite><testcase classname="Cart" name="adds">${body}</testcase></testsuite>`;
+const FAILED_CASE = junit('<failure message="3 is not 4"/>');
+
+describe("a repository that is not tidy", () => {
+  it("has a timeout that main has too", async () => {
+    const { github, finish } = await startTriage();
+    github.addRun(GREEN);
+    github.addRun(TIMED_OUT);
+    const { findings } = await finish({ pull: github.addPull({ files: [{ filename: "README.md" }] }), ...TIMED_OUT });
+    expect(findings).toMatchObject([{ verdict: "pre-existing", category: "timeout" }]);
   });
-  await fc.assert(property, { numRuns: 80, seed: 15 });
-  expect([...seen].sort()).toEqual(["flaky", "new", "pre-existing", "unknown"]);
+
+  it("counts the jobs that finished before a run was cancelled, and not those that it interrupted", async () => {
+    const { github, finish } = await startTriage();
+    const interrupted = jobSaying("##[error]The operation was canceled.", { name: "e2e", conclusion: "failure" });
+    const gate = { name: "all green", conclusion: "failure", log: jobLog("", { command: "exit 1" }) };
+    const others = [{ name: "docs" }, interrupted, gate];
+    await finish({ conclusion: "cancelled", jobs: [pytestJob(TOTAL, { conclusion: "failure" }), ...others] });
+    expect(github.issues).toMatchObject([{ state: "open", title: expect.stringContaining("test_total") }]);
+    await finish({ conclusion: "cancelled", jobs: [{ name: "test", ...GREEN }, ...others] });
+    expect(github.issues).toMatchObject([{ state: "closed" }]);
+  });
+
+  it("opens the issue of a late failure, though a newer run is green for having skipped the job", async () => {
+    const { github, deliver } = await startTriage();
+    const late = github.addRun(red(TOTAL));
+    github.addRun({ ...GREEN, jobs: [{ conclusion: "skipped" }] });
+    await deliver(late);
+    expect(github.openIssues()).toHaveLength(1);
+  });
+
+  it("names the pull request below in a stack", async () => {
+    const { github, finish } = await startTriage({ files: { "a.py": "" } });
+    github.addRun(GREEN);
+    github.commit({ "a.py": "1" }, { branch: "below" });
+    github.commit({ "b.py": "1" }, { branch: "above", from: "below" });
+    const below = github.addPull({ branch: "below" });
+    github.addRun({ pull: below, ...red(TOTAL) });
+    const pull = github.addPull({ branch: "above", base: "below" });
+    expect(verdicts(await finish({ pull, ...red(TOTAL) }))).toEqual(["pre-existing test_total"]);
+    expect(textOf(github.commentsOn(pull)[0])).toContain(`/pull/${below.number})`);
+  });
+
+  it("links the unrelated pull requests that fail alike, where main has no runs", async () => {
+    const { github, finish } = await startTriage();
+    const seen = [];
+    for (const branch of ["a", "b", "c"])
+      seen.push(
+        await finish({ pull: github.addPull({ branch, files: [{ filename: `${branch}.py` }] }), ...red(TOTAL) }),
+      );
+    expect(seen.flatMap(verdicts)).toEqual(["unknown test_total", "unknown test_total", "pre-existing test_total"]);
+    expect(seen[2].findings[0].basis.links.map(({ url }) => url)).toEqual(
+      expect.arrayContaining([seen[0].run.url, seen[1].run.url]),
+    );
+  });
+
+  it("keeps one entry for a flake whatever values it compares, and none of it for another error or job", async () => {
+    const { github, finish, deliver } = await startTriage();
+    const job = (error, name = "billing") => ({ jobs: [pytestJob({ test_health: error }, { name })] });
+    github.addRun({ ...GREEN, jobs: [{ name: "billing" }, { name: "shipping" }] });
+    const onPull = (run) => finish({ pull: github.addPull({ branch: `b${github.nextId()}` }), ...run });
+    const seen = [];
+    for (const value of [97, 99, 98]) {
+      seen.push(await onPull(job(`assert ${value} == 100`)));
+      await deliver(github.addAttempt(seen.at(-1).run, { ...GREEN, jobs: [{ name: "billing" }] }));
+    }
+    seen.push(await onPull(job("KeyError: 'id'")), await onPull(job("assert 97 == 100", "shipping")));
+    expect(seen.map(({ findings }) => findings[0].verdict)).toEqual(["new", "flaky", "flaky", "new", "new"]);
+    expect(flakyRows(github)).toEqual([expect.stringContaining("| CI | 3 |")]);
+  });
+
+  it("keeps one issue for such a flake on main", async () => {
+    const { github, finish } = await startTriage();
+    for (const run of [red({ test_a: "assert 'x' == 'y'" }), GREEN, red({ test_a: "assert 'z' == 'y'" })])
+      await finish(run);
+    expect(issuesOf(github)).toMatchObject([{ state: "open", body: expect.stringContaining("2 occurrences") }]);
+  });
+
+  it("shows the record of a timeout that comes and goes with commits to the docs, and suspects none", async () => {
+    const { github, finish } = await startTriage({ files: { "README.md": "" } });
+    for (const [at, run] of [GREEN, TIMED_OUT, GREEN, TIMED_OUT].entries()) {
+      github.commit({ "README.md": `${at}` }, { message: "Reword" });
+      await finish(run);
+    }
+    expect(github.issues).toHaveLength(1);
+    expect(textOf(github.issues[0])).toContain("It comes and goes");
+    expect(textOf(github.issues[0])).not.toMatch(/Suspect|Reword/);
+  });
+
+  it("lists a test that passes on a rerun in which another test fails", async () => {
+    const { github, deliver } = await startTriage();
+    await deliver(
+      github.addAttempt(github.addRun({ pull: github.addPull(), ...red(TOTAL) }), red({ test_rate: "assert 0" })),
+    );
+    expect(flakyRows(github)).toContainEqual(expect.stringContaining("test_total"));
+  });
+
+  it.each([
+    ["a changelog check that a label let pass", { jobs: [jobSaying("Error: add an entry", { name: "changelog" })] }],
+    ["a run that was held for approval", { jobs: [] }],
+  ])("does not call flaky %s", async (_, first) => {
+    const { github, finish, deliver } = await startTriage();
+    const pull = github.addPull();
+    await deliver(
+      github.addAttempt((await finish({ pull, ...first })).run, { ...GREEN, jobs: [{ name: "changelog" }] }),
+    );
+    expect(textOf(github.commentsOn(pull)[0])).toMatch(/green again/);
+    expect(JSON.stringify(github.writes())).not.toMatch(/flaky/i);
+  });
+
+  it.each(["issue_comment", "workflow_run"])(
+    "takes a run started by %s for no word on main or on flakes",
+    async (event) => {
+      const { github, finish } = await startTriage();
+      const { run } = await finish(red(TOTAL));
+      const same = { event, sha: run.sha };
+      await finish({ ...same, ...GREEN });
+      expect(verdicts(await finish({ ...same, ...red({ test_rate: "assert 0" }) }))).toEqual(["unknown test_rate"]);
+      expect(github.issues).toMatchObject([{ state: "open", body: expect.not.stringMatching(/flaky/i) }]);
+      const { findings } = await finish({ pull: github.addPull(), ...red(TOTAL, { test_rate: "assert 0" }) });
+      expect(verdicts({ findings })).toEqual(["new test_rate", "pre-existing test_total"]);
+    },
+  );
+
+  it("keeps an integration test's issue open while a unit test fails before it", async () => {
+    const { github, finish } = await startTriage();
+    const [shipping] = JOBS.filter(({ name }) => name === "shipping");
+    const failing = (test) => ({ jobs: [{ log: execute(shipping, new Map([[test, "assert 1 == 2"]]), {}).log }] });
+    for (const test of [shipping.tests.at(-1), shipping.tests[0]]) await finish(failing(test));
+    expect(github.issues.map(({ state }) => state)).toEqual(["open", "open"]);
+    await finish(failing(shipping.tests.at(-2)));
+    expect(github.issues.map(({ state }) => state)).toEqual(["closed", "closed", "open"]);
+  });
+
+  it("keeps an issue open when a green run leaves its job out", async () => {
+    const { github, finish } = await startTriage();
+    await finish({ jobs: [pytestJob(TOTAL, { name: "test (billing)" })] });
+    await finish({ ...GREEN, jobs: [{ name: "test (shipping)" }] });
+    expect(github.issues).toMatchObject([{ state: "open" }]);
+  });
+
+  it.each([
+    ["None", "infrastructure", /^A maintainer can/],
+    ["Actions", "new", /^(?!A maintainer)/],
+  ])("takes a missing password with `Secret source: %s` as %s", async (source, verdict, advice) => {
+    const { github, finish } = await startTriage({ playbook: "on: { workflow_failure: }\nstanding: { rerun: CI }" });
+    github.addRun(GREEN);
+    const log = jobLog("##[error]Username and password required", { command: "docker/login-action@v3", exitCode: 0 });
+    const jobs = [{ log: log.replace("Current runner version: '2.330.0'", `Secret source: ${source}`) }];
+    const { findings } = await finish({ pull: github.addPull({ fork: "stranger" }), jobs });
+    expect(findings).toMatchObject([{ verdict, nextSteps: [expect.stringMatching(advice)] }]);
+    expect(github.reruns).toEqual([]);
+  });
+
+  it("opens no issue for a listed job that has no steps and no log", async () => {
+    const { github, finish } = await startTriage();
+    await finish({ jobs: [pytestJob(TOTAL), { name: "Test results", steps: [], log: null }] });
+    expect(github.issues).toMatchObject([{ title: expect.stringContaining("test_total") }]);
+  });
+});
+
+describe("an artifact", () => {
+  const failedTests = ({ findings }) => findings.flatMap((one) => (one.verdict === "flaky" ? [] : one.failedTests));
+
+  it("of attempt 1 is not blamed for attempt 2, whatever its id", async () => {
+    const { github, deliver } = await startTriage();
+    const artifacts = [
+      { name: "junit", files: { "a.xml": junit() }, created_at: "2026-01-01T01:05:00Z" },
+      { name: "junit", files: { "a.xml": FAILED_CASE }, created_at: "2026-01-01T00:05:00Z" },
+    ];
+    const timed = (hour) => ({
+      run_started_at: `2026-01-01T0${hour}:00:00Z`,
+      updated_at: `2026-01-01T0${hour}:10:00Z`,
+    });
+    const first = github.addRun({ artifacts, ...timed(0) });
+    const second = github.addAttempt(first, timed(1));
+    expect((await deliver(first)).findings).toMatchObject([{ failedTests: ["Cart.adds"] }]);
+    expect((await deliver(second)).findings).toMatchObject([{ failedTests: [] }]);
+  });
+
+  it.each([
+    ["junit.xml", "junit-retry.xml", []],
+    ["attempt-1/junit.xml", "attempt-2/junit.xml", []],
+    ["attempt-2/junit.xml", "attempt-1/junit.xml", ["Cart.adds"]],
+    ["windows.xml", "linux-retry.xml", ["Cart.adds"]],
+    ["windows.xml", "linux.xml", ["Cart.adds"]],
+  ])("in which a test fails in %s and passes in %s blames %j", async (failed, passed, blamed) => {
+    const { finish } = await startTriage();
+    const artifacts = [{ name: "junit", files: { [passed]: junit(), [failed]: FAILED_CASE } }];
+    expect(failedTests(await finish({ artifacts }, { post: false }))).toEqual(blamed);
+  });
+
+  it("that was uploaded unzipped is read", async () => {
+    const { finish } = await startTriage();
+    const artifacts = [
+      { name: "out.xml", zip: Buffer.from(FAILED_CASE) },
+      { name: "report.html", zip: Buffer.from("<!DOCTYPE html><p>") },
+    ];
+    const { report } = await finish({ artifacts }, { post: false });
+    expect([failedTests(report), report.warnings]).toEqual([["Cart.adds"], []]);
+  });
+});
+
+describe("a post whose fingerprints an older reader gave", () => {
+  /** Rewrites every marker as if the reader had been another. */
+  function age(github, change = (state) => state) {
+    for (const post of [...github.issues, ...github.comments].filter(({ body }) => body?.startsWith("<!--"))) {
+      const name = post.body.match(/agent-reach v1 ([\w-]+)/)[1];
+      const { key, state, text } = readPost({ name, state: z.unknown() }, post.body);
+      const older = (value) => change(JSON.stringify(value).replaceAll(/"v(\d+)-/g, '"v$1-0'));
+      post.body = writePost({ name }, { key: JSON.parse(older(key)), state: JSON.parse(older(state)), text });
+    }
+  }
+
+  it.each([
+    ["a test", red(TOTAL), undefined],
+    ["a test that it named without its file", red(TOTAL), (state) => state.replaceAll("tests/test_cart.py::", "")],
+    [
+      "a test whose error it took from another line",
+      red(NAME_ERROR),
+      (state) => state.replaceAll(/"error":"[^"]*"/g, '"error":"Failed"'),
+    ],
+    ["a compiler's error", { jobs: [jobSaying("a.ts(1,1): error TS2304: No name 'x'.")] }, undefined],
+    ["a script's error", { jobs: [jobSaying("Error: the schema differs")] }, undefined],
+  ])("is still the issue of %s, and of no other cause", async (_, run, change) => {
+    const { github, finish } = await startTriage();
+    await finish(run);
+    age(github, change);
+    await finish(run);
+    expect(github.issues).toMatchObject([{ state: "open", body: expect.stringContaining("2 occurrences") }]);
+    await finish(red({ test_rate: "assert 4 == 3", test_total: "KeyError: 'id'" }));
+    expect(github.issues).toHaveLength(3);
+  });
+
+  it("is still the flake's entry, the correction, and the comment that hears of a repair", async () => {
+    const { github, finish, deliver } = await startTriage();
+    const flake = red({ test_clock: "assert 59 == 60" });
+    const onPull = (branch, run) => finish({ pull: github.addPull({ branch }), ...run });
+    await deliver(github.addAttempt(github.addRun({ pull: github.addPull({ branch: "a" }), ...flake }), GREEN));
+    github.addRun(red(TOTAL));
+    const { run, findings } = await onPull("b", red(TOTAL));
+    const correction = { text: "A row is missing.", by: "maintainer", url: "https://example.com/" };
+    await storeCorrection(connectGitHub(github.connection), { ...findings[0], correction });
+    age(github);
+    expect((await finish(red(TOTAL))).findings).toMatchObject([{ correction }]);
+    const again = await onPull("c", flake);
+    await deliver(github.addAttempt(again.run, GREEN));
+    expect([verdicts(again), flakyRows(github)]).toEqual([
+      ["flaky test_clock"],
+      [expect.stringContaining("| CI | 2 |")],
+    ]);
+    await finish(GREEN);
+    expect(textOf(github.commentsOn(run.pulls[0])[0])).toContain("Fixed on main");
+  });
 });
