@@ -21,7 +21,7 @@ async function actionSite() {
   const github = await serveGitHub();
   const folder = temporaryFolder();
   const [pulls, failedRunRequests] = [[], []];
-  let last;
+  let last = { id: 0 };
   const closedIssues = () => github.issues.filter(({ state, pull_request }) => state === "closed" && !pull_request);
   return {
     commit: ({ parent, files, branch }) =>
@@ -34,7 +34,10 @@ async function actionSite() {
       const pull = event === "pull_request" ? pulls.find(({ number }) => number === ours.number) : undefined;
       if (pull) Object.assign(pull, { head: { ...pull.head, sha }, base: { ...pull.base, sha: builtOn } });
       const jobs = fields.jobs.map(jobOf);
-      last = attempt > 1 ? github.addAttempt(last, { conclusion, jobs }) : github.addRun({ pull, event, branch, sha, conclusion, jobs });
+      last =
+        attempt > 1
+          ? github.addAttempt(last, { conclusion, jobs })
+          : github.addRun({ pull, event, branch, sha, conclusion, jobs });
 
       const [sent, closedBefore] = [github.sent("/repos/").length, closedIssues()];
       const env = stepEnvironment({ github, ...github.events.workflowRun(last), workspace: folder, temp: folder });
@@ -42,16 +45,23 @@ async function actionSite() {
       const { findings } = JSON.parse(readFileSync(env.GITHUB_OUTPUT, "utf8").match(/^report<<.*\n(.*)/m)[1]);
       const requests = github.sent("/repos/").length - sent;
       if (findings.length > 0) failedRunRequests.push(requests);
-      const isAbout = (text, test, error) => text.includes(error.replace(/\.$/, "")) && text.includes(test.unit ? `${test.unit}_test.go` : test.name);
+      const isAbout = (text, test, error) =>
+        text.includes(error.replace(/\.$/, "")) && text.includes(test.unit ? `${test.unit}_test.go` : test.name);
       return {
         requests,
         closed: closedIssues()
           .filter((issue) => !closedBefore.includes(issue))
-          .map(({ body }) => ({ test, error }) => body.includes(test.job.name) && isAbout(body.replaceAll("\\", ""), test, error)),
+          .map(
+            ({ body }) =>
+              ({ test, error }) =>
+                body.includes(test.job.name) && isAbout(body.replaceAll("\\", ""), test, error),
+          ),
         verdictOf(job, test, error) {
           const ofJob = findings.filter((finding) => finding.jobs.includes(job));
           const namesIt = (finding) => isAbout(JSON.stringify(finding), test, error);
-          const found = ofJob.find((finding) => !test || namesIt(finding)) ?? ofJob.find(({ count, headline }) => count > 1 && headline.includes(error));
+          const found =
+            ofJob.find((finding) => !test || namesIt(finding)) ??
+            ofJob.find(({ count, headline }) => count > 1 && headline.includes(error));
           return { verdict: found?.verdict ?? "missing", basis: found?.basis?.text };
         },
       };

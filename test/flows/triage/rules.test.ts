@@ -6,6 +6,7 @@ import { RULES } from "../../../src/flows/triage/judge/rules.ts";
 import { isSameKind, signatureOf, suiteOf } from "../../../src/flows/triage/judge/sameness.ts";
 import { failureOf } from "../../../src/logs/failure.ts";
 import { jobSaying } from "../../support/ci.ts";
+import { jobLog } from "../../support/github/runs.ts";
 import { createHistory } from "../../support/history.ts";
 import { execute, JOBS } from "../../support/month/project.ts";
 import { pytestJob, tscJob } from "../../support/triage.ts";
@@ -291,7 +292,7 @@ it.each([
   ["new", "main was broken in this way once, and repaired", [GREEN, RED, GREEN, on("a", RED)], { changed: ["db.py"] }],
   ["new", "the change adds the job", [passing("lint"), on("a", RED)]],
   ["unknown", "the log was not read whole", [RED, on("a", { jobs: [pytestJob(TOTAL, { facts: { isPartial: true } })] })]],
-  ["infrastructure", "Bundler gets a 503", [GREEN, on("a", { jobs: [jobSaying("Gem::RemoteFetcher::FetchError: bad response Service Unavailable 503 (https://rubygems.org/gems/rack-3.0.0.gem)")] })]],
+  ["infrastructure", "Bundler gets a 503", [GREEN, on("a", { jobs: [{ log: jobLog("Gem::RemoteFetcher::FetchError: bad response Service Unavailable 503 (https://rubygems.org/gems/rack-3.0.0.gem)", { command: "bundle install" }) }] })]],
 ])("a failure is %s when %s", async (verdict, _, runs, { between = [], ...given } = {}) => {
   const history = createHistory({ filesBetween: () => between });
   const added = runs.map(({ second, ...run }) => (second ? history.addAttempt(history.addRun(run), second) : history.addRun(run)));

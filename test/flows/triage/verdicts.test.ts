@@ -204,6 +204,22 @@ const junit = (body = "") => `<testsuite><testcase classname="Cart" name="adds">
 const FAILED_CASE = junit('<failure message="3 is not 4"/>');
 
 describe("a repository that is not tidy", () => {
+  it("links to the merge that ran, where the base has changed the same file", async () => {
+    const { github, finish } = await startTriage({ files: { "tests/test_cart.py": "" } });
+    github.commit({ "a.py": "1" }, { branch: "feature" });
+    const base = github.commit({ "tests/test_cart.py": "# moved\n" });
+    const pull = github.addPull();
+    const checkout = `HEAD is now at 1234567 Merge ${pull.head.sha} into ${base}`;
+    const jobs = [pytestJob(TOTAL), pytestJob(TOTAL, { name: "tax", file: "tests/test_tax.py" })];
+    for (const job of jobs) job.log = job.log.replace("Current runner version: '2.330.0'", checkout);
+    const { findings } = await finish({ pull, jobs });
+    expect(findings.map(({ place }) => place.url.split("/blob/")[1])).toEqual([
+      "1234567/tests/test_cart.py#L10",
+      `${pull.head.sha}/tests/test_tax.py#L10`,
+    ]);
+    expect(github.checkRuns[0].output.annotations).toMatchObject([{ path: "tests/test_tax.py" }]);
+  });
+
   it("has a timeout that main has too", async () => {
     const { github, finish } = await startTriage();
     github.addRun(GREEN);

@@ -33,17 +33,17 @@ export async function noteUnclaimed([ours, ourLog]: [FailedJob, JobLog], [earlie
 }
 
 /** The checkout prints the subject of the merge commit that GitHub made for the run. */
-async function readLogHead(log: Source, sha?: string): Promise<Pick<JobLog, "builtOn" | "lacksSecrets">> {
+async function readLogHead(log: Source, sha?: string): Promise<Pick<JobLog, "builtOn" | "mergeSha" | "lacksSecrets">> {
   let secrets: string | undefined;
-  const found = (builtOn?: string) => ({ builtOn, lacksSecrets: secrets === "None" || secrets === "Dependabot" });
+  const lacksSecrets = () => secrets === "None" || secrets === "Dependabot";
   for await (const lines of log.read()) {
     for (const { number, text } of lines) {
       // Only the first counts, since the job's own steps could print another.
       secrets ??= text.match(/^Secret source: (\w+)$/)?.[1];
-      const [, head, base] = text.match(/^HEAD is now at \w+ Merge (\w{40}) into (\w{40})$/) ?? [];
-      if (head && head === (sha ?? head)) return found(base);
-      if (number > MAX_LINES) return found();
+      const [, mergeSha, head, builtOn] = text.match(/^HEAD is now at (\w+) Merge (\w{40}) into (\w{40})$/) ?? [];
+      if (head && head === (sha ?? head)) return { builtOn, mergeSha, lacksSecrets: lacksSecrets() };
+      if (number > MAX_LINES) return { lacksSecrets: lacksSecrets() };
     }
   }
-  return found();
+  return { lacksSecrets: lacksSecrets() };
 }

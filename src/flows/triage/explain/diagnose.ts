@@ -8,7 +8,7 @@ import type { Case } from "../case.ts";
 import { type Cause, version1Fingerprints } from "../cause.ts";
 import { type Changes, changesOfPull, changesSince, compareWithGreen, lastGreenRun } from "../collect/changes.ts";
 import type { FailedJob } from "../failed-job.ts";
-import type { History } from "../judge/history.ts";
+import { type History, ownJob } from "../judge/history.ts";
 import type { Judgement } from "../judge/judgement.ts";
 import { hasVersion1Posts, recall } from "../stored/memory.ts";
 import { holdsOnlyMergedCode, readFileTool } from "./code.ts";
@@ -55,7 +55,8 @@ export async function diagnose(context: RunContext, of: Case, { history, causes,
   const environment = await compareShown(context, of, history, shown);
   const formerly = hasVersion1Posts(memory) ? await version1Fingerprints(causes, run.name) : undefined;
   const changed = [...changes.values()][0]?.files;
-  const checkout = { blobUrl: blobUrlOf(run), changed, isPull: place.kind === "pull" };
+  const merge = shown.some(({ failures }) => failures[0].place) ? await findMerge(of, history) : undefined;
+  const checkout = { blobUrl: blobUrlOf(run), changed, isPull: place.kind === "pull", merge };
   const setting = { workflow: run.name, checkout, isOnBase, isQueued: run.event === "merge_group" };
   const current = new Set(causes.map(({ fingerprint }) => fingerprint));
 
@@ -98,6 +99,13 @@ async function compareShown(context: RunContext, of: Case, history: History, cau
     facts.set(failure, green?.facts ?? []);
   }
   return facts;
+}
+
+async function findMerge({ run, failed, compare }: Case, history: History): Promise<Checkout["merge"]> {
+  const { builtOn, mergeSha } = failed.map(({ name }) => ownJob(history, name).log).find((log) => log?.mergeSha) ?? {};
+  const ofBase = builtOn ? await compare(run.sha, builtOn).catch(() => undefined) : undefined;
+  if (!mergeSha || !ofBase) return undefined;
+  return { blobUrl: blobUrlOf({ ...run, sha: mergeSha }), paths: ofBase.files.map(({ path }) => path) };
 }
 
 function linked(judgement: Judgement, tracked: Fact | undefined): Judgement {

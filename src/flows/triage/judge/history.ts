@@ -24,6 +24,8 @@ export interface JobLog {
   isPartial?: boolean;
   /** The commit of the base that its checkout merged the pull request into. */
   builtOn?: string;
+  /** The commit that this merge made. */
+  mergeSha?: string;
   /** GitHub withheld the repository's secrets from it. */
   lacksSecrets?: boolean;
   /** The lines around its failures that no format read. Present only where two logs share a failure. */

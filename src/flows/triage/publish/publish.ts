@@ -9,7 +9,7 @@ import { isOwnCode } from "../../../github/runs.ts";
 import { offerProposal } from "../../approval/plan-post.ts";
 import type { Case } from "../case.ts";
 import type { Diagnosed, Diagnosis } from "../explain/diagnose.ts";
-import { locate } from "../explain/locate.ts";
+import { isMovedByBase, locate } from "../explain/locate.ts";
 import type { History } from "../judge/history.ts";
 import { descendantsOf } from "../judge/relatives.ts";
 import { rerunIfStanding } from "../rerun.ts";
@@ -77,7 +77,7 @@ async function toPull(context: RunContext, { github, run }: Case, pull: Pull, an
     .flatMap(({ cause }) => cause?.failures.slice(0, 50) ?? [])
     .flatMap(({ place, error, subject }) => {
       const found = place && locate(place, checkout);
-      return found?.url
+      return found?.url && !isMovedByBase(found.path, checkout)
         ? [
             [
               `${found.path}:${found.line} ${error}`,
