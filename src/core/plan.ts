@@ -66,6 +66,10 @@ const FixPlan = Commit.extend({
   others: z.array(ReportedRun).optional(),
   /** The text of such an issue as it stood when it was labelled. */
   request: z.string().optional(),
+  /** What people with write access had asked of the fix, oldest first. */
+  guidance: z.array(z.object({ by: z.string(), text: z.string() })).optional(),
+  /** The thread that reported the failure, when the label was put on the draft of an earlier fix. */
+  origin: z.number().optional(),
 });
 
 const ActionPlan = z.object({

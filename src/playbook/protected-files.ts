@@ -3,7 +3,8 @@ import picomatch from "picomatch";
 
 export const isTestFile: (path: string) => boolean = picomatch(
   [
-    "**/{test,tests,spec,specs,__tests__,__snapshots__,testdata,e2e}/**",
+    "**/{test,tests,spec,specs,__tests__,__snapshots__,__mocks__,__fixtures__,testdata,e2e}/**",
+    "**/*.{snap,golden}",
     "**/*[._-]{test,spec}.*",
     "**/{test,tests}.*",
     "**/test[_-]*",
@@ -97,10 +98,14 @@ export function filesOfCheck(commands: string[][], cwd: string, wrappers: string
     .flatMap((text) => text.split(/[\n;&|]+/))
     .map((line) => line.match(/[^\s"'@]+/g) ?? []);
   const scripts = [...commands, ...wrapped].flatMap(filesRunBy).map((file) => posix.join(cwd, file));
-  return scripts.filter((file) => !isTestFile(file) || /\.(?:ba)?sh$/.test(file));
+  const isShellScript = (file: string) => ["", ".sh", ".bash"].includes(posix.extname(file));
+  return scripts.filter((file) => !isTestFile(file) || isShellScript(file));
 }
 
 function filesRunBy(argv: string[]): string[] {
+  const [first, option, folder = "."] = argv;
+  if (first === "env" && option === "-C") return filesRunBy(argv.slice(3)).map((file) => posix.join(folder, file));
+  if (first === "env") return filesRunBy(argv.slice(1));
   const words = argv.flatMap((word) => (word.startsWith("--") ? word.split("=") : [word]));
   const program = words.find((word) => !word.includes("="));
   const settings = words.filter((_, index) => NAMES_SETTINGS.test(words[index - 1] ?? ""));

@@ -189,6 +189,14 @@ export const RecipeEntry = z.strictObject({
   timeout: Duration.prefault("10m").describe("For each step"),
   rounds: z.int().min(0).max(10).default(3).describe("How many patches the model may try"),
   reads: Texts.default([]).describe("Further paths that the sandbox shows, such as a toolchain"),
+  toolchains: z
+    .partialRecord(
+      z.enum(["node", "python", "go", "java", "ruby", "dotnet"]),
+      z.string({ error: 'Put the version in quotes, like "3.10"' }).regex(/^\d+(?:\.\d+){0,2}$/, "Write it like 3.12"),
+    )
+    .default({})
+    .describe("The versions to run with, from those that the machine has. A proof says when it had another"),
+  network: z.boolean().default(false).describe("Gives `verify` and `fixers` the network, for a tool that fetches as it runs"),
   setup: Steps.default([]).describe("Installs what the check needs. These steps have the network"),
   services: z.array(Service).default([]).describe("Servers that run beside `verify`, on the sandbox's own loopback"),
   dependencies: z
@@ -293,7 +301,13 @@ export const PlaybookFile = z.strictObject({
     .describe("People who may approve its actions with no GitHub, on an incident's page or with `approve`"),
   fix: z.record(Name, RecipeEntry).default({}).describe("Recipes for proven fixes"),
   standing: z
-    .strictObject({ rerun: Globs.default([]) })
+    .strictObject({
+      rerun: Globs.default([]),
+      unproven_drafts: z
+        .boolean()
+        .default(false)
+        .describe("Lets a patch that is not proven become a draft with a token whose pushes start CI with no approval"),
+    })
     .prefault({})
     .describe("`rerun` lists the workflows whose flaky and infrastructure failures are rerun once with no label"),
   notify: z.array(NotifyEntry).default([]).describe("Where reports go"),
