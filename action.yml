@@ -32,6 +32,9 @@ inputs:
     description: For `publish`, the `proof` output of the `prove` job.
   bot-login:
     description: The account that the token posts as. Needed only for a GitHub App's token.
+  workflow-token:
+    description: Leave it as it is. It is only compared with `github-token`, to tell whether GitHub will hold a draft's runs.
+    default: ${{ github.token }}
 
 outputs:
   outcome:

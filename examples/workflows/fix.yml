@@ -1,4 +1,4 @@
-# Written by `agent-reach init`, which upgrades this file until you edit it. Checksum: dd0dd88841d645f3
+# Written by `agent-reach init`, which upgrades this file until you edit it. Checksum: 0d76bba866abd2d4
 name: Agent-Reach
 on: # zizmor: ignore[dangerous-triggers] A pull request's code runs only in the prove job's sandbox, after a label.
   workflow_run:
@@ -65,6 +65,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
+      actions: read # for the logs of the failed jobs
       contents: read
       issues: read
       pull-requests: read
@@ -77,6 +78,7 @@ jobs:
           persist-credentials: false
           sparse-checkout: .github/actions/agent-reach
       - name: Enable the sandbox
+        continue-on-error: true # with no sandbox, your CI judges the patch
         run: |
           bwrap --unshare-all --ro-bind / / true && exit
           sudo apt-get update || true # one broken source need not stop the install

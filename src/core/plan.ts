@@ -54,7 +54,7 @@ const ReportedRun = z.object({
   since: z.string().optional(),
 });
 
-const FixPlan = Commit.extend({
+export const FixPlan = Commit.extend({
   kind: z.literal("fix"),
   /** The branch lies in someone else's repository. */
   fork: z.boolean(),

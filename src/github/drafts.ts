@@ -4,9 +4,18 @@ import { GitHubError } from "./failures.ts";
 import { PostReply, toPost } from "./posts.ts";
 import { PullEnd } from "./pulls.ts";
 
-const PullPost = PostReply.extend({ number: z.number(), draft: z.boolean().default(false), head: PullEnd }).transform(
-  (pull) => ({ ...toPost(pull), number: pull.number, isDraft: pull.draft, head: pull.head }),
-);
+const PullPost = PostReply.extend({
+  number: z.number(),
+  draft: z.boolean().default(false),
+  head: PullEnd,
+  base: PullEnd,
+}).transform((pull) => ({
+  ...toPost(pull),
+  number: pull.number,
+  isDraft: pull.draft,
+  head: pull.head,
+  base: pull.base,
+}));
 export type PullPost = z.infer<typeof PullPost>;
 
 interface DraftPull {
@@ -22,16 +31,14 @@ async function findPullFrom(github: GitHub, branch: string): Promise<PullPost | 
   return (await listAll(github, "GET /repos/{owner}/{repo}/pulls", query)).find(({ head }) => head.branch === branch);
 }
 
-/** An open pull request into `base`, from one of this repository's own branches whose name starts with `prefix`. */
-export async function findPullInto(github: GitHub, base: string, prefix: string): Promise<PullPost | undefined> {
+/** Those from this repository's own branches, among the newest 1,000. */
+export async function listOpenPulls(github: GitHub): Promise<PullPost[]> {
   const pulls = await listAll(github, "GET /repos/{owner}/{repo}/pulls", {
     item: PullPost,
     state: "open",
-    base,
     maxPages: 10,
   });
-  const isOwn = ({ head }: PullPost) => head.repository === github.fullName.toLowerCase();
-  return pulls.find((pull) => isOwn(pull) && pull.head.branch.startsWith(prefix));
+  return pulls.filter(({ head }) => head.repository === github.fullName.toLowerCase());
 }
 
 /** Opens a draft. GitHub allows one open pull request for a branch, which settles a write that is in doubt. */

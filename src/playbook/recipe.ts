@@ -13,6 +13,11 @@ export function buildRecipe(name: string, entry: RecipeEntry, complain: Complain
   );
   if (entry.lock.length > 0 && !entry.dependencies)
     complain(["lock"], "lock runs only with `dependencies: true`. Add that, or remove lock.");
+  if (entry.network && entry.services.length > 0)
+    complain(
+      ["network"],
+      "services listen on the sandbox's own loopback, which a check with the network lacks. Remove one.",
+    );
   return {
     ...entry,
     name,

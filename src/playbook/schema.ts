@@ -196,7 +196,10 @@ export const RecipeEntry = z.strictObject({
     )
     .default({})
     .describe("The versions to run with, from those that the machine has. A proof says when it had another"),
-  network: z.boolean().default(false).describe("Gives `verify` and `fixers` the network, for a tool that fetches as it runs"),
+  network: z
+    .boolean()
+    .default(false)
+    .describe("Gives `verify` and `fixers` the network, for a tool that fetches as it runs"),
   setup: Steps.default([]).describe("Installs what the check needs. These steps have the network"),
   services: z.array(Service).default([]).describe("Servers that run beside `verify`, on the sandbox's own loopback"),
   dependencies: z

@@ -121,7 +121,14 @@ const FLOWS = {
     const { fix } = await honour("fix", issue);
     const [before, after] = ["1\n", "2\n"].map((text) => ({ mode: "100644", text }));
     const shown = { ending: "", output: "" };
-    const proof = { recipe: "test", author: "fixers", before: shown, after: shown, basis: "" };
+    const proof = {
+      recipe: "test",
+      author: "fixers",
+      before: shown,
+      after: shown,
+      basis: "",
+      seen: { failedBefore: 1, passedAfter: 1, tests: [] },
+    };
     const result = { kind: "proven", patch: [{ path: "a.js", before, after }], proof };
     const proveOutput = unpackProveOutput(packProveOutput(result, { key: fix.key, commit: run.head_sha, footer: "" }));
     const flow = () =>

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, it } from "vitest";
@@ -99,10 +99,12 @@ describe("a failing test", () => {
     const { commands } = await fix(project(), { model });
     expect(commands.map(({ argv }) => argv.slice(2))).toEqual([
       [],
+      ...Array(3).fill(["--test-name-pattern=adds two numbers"]),
       ["--test-name-pattern=adds two", `./${TEST}`],
       ["--test-name-pattern=--eval.1. ..x."],
       [],
       [],
+      ...Array(4).fill(["--test-name-pattern=adds two numbers"]),
     ]);
     expect(model.requests[1].text).toContain("1 test ran, and 1 failed");
     expect(model.requests[2].text).toContain("would be accepted");
@@ -154,6 +156,76 @@ describe("a failing test", () => {
     await fix(cwd, { model });
     expect(model.requests[1].text).toContain('use("[redacted]")');
     expect(model.requests[1].text).not.toMatch(/a1B2|a private text/);
+  });
+});
+
+describe("a proof", () => {
+  const ADD_TEST = edit(
+    TEST,
+    'test("adds nothing"',
+    'test("adds more", () => assert.equal(add(2, 2), 4));\ntest("adds nothing"',
+  );
+
+  it.each([
+    ["changes what the test expects", "add(1, 2), 3", "add(1, 2), -1"],
+    ["compares the value with itself", "add(1, 2), 3", "add(1, 2), add(1, 2)"],
+  ])("is not given for a patch that %s, which is still shown", async (_, before, after) => {
+    const model = await startModel(calls(edit(TEST, before, after)), answer("The test was out of date."));
+    const { exitCode, stdout, stderr } = await cli(["fix"], { cwd: project(), env: model.env });
+    expect([exitCode, stdout]).toEqual([1, expect.stringContaining(after)]);
+    expect(stderr).toMatch(/Not proven.*test was out of date.*needs a test changed.*adds two numbers failed/s);
+  });
+
+  it("carries what was seen, and has no warning for a test that is only added", async () => {
+    const report = await fix(project(), { model: await startModel(calls(MEND, ADD_TEST), DONE) });
+    const seen = { failedBefore: 4, passedAfter: 5, tests: ["adds two numbers"] };
+    expect(report.fix).toMatchObject({ proven: true, seen, cautions: [] });
+  });
+
+  it("points at a line that repeats the test's values", async () => {
+    const cheat = edit("src/add.js", "a - b;", '{\n  if ([a, b].join() === "1,2") return 3;\n  return a - b;\n};');
+    const report = await fix(project(), { model: await startModel(calls(cheat), DONE) });
+    expect(report.fix.cautions).toEqual([expect.stringContaining("`src/add.js:2` repeats values")]);
+  });
+
+  it.each([
+    ["before the patch", "FFFP", "did not reproduce every time"],
+    ["after the patch", "FFFFPPPPF", "passed 4 times and then did not"],
+  ])("is not given when a test comes and goes %s", async (_, results, why) => {
+    // A server decides each run's result, since no copy keeps anything for the next.
+    const { url } = await startModel(...[...results].map((result) => ({ status: result === "P" ? 200 : 500 })));
+    const flaky = `import test from "node:test";
+test("is lucky", async () => { if (!(await fetch("${url}", { method: "POST", body: '{"messages":[]}' })).ok) throw new Error("no luck"); });\n`;
+    const model = await startModel(calls(edit("src/add.js", "a - b", "a -  b")), DONE);
+    const report = await fix(project({ network: true }, { [TEST]: flaky }), { model });
+    expect([report.exitCode, report.fix, report.reason]).toEqual([1, undefined, expect.stringContaining(why)]);
+  });
+
+  it("repeats the whole check for a test that fails only beside the others", async () => {
+    const ordered = `import assert from "node:assert";
+import test from "node:test";
+import { add } from "../src/add.js";
+let n = 0;
+test("first", () => { n = 2; });
+test("second", () => assert.equal(add(1, n), 1 + n));\n`;
+    const report = await fix(project({}, { [TEST]: ordered }), { model: await startModel(calls(MEND), DONE) });
+    expect(report.fix.seen).toMatchObject({ failedBefore: 4, passedAfter: 5 });
+  });
+
+  it("lets the fixers lay out a test file", async () => {
+    const files = { "add_test.go": "package app\nconst  A = 1\n" };
+    const cwd = checkout({ ...filesOf(PROJECTS.formatting), ...files });
+    expect((await fix(cwd)).fix).toMatchObject({ proven: true, files: ["add.go", "add_test.go"] });
+  });
+
+  it("uses the toolchain that the recipe names, or says that it had another", async () => {
+    const bin = `Ruby/9.1.2/${process.arch}/bin`;
+    const RUNNER_TOOL_CACHE = scratch({ [`${bin}/ruby`]: "#!/bin/sh\necho ruby 9.1.2\n" });
+    chmodSync(join(RUNNER_TOOL_CACHE, bin, "ruby"), 0o755);
+    const recipe = { toolchains: { ruby: "9.1", node: "4" }, fixers: steps("sed -i s/-/+/ src/add.js") };
+    const { basis } = (await fix(project(recipe), { env: { RUNNER_TOOL_CACHE } })).fix;
+    expect(basis).toContain(`names node 4, but this machine ran ${process.versions.node}`);
+    expect(basis).not.toContain("ruby");
   });
 });
 

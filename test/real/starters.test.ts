@@ -29,12 +29,28 @@ const POM = `<project><modelVersion>4.0.0</modelVersion>
 
 /** Each has one file that is badly formatted and that subtracts where it should add. */
 const PROJECTS = [
-  { name: "npm", path: "sum.mjs", files: NODE, lock: "npm install --package-lock-only" },
-  { name: "pnpm", path: "sum.mjs", files: NODE, lock: "npx --yes pnpm@10 install --lockfile-only" },
+  {
+    name: "npm",
+    path: "sum.mjs",
+    files: NODE,
+    lock: "npm install --package-lock-only",
+    jobs: { test: ["npm ci", "npm test"], lint: ["npm ci", "npm run lint"] },
+  },
+  {
+    name: "pnpm",
+    path: "sum.mjs",
+    files: NODE,
+    lock: "npx --yes pnpm@10 install --lockfile-only",
+    jobs: {
+      test: [{ uses: "pnpm/action-setup@v4", with: { version: 10 } }, "pnpm install --frozen-lockfile", "pnpm test"],
+    },
+  },
   {
     name: "Python",
     path: "adding.py",
+    jobs: { test: ["pip install tox", "tox"], lint: ["pip install ruff", "ruff format --check ."] },
     files: {
+      "tox.ini": "[testenv]\ndeps = pytest\ncommands = pytest\n",
       "pyproject.toml":
         '[project]\nname = "adding"\nversion = "1"\n[tool.ruff]\n[tool.setuptools]\npy-modules = ["adding"]\n',
       "adding.py": "def add(a, b):\n    return   a - b\n",
@@ -44,6 +60,7 @@ const PROJECTS = [
   {
     name: "Go",
     path: "sum.go",
+    jobs: { test: ["go test ./..."], lint: ['test -z "$(gofmt -l .)"'] },
     files: {
       "go.mod": "module example.com/sum\n\ngo 1.20\n",
       "sum.go": "package sum\n\nfunc Sum(a, b int) int { return   a - b }\n",
@@ -54,6 +71,7 @@ const PROJECTS = [
   {
     name: "Cargo",
     path: "src/lib.rs",
+    jobs: { test: ["cargo test"], lint: ["cargo fmt --check"] },
     files: {
       "Cargo.toml": '[package]\nname = "sum"\nversion = "1.0.0"\nedition = "2021"\n',
       ".gitignore": "target\n",
@@ -64,7 +82,7 @@ const PROJECTS = [
   {
     name: "Maven",
     path: "src/main/java/Sum.java",
-    hasNoLinter: true,
+    jobs: { test: ["mvn -B test"] },
     files: {
       "pom.xml": POM,
       "src/main/java/Sum.java": "class Sum { static int of(int a, int b) { return a - b; } }\n",
@@ -74,8 +92,13 @@ const PROJECTS = [
   },
 ];
 
-async function initialise({ files, lock }) {
-  const cwd = scratch(files);
+async function initialise({ files, lock, jobs }) {
+  const asJob = (steps) => ({ "runs-on": "ubuntu-latest", steps: steps.map((run) => (run.uses ? run : { run })) });
+  const workflow = {
+    on: "push",
+    jobs: Object.fromEntries(Object.entries(jobs).map(([id, steps]) => [id, asJob(steps)])),
+  };
+  const cwd = scratch({ ...files, ".github/workflows/ci.yml": JSON.stringify(workflow) });
   const run = execa({ cwd });
   if (lock) await run`${lock.split(" ")}`;
   await run`git init`;
@@ -98,7 +121,7 @@ it.each(PROJECTS)("the test recipe for $name proves a scripted model's patch", a
   expect(stdout).toMatch(/^\+.*a \+ b/m);
 });
 
-it.each(PROJECTS.filter(({ hasNoLinter }) => !hasNoLinter))(
+it.each(PROJECTS.filter(({ jobs }) => jobs.lint))(
   "the lint recipe for $name mends formatting with no model",
   async (project) => {
     const cwd = await initialise(project);

@@ -159,6 +159,43 @@ it.each(Object.keys(PROJECTS))("a labelled %s failure becomes a draft whose tree
   expect(await runIn(tree, project.check)).toMatchObject({ exitCode: 0 });
 });
 
+it("a job with no recipe goes from a label to a draft, from a bad patch to a second round, and to a pass in CI", async () => {
+  const { node } = PROJECTS;
+  const ci = { name: "CI", on: "pull_request", jobs: { test: { "runs-on": "macos-14", steps: steps(node.check) } } };
+  const github = await startGitHub({ files: { ...node.files, ".github/workflows/ci.yml": JSON.stringify(ci) } });
+  github.commit({ "notes.txt": "A change\n" }, { branch: "feature" });
+  const pull = github.addPull();
+  const deliver = (event, model?) => runWorkflow({ github, workflow: FIX, env: model?.env, ...event });
+  /** Really runs the check on a pull request's head. */
+  const runCi = async (on) => {
+    const tree = Object.fromEntries(Object.keys(node.files).map((path) => [path, github.git.read(on.head.sha, path)]));
+    const { all, exitCode } = await runIn(tree, node.check);
+    return github.addRun({
+      pull: on,
+      conclusion: exitCode ? "failure" : "success",
+      jobs: [{ log: jobLog(all, { exitCode }) }],
+    });
+  };
+  const label = async (old_text, new_text) => {
+    const model = await startModel(calls(["edit_file", { ...node.edit, old_text, new_text }]), answer("It was wrong."));
+    const { jobs, log } = await deliver(github.events.labeled(pull, "agent:fix"), model);
+    expect(jobs.publish?.outputs.outcome, log).toBe("acted");
+    return model.requests[0].text;
+  };
+
+  await deliver(github.events.workflowRun(await runCi(pull)));
+  await label("a - b", "a * b");
+  const draft = github.pulls.at(-1);
+  expect(draft.body).toContain("has not been run");
+  await deliver(github.events.workflowRun(await runCi(draft)));
+  expect(draft.body).toContain("Failed in your CI");
+
+  expect(await label("a * b", "a + b")).toContain("2 == 3");
+  await runCi(draft);
+  await deliver(github.events.comment(draft, "/agent help"));
+  for (const { body } of [draft, github.commentsOn(pull).at(-1)]) expect(body).toContain("Passed in your CI");
+}, 600_000);
+
 it("a test script finds neither the key nor the token in its environment, the process table or the disk", async () => {
   const github = await startGitHub({ files: { "README.md": "" } });
   const control = "placed-to-be-found";

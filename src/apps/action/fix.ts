@@ -2,21 +2,16 @@ import * as z from "zod";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import type { PlanOf } from "../../core/plan.ts";
 import { footerOf } from "../../core/report/phrases.ts";
-import { buildReport, orWarn } from "../../core/run/context.ts";
+import { buildReport } from "../../core/run/context.ts";
 import { authorise } from "../../flows/approval/authorise.ts";
-import type { RecentChanges } from "../../flows/fix/model/relevant-files.ts";
-import { proveFix } from "../../flows/fix/prove.ts";
+import { findFix } from "../../flows/fix/find-fix.ts";
 import { packProveOutput, unpackProveOutput } from "../../flows/fix/prove-output.ts";
 import { publishFix } from "../../flows/fix/publish.ts";
-import { tasksForPlan } from "../../flows/fix/recipe.ts";
 import { concludeFix } from "../../flows/fix/report.ts";
 import { type FixResult, noFix } from "../../flows/fix/result.ts";
 import { networkSettings } from "../../flows/fix/workspace/environment.ts";
 import type { Origin } from "../../flows/fix/workspace/snapshot.ts";
-import type { GitHub } from "../../github/client.ts";
 import { defaultBranchFiles } from "../../github/playbook-files.ts";
-import { type ChangedFile, getPull, listPullFiles } from "../../github/pulls.ts";
-import { compare } from "../../github/repository.ts";
 import { loadCatalog } from "../../playbook/catalog.ts";
 import type { Invocation, Result } from "./invocation.ts";
 
@@ -30,7 +25,9 @@ export async function onProve(invocation: Invocation): Promise<Result> {
   const plan = decision.kind === "granted" ? decision.plan : undefined;
   const result =
     decision.kind === "granted"
-      ? await prove(invocation, decision.plan).catch((error) => noFix("failed", context.redact(messageOf(error))))
+      ? await prove(invocation, decision.plan, thread).catch((error) =>
+          noFix("failed", context.redact(messageOf(error))),
+        )
       : noFix("refused", decision.reason);
   const report = buildReport(context, concludeFix(result));
   const proof = packProveOutput(result, { key, commit: plan?.sha ?? "", footer: footerOf(report) });
@@ -40,41 +37,23 @@ export async function onProve(invocation: Invocation): Promise<Result> {
 /** The third job. It has the token that writes, so it runs no code and asks no model. */
 export async function onPublish(invocation: Invocation): Promise<Result> {
   const { context, github, dryRun } = invocation;
+  const workflowToken = invocation.input("workflow-token");
   const report = await publishFix(context, {
     ...grantOf(invocation),
     github,
     dryRun,
+    hasOtherToken: workflowToken !== "" && workflowToken !== context.env.GITHUB_TOKEN,
     proveOutput: unpackProveOutput(invocation.input("proof")),
     catalog: await loadCatalog(defaultBranchFiles(github)),
   });
   return { report, url: report.url };
 }
 
-async function prove(invocation: Invocation, plan: PlanOf<"fix">): Promise<FixResult> {
+function prove(invocation: Invocation, plan: PlanOf<"fix">, thread: number): Promise<FixResult> {
   const { context, github } = invocation;
-  const choice = tasksForPlan(await loadCatalog(defaultBranchFiles(github)), plan);
-  if (choice.kind === "none") return noFix("skipped", choice.reason);
   // The runner keeps the event, the outputs and any checkout's credentials in these.
   const hidden = [context.cwd, context.env.RUNNER_TEMP].filter((path) => path !== undefined);
-  return proveFix(context, {
-    ...choice,
-    commit: plan.sha,
-    origins: [originOf(invocation)],
-    hidden,
-    recentChanges: () => orWarn(context, "The diff could not be read", recentChanges(github, plan)),
-  });
-}
-
-async function recentChanges(
-  github: GitHub,
-  { failure, pull, sha }: PlanOf<"fix">,
-): Promise<RecentChanges | undefined> {
-  const named = (name: string, files: ChangedFile[]) => ({
-    name,
-    files: files.map(({ path, status, patch }) => ({ path, diff: patch ?? `(${status})` })),
-  });
-  if (failure?.since) return named("diff since the last pass", (await compare(github, failure.since, sha)).files);
-  return pull ? named("diff of the pull request", await listPullFiles(github, await getPull(github, pull))) : undefined;
+  return findFix(context, { github, plan, thread, origin: originOf(invocation), hidden });
 }
 
 /** The token goes to git in variables, so that it is in no file and no argument list. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { followDraftOf } from "../../flows/thread/drafts.ts";
 import { type Honoured, honourLabel, kindOfLabel, type RepositoryContext } from "../../flows/thread/labels.ts";
 import { sweep } from "../../flows/thread/waiting-labels.ts";
 import { Issue } from "../../github/issues.ts";
@@ -16,10 +17,12 @@ export async function onLabel(invocation: Invocation): Promise<Result> {
   const { context, github, dryRun } = invocation;
   const { action, label, issue: labelled, pull_request: pull } = invocation.payload(LabelEvent);
   const issue = pull ? { ...pull, isPull: true } : labelled;
+  const isFromFork = pull && pull.head.repository !== github.fullName.toLowerCase();
+  if (issue && !isFromFork) await lookForResult(invocation, issue);
   const kind = action === "labeled" && label ? kindOfLabel(label.name) : undefined;
   if (!kind || !issue) return ended(invocation, "skipped", "No label of ours was added.");
   if (dryRun) return ended(invocation, "skipped", "A dry run leaves labels alone.");
-  if (pull && pull.head.repository !== github.fullName.toLowerCase()) {
+  if (isFromFork) {
     return ended(
       invocation,
       "skipped",
@@ -36,6 +39,11 @@ export async function onLabel(invocation: Invocation): Promise<Result> {
 export async function onSweep(invocation: Invocation): Promise<Result> {
   if (invocation.dryRun) return ended(invocation, "skipped", "A dry run leaves labels alone.");
   return resultOf(invocation, await sweep(invocation.context, await repositoryContextOf(invocation)));
+}
+
+/** Any event on a thread picks up what CI has shown of the thread's draft. */
+export async function lookForResult({ context, github, dryRun, hasFixJobs }: Invocation, issue: Issue): Promise<void> {
+  if (hasFixJobs && !dryRun) await followDraftOf(context, github, issue);
 }
 
 export async function repositoryContextOf(invocation: Invocation): Promise<RepositoryContext> {

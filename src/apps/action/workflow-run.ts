@@ -1,6 +1,8 @@
 import * as z from "zod";
 import { orWarn } from "../../core/run/context.ts";
+import { threadOfBranch } from "../../flows/fix/ci/draft.ts";
 import { settleRerun } from "../../flows/thread/claim-results.ts";
+import { followDrafts } from "../../flows/thread/drafts.ts";
 import { noteGreenRun } from "../../flows/triage/green-run.ts";
 import { triageRun } from "../../flows/triage/triage.ts";
 import { isOwnCode, Run } from "../../github/runs.ts";
@@ -29,6 +31,8 @@ export async function answerRun(invocation: Invocation, run: Run): Promise<Resul
 
   const request = { github, repository: await invocation.repository(), run, post: !dryRun };
   if (run.attempt > 1 && !dryRun) await orWarn(context, "The rerun's result", settleRerun(request));
+  const fixedThread = threadOfBranch(run.branch);
+  if (fixedThread && !dryRun) await followDrafts(context, github, fixedThread);
   const loadPlaybooks = () => playbooksFor(invocation, run);
   if (run.conclusion === "success") return noteGreenRun(context, { ...request, loadPlaybooks });
   if (!WORTH_A_LOOK.includes(run.conclusion))

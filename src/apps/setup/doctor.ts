@@ -7,13 +7,15 @@ import { expandFolders, loadPlaybook } from "../../playbook/load.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { checkGitHub } from "./check-github.ts";
 import { checkDatabase, checkPrograms, checkSandbox, isForOperators } from "./check-host.ts";
+import { checkJobs } from "./check-jobs.ts";
 import { checkModels } from "./check-model.ts";
 import { checkRecipes } from "./check-recipes.ts";
 import { checkSinks } from "./check-sinks.ts";
 import { checkWorkflows, findOurWorkflows } from "./check-workflows.ts";
 import { type Checkup, failing, skipped, warning } from "./checkup.ts";
-import { repositoryRoot } from "./recipes/find-projects.ts";
 import { findRepository } from "./remote.ts";
+import { repositoryRoot } from "./repository-root.ts";
+import { levelOf } from "./workflow.ts";
 
 export interface DoctorOptions {
   /** Paths, names or folders. With none, the repository's own. */
@@ -29,7 +31,10 @@ export interface DoctorOptions {
 export async function doctor(context: RunContext, options: DoctorOptions): Promise<Checkup[]> {
   const { playbooks, invalid } = await loadEach(context, options.playbooks);
   const root = repositoryRoot(context.cwd);
-  const hasWorkflow = (await findOurWorkflows(localFiles(root))).length > 0;
+  const ours = await findOurWorkflows(localFiles(root));
+  const hasWorkflow = ours.length > 0;
+  const makesFixes =
+    ours.some(({ text }) => levelOf(text) === "fix") || playbooks.some(({ fix }) => Object.keys(fix).length > 0);
   const isOpsOnly = playbooks.length > 0 && playbooks.every(isForOperators) && !hasWorkflow;
   const usesGitHub =
     !isOpsOnly || options.repo || playbooks.some(({ notify }) => notify.some((sink) => "github" in sink));
@@ -44,6 +49,7 @@ export async function doctor(context: RunContext, options: DoctorOptions): Promi
     playbooks.map((playbook) => checkPrograms(context, playbook)),
     ...playbooks.map((playbook) => checkSinks(context, playbook, options.sendTest)),
     checkDatabase(context, playbooks),
+    makesFixes ? checkJobs(root, playbooks) : [],
     options.trySetup ? checkRecipes(context, playbooks, options.trySetup) : [],
   ]);
   return redactDeep(context.redact, checkups.flat());

@@ -14,8 +14,8 @@ import { findOurWorkflows, playbookNeeds } from "./check-workflows.ts";
 import { missingLabels } from "./labels.ts";
 import { opsPlaybook } from "./ops-playbook.ts";
 import { starterPlaybook } from "./playbook.ts";
-import { repositoryRoot } from "./recipes/find-projects.ts";
 import { findOrigin, findRepository } from "./remote.ts";
+import { repositoryRoot } from "./repository-root.ts";
 import {
   COPIED_ACTION,
   COPY_FOLDER,
@@ -147,7 +147,7 @@ async function chooseAction({ action, copy, env }: InitOptions, current: string 
 async function planPlaybook(root: string): Promise<Change> {
   const existing = (await yamlFilesIn(localFiles(root), REPOSITORY_FOLDER)).find((path) => path !== OPS_PLAYBOOK);
   if (existing) return { kind: "kept", path: existing };
-  return { kind: "file", path: PLAYBOOK, ...starterPlaybook(root) };
+  return { kind: "file", path: PLAYBOOK, ...(await starterPlaybook(root)) };
 }
 
 async function copyAction(root: string, files: Map<string, string>, { dryRun }: InitOptions): Promise<Change> {

@@ -153,6 +153,7 @@ if: needs.respond.outputs.next == 'prove'
 runs-on: ubuntu-latest
 timeout-minutes: 60
 permissions:
+  actions: read # for the logs of the failed jobs
   contents: read
   issues: read
   pull-requests: read
@@ -161,7 +162,7 @@ outputs:
     block(
       "steps:",
       checkout,
-      sandboxStep(),
+      sandboxStep("continue-on-error: true # with no sandbox, your CI judges the patch"),
       "# Set up here any toolchain that the runner lacks.",
       actionStep(settings, "mode: prove", grant, KEY),
     ),

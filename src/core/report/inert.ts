@@ -89,6 +89,22 @@ function escapeProse(text: string): string {
     .replaceAll(">", "&gt;");
 }
 
+/** A `#12` that `escapeProse` has broken, but for one after a repository's name. A link's text is skipped whole. */
+const BROKEN_REFERENCE = /(?<!\\)\[(?:\\.|[^\\\]\n]){0,2000}\]\(|(?<![\w/.-])#\u200b(\d{1,9})\b/g;
+
+/** The numbers of the issues that inert Markdown names in its prose. */
+export function referencesIn(markdown: string): number[] {
+  return [...markdown.matchAll(BROKEN_REFERENCE)].flatMap(([, number]) => (number ? [Number(number)] : []));
+}
+
+/** Makes links of those that have an address in `urls`, which must be ours and not from the text. */
+export function linkReferences(markdown: string, urls: Map<number, string>): string {
+  return markdown.replace(BROKEN_REFERENCE, (whole, number) => {
+    const url = urls.get(Number(number));
+    return url ? `[#${number}](${url})` : whole;
+  });
+}
+
 export function codeSpan(text: string): string {
   const content = oneLine(text);
   const fence = fenceFor(content, 1);

@@ -135,17 +135,22 @@ export interface Proposal {
   reason: string;
 }
 
-/** A patch, with the runs of the check that prove it. */
-interface ProvenFix {
-  recipe: string;
-  author: "fixers" | "model";
+/** A patch, with the runs of the check on it. One that was left to the repository's CI has none. */
+interface Fix {
+  proven: boolean;
+  recipe?: string;
+  author?: "fixers" | "model";
   explanation?: string;
   account?: { cause: string; change: string; noticed: string };
   files: string[];
   diff: string;
-  before: { ending: string; output: string };
-  after: { ending: string; output: string };
-  basis: string;
+  /** What a reviewer should look at. */
+  cautions: string[];
+  before?: { ending: string; output: string };
+  after?: { ending: string; output: string };
+  basis?: string;
+  /** The runs in a row that prove it, and the tests that failed in those before it. */
+  seen?: { failedBefore: number; passedAfter: number; tests: string[] };
 }
 
 export interface Usage {
@@ -167,7 +172,7 @@ export interface Report {
   checks: CheckResult[];
   commands: CommandCall[];
   proposals: Proposal[];
-  fix?: ProvenFix;
+  fix?: Fix;
   warnings: string[];
   usage: Usage;
   model?: string;

@@ -3,7 +3,7 @@ import { applyPatch } from "diff";
 import * as z from "zod";
 import { type FileVersion, hunksOf, type Patch } from "./patch/patch.ts";
 import { MAX_FILES } from "./patch/policy.ts";
-import { type FixResult, NoFix, Proof } from "./result.ts";
+import { Account, type FixResult, NoFix } from "./result.ts";
 
 const MAX_BYTES = 1_000_000;
 
@@ -18,16 +18,7 @@ const ProveOutput = z.object({
   commit: z.string(),
   /** The model, tokens and time that it took. */
   footer: z.string(),
-  result: z.union([
-    NoFix,
-    z.object({
-      kind: z.literal("proven"),
-      proof: Proof,
-      others: z.array(Proof).optional(),
-      unfixed: z.array(z.string()).optional(),
-      edits: z.array(Edit).max(MAX_FILES),
-    }),
-  ]),
+  result: z.union([NoFix, Account.and(z.object({ edits: z.array(Edit).max(MAX_FILES) }))]),
 });
 export type ProveOutput = z.infer<typeof ProveOutput>;
 

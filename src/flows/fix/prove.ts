@@ -3,52 +3,50 @@ import { join } from "node:path";
 import { shortSha } from "../../core/report/phrases.ts";
 import { announce, type RunContext } from "../../core/run/context.ts";
 import { sandboxStatus } from "../../tools/sandbox/sandbox.ts";
-import type { RecentChanges } from "./model/relevant-files.ts";
+import type { Background } from "./model/background.ts";
+import { assignmentFor } from "./model/brief.ts";
+import { copiedLiteralsIn } from "./model/failing-tests.ts";
 import { askModel } from "./model/rounds.ts";
-import { filesOf, overlay, type Patch, renderDiff } from "./patch/patch.ts";
-import { refusePatch, refusePath } from "./patch/policy.ts";
-import { rulesOf } from "./patch/rules.ts";
-import { type CheckRun, runCheck } from "./proof/check.ts";
-import { type Fixed, runFixers } from "./proof/fixers.ts";
-import { createLocker } from "./proof/lock-files.ts";
-import { failuresToLeave, isNew, whyNotReproduced } from "./proof/reported.ts";
-import { type Passed, type Rejection, type Target, tryPatch } from "./proof/trial.ts";
+import { filesOf, overlay, renderDiff } from "./patch/patch.ts";
+import { refusePatch } from "./patch/policy.ts";
+import type { Rejection } from "./proof/repeat.ts";
+import { reproduce } from "./proof/reproduce.ts";
+import { type Passed, type Target, tryPatch } from "./proof/trial.ts";
 import type { Task } from "./recipe.ts";
-import { type FixResult, type NoFix, noFix, type Proof } from "./result.ts";
-import { type Origin, takeSnapshot } from "./workspace/snapshot.ts";
+import { type Credit, type FixResult, type NoFix, noFix } from "./result.ts";
+import type { Snapshot } from "./workspace/snapshot.ts";
 import { withTemporaryFolder } from "./workspace/temporary.ts";
-import { installedVersions } from "./workspace/versions.ts";
 import { Workspace } from "./workspace/workspace.ts";
 
 interface FixRequest {
   tasks: [Task, ...Task[]];
   /** Sentences about failed jobs that get no recipe. */
   untried?: string[];
-  commit: string;
-  origins: Origin[];
+  snapshot: Snapshot;
   /** Folders that the repository's code must not see. */
   hidden: string[];
   /** Called only if a model is asked. */
-  recentChanges(): Promise<RecentChanges | undefined>;
+  background(): Promise<Background>;
 }
 
 interface Mended {
   kind: "mended";
   target: Target;
   passed: Passed;
-  credit: Pick<Proof, "author" | "explanation" | "account">;
+  credit: Credit;
 }
+
+type Missed = NoFix & { recipe: string };
 
 /** Looks for one patch to one commit, a recipe at a time, and proves it. It writes nothing outside a temporary folder. */
 export async function proveFix(context: RunContext, request: FixRequest): Promise<FixResult> {
-  const { tasks, untried = [], commit, origins, hidden } = request;
+  const { tasks, untried = [], snapshot, hidden } = request;
   const sandbox = await sandboxStatus(context.env);
   if (!sandbox.available) {
     return noFix("refused", `A fix runs the repository's code, and only in a sandbox, but ${sandbox.reason}.`);
   }
   return withTemporaryFolder(async (folder) => {
-    announce(context, `Checking a throwaway copy of ${shortSha(commit)}`);
-    const snapshot = await takeSnapshot(context, { folder: join(folder, "snapshot"), commit, origins });
+    announce(context, `Checking a throwaway copy of ${shortSha(snapshot.commit)}`);
     const mended: Mended[] = [];
     const missed: Missed[] = [];
     for (const task of tasks) {
@@ -59,18 +57,23 @@ export async function proveFix(context: RunContext, request: FixRequest): Promis
       if (result.kind === "mended") mended.push(result);
       else missed.push({ ...result, recipe: recipe.name });
     }
-    return combine(mended, missed, untried);
+    const last = mended.at(-1);
+    if (!last) return furthestOf(missed, untried);
+    const { patch } = last.passed;
+    const failures = mended.flatMap(({ target }) => target.baseline.failures);
+    const copied = await copiedLiteralsIn(patch, { snapshot, failures, redact: context.redact });
+    return { ...verdictOn(last, mended), patch, copied, unfixed: [...missed.map(accountOf), ...untried] };
   });
 }
 
 /** Tries what costs no tokens first: the fixers, and the patch so far. The model goes on from there. */
 async function mend(workspace: Workspace, task: Task, mended: Mended[], request: FixRequest): Promise<Mended | NoFix> {
   const { context, recipe } = workspace;
-  const start = await reproduce(workspace, task, mended);
-  if (start.kind === "none") return start;
-  const { target, fixed, versions } = start;
   const previous = mended.at(-1);
   const base = previous?.passed.patch ?? [];
+  const start = await reproduce(workspace, task, { earlier: mended.map(({ target }) => target), base });
+  if (start.kind === "none") return start;
+  const { target, fixed, versions } = start;
   const tried: string[] = [];
   let rejection: Rejection | undefined;
   let edits = base;
@@ -94,104 +97,32 @@ async function mend(workspace: Workspace, task: Task, mended: Mended[], request:
   if ("absent" in context.models)
     return { ...failed, tried: [...tried, `No model was asked: ${context.models.absent}.`] };
   if (recipe.rounds === 0) return { ...failed, tried };
-  const rounds = await askModel(target, edits, { rejection, versions, changes: await request.recentChanges() });
-  if (!("passed" in rounds)) return { ...failed, tried: [...tried, ...rounds.tried], diagnosis: rounds.diagnosis };
-  return {
-    kind: "mended",
-    target,
-    passed: rounds.passed,
-    credit: { author: "model", ...rounds.told },
-  };
+  const background = await request.background();
+  const rounds = await askModel(assignmentFor(target, { rejection, versions, background }), edits);
+  if (!("accepted" in rounds)) return { ...failed, tried: [...tried, ...rounds.tried], diagnosis: rounds.diagnosis };
+  return { kind: "mended", target, passed: rounds.accepted, credit: rounds.credit };
 }
 
-interface Reproduced {
-  kind: "reproduced";
-  target: Target;
-  fixed?: Fixed;
-  versions?: string;
+/** The last trial ran every mended check on the whole patch. It is proven only if each of them proves it. */
+function verdictOn(last: Mended, mended: Mended[]) {
+  const credited = last.passed.trials.map((trial, index) => ({ ...trial, ...(mended[index] ?? last).credit }));
+  const [proof, ...others] = credited.filter((trial) => "seen" in trial);
+  const doubt = credited.find((trial) => "doubt" in trial)?.doubt;
+  if (doubt) return { kind: "unproven", doubt, credits: mended.map(({ credit }) => credit), trials: credited } as const;
+  if (!proof) throw new Error("No check was run on the patch.");
+  return { kind: "proven", proof, others } as const;
 }
 
-/** Runs the check at the commit, and takes from that copy all else that needs one. */
-async function reproduce(workspace: Workspace, task: Task, mended: Mended[]): Promise<Reproduced | NoFix> {
-  const { context, recipe, snapshot } = workspace;
-  const { playbook, goal } = task;
-  const reported = goal.kind === "failure" ? goal.reported : undefined;
-  const rules = await rulesOf(task, { read: snapshot.read, paths: snapshot.paths, redact: context.redact });
-  const base: Patch = mended.at(-1)?.passed.patch ?? [];
-  const hasFixers = goal.kind === "failure" && recipe.fixers.length > 0;
-  const fixersNeedBase = hasFixers && base.some(({ path }) => !refusePath(path, rules));
-
-  const found = await workspace.withCopy([], async (copy): Promise<Reproduced | NoFix> => {
-    // An old failure in one step must not hide a new one in the next.
-    const baseline = await runCheck(copy, { keepGoing: reported?.failures?.some(isNew) });
-    const stop = await nothingToFix(task, baseline);
-    if (stop) return stop;
-    const mayStay = reported ? failuresToLeave(baseline, reported) : [];
-    const earlier = mended.map((one) => one.target);
-    const target = {
-      playbook,
-      workspace,
-      rules,
-      lock: createLocker(workspace, rules),
-      goal,
-      baseline,
-      mayStay,
-      earlier,
-    };
-    const versions =
-      "main" in context.models && recipe.rounds > 0 ? await installedVersions(workspace, copy) : undefined;
-    const isReady = hasFixers && baseline.state === "failed" && !fixersNeedBase;
-    return {
-      kind: "reproduced",
-      target,
-      versions,
-      fixed: isReady ? await runFixers(workspace, copy, rules) : undefined,
-    };
-  });
-  if (found.kind === "none" || !fixersNeedBase) return found;
-  const fixed = await workspace.withCopy(base, async (copy) => {
-    await copy.setUp();
-    return runFixers(workspace, copy, rules);
-  });
-  return { ...found, fixed };
-}
-
-async function nothingToFix({ goal, recipe }: Task, run: CheckRun): Promise<NoFix | undefined> {
-  // An install that fails may be the very failure, where a patch may change what is installed.
-  const mayMendSetup =
-    recipe.dependencies && goal.kind === "failure" && run.steps.every(({ status }) => status === "failed");
-  if (run.state === "broken" && !mayMendSetup)
-    return noFix("failed", `The check could not be run: ${run.ending}.`, run);
-  if (goal.kind === "issue") {
-    if (run.state === "passed") return undefined;
-    return noFix("skipped", `A new test would prove nothing while the check fails without it: ${run.ending}.`, run);
-  }
-  const difference =
-    run.state === "passed"
-      ? `${run.ending} with no patch.`
-      : goal.reported && (await whyNotReproduced(run, goal.reported));
-  if (difference && run.state === "broken") return noFix("failed", `The check could not be run: ${run.ending}.`, run);
-  return difference ? noFix("skipped", `The failure did not reproduce. ${difference}`, run) : undefined;
-}
-
-type Missed = NoFix & { recipe: string };
-
-/** One result for all recipes. The last trial ran every mended check on the whole patch. */
-function combine(mended: Mended[], missed: Missed[], untried: string[]): FixResult {
-  const account = ({ recipe, reason, diagnosis, tried }: Missed) =>
-    [`Recipe ${recipe}: ${reason}`, diagnosis ? `The model says: ${diagnosis.summary}` : tried.join(" ")]
-      .join(" ")
-      .trim();
-  const last = mended.at(-1)?.passed;
-  const [proof, ...others] = mended.flatMap(({ credit }, index) =>
-    last?.runs[index] ? [{ ...last.runs[index], ...credit }] : [],
-  );
-  if (last && proof)
-    return { kind: "proven", patch: last.patch, proof, others, unfixed: [...missed.map(account), ...untried] };
+function furthestOf(missed: Missed[], untried: string[]): NoFix {
   const furthest = missed.find(({ outcome }) => outcome === "evidence-only") ?? missed[0];
   if (!furthest) throw new Error("No recipe was tried.");
   const { recipe, ...result } = furthest;
-  const rest = missed.filter((one) => one !== furthest).map(account);
+  const rest = missed.filter((one) => one !== furthest).map(accountOf);
   const reason = rest.length > 0 ? `Recipe ${recipe}: ${result.reason}` : result.reason;
   return { ...result, reason, tried: [...result.tried, ...rest, ...untried] };
+}
+
+function accountOf({ recipe, reason, diagnosis, tried }: Missed): string {
+  const detail = diagnosis ? `The model says: ${diagnosis.summary}` : tried.join(" ");
+  return `Recipe ${recipe}: ${reason} ${detail}`.trim();
 }

@@ -47,6 +47,14 @@ export function tasksForPlan(
   return none(`${choice.reason} A playbook could not be read: ${problems[0]}`);
 }
 
+/** The recipes that a failure of this job would get. */
+export function recipesForJob(all: Chosen[], workflow: string, job: string): Chosen[] {
+  return bestFor(
+    job,
+    all.filter(({ recipe }) => covers(recipe, { workflow, jobs: [job] })),
+  );
+}
+
 /** The recipe of each failed job. When some jobs have new failures, those that have only old ones are left alone. */
 function tasksForFailures(all: Chosen[], runs: Reported[]): Tasks {
   const hasNew = runs.some(({ failures = [] }) => failures.some(isNew));
@@ -56,8 +64,13 @@ function tasksForFailures(all: Chosen[], runs: Reported[]): Tasks {
     run.jobs.map((job) => {
       const own = failuresOf(run, [job]) ?? [];
       const isOld = hasNew && own.length > 0 && !own.some(isNew);
-      const fitting = all.filter(({ recipe }) => covers(recipe, { workflow: run.workflow, jobs: [job] }));
-      return { run, job, name: `${run.workflow} / ${job}`, isOld, recipes: isOld ? [] : bestFor(job, fitting) };
+      return {
+        run,
+        job,
+        name: `${run.workflow} / ${job}`,
+        isOld,
+        recipes: isOld ? [] : recipesForJob(all, run.workflow, job),
+      };
     }),
   );
   const taken = [...new Set(failed.flatMap(({ recipes }) => recipes))].slice(0, MAX_RECIPES);
@@ -76,7 +89,7 @@ function tasksForFailures(all: Chosen[], runs: Reported[]): Tasks {
       5,
     );
   const uncovered = namesOf(({ isOld, recipes }) => !isOld && recipes.length === 0);
-  if (!first) return none(`No fix recipe covers ${uncovered}. ${HOW_TO_ADD}`);
+  if (!first) return none(`No recipe covers ${uncovered}.`);
   const waiting = namesOf(({ recipes }) => recipes.some((chosen) => !taken.includes(chosen)));
   const old = namesOf(({ isOld }) => isOld);
   const untried = [
@@ -135,16 +148,21 @@ function taskForIssue(all: Chosen[], text: string): Tasks {
   const tests = all.filter(({ recipe }) => /(?:^|[-_])tests?(?:$|[-_])/i.test(recipe.name));
   const named = tests.filter(({ recipe: { cwd } }) => words.has(posix.basename(cwd).toLowerCase()));
   const plain = tests.find(({ recipe }) => /^tests?$/i.test(recipe.name));
-  const best = all.length === 1 ? all[0] : named.length === 1 ? named[0] : plain;
+  const best =
+    all.length === 1
+      ? all[0]
+      : named.length === 1
+        ? named[0]
+        : (plain ?? tests.find(({ recipe }) => recipe.cwd === "."));
   if (best) return { kind: "chosen", tasks: [{ ...best, goal: { kind: "issue", text } }], untried: [] };
   const folders = [...new Set(tests.map(({ recipe }) => recipe.cwd))].filter((cwd) => cwd !== ".");
-  const remedy = folders.length > 0 ? `Or name one of these folders in the issue: ${someOf(folders, 10)}.` : "";
+  const remedy = folders.length > 0 ? `Name one of these folders in the issue: ${someOf(folders, 10)}.` : "";
   return none(
-    `An issue with no failing check is fixed by the recipe named "test", and there is none. ${HOW_TO_ADD} ${remedy}`.trim(),
+    `An issue with no failing check is tried with the recipe named "test", and there is none. ${remedy}`.trim(),
   );
 }
 
-function recipesOf(playbooks: Playbook[]): Chosen[] {
+export function recipesOf(playbooks: Playbook[]): Chosen[] {
   return playbooks.flatMap((playbook) => Object.values(playbook.fix).map((recipe) => ({ playbook, recipe })));
 }
 

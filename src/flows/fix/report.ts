@@ -3,13 +3,24 @@ import { clip, codeBlock, codeSpan, folded, inertMarkdown, visible } from "../..
 import { paragraphs } from "../../core/report/markdown.ts";
 import { count, placeOf, someOf } from "../../core/report/phrases.ts";
 import type { Conclusion } from "../../core/run/context.ts";
-import { isTestFile, manifestKindOf } from "../../playbook/protected-files.ts";
+import { manifestKindOf } from "../../playbook/protected-files.ts";
 import { type Change, renderDiff } from "./patch/patch.ts";
-import { type Diagnosis, type FixResult, type NoFix, type Proof, type Proven, proofsOf } from "./result.ts";
+import { filesWithChangedTests } from "./patch/test-changes.ts";
+import {
+  type Credit,
+  creditsOf,
+  type Diagnosis,
+  type Fix,
+  type FixResult,
+  type NoFix,
+  type Proof,
+  type Trial,
+  trialsOf,
+} from "./result.ts";
 
 const OUTPUT_CHARS = 4500;
 
-/** A result as a report. A patch that is proven has changed nothing yet, so it is only `diagnosed`. */
+/** A result as a report. A patch has changed nothing yet, so even one that is proven is only `diagnosed`. */
 export function concludeFix(result: FixResult): Conclusion {
   if (result.kind === "none") {
     const { summary, nextSteps = [] } = result.diagnosis ?? {};
@@ -17,35 +28,61 @@ export function concludeFix(result: FixResult): Conclusion {
     const reason = [result.reason, ...said, ...result.tried].join("\n");
     return { outcome: result.outcome, title: "No fix", reason, checks: [] };
   }
-  const { patch, proof } = result;
-  const paths = patch.map(({ path }) => path);
-  const fix = { ...proof, files: paths, diff: renderDiff(patch) };
-  const recipes = proofsOf(result).map(({ recipe }) => recipe);
-  const reason = result.unfixed?.join("\n") || undefined;
-  return { outcome: "diagnosed", title: `Proven fix for ${recipes.join(", ")}: ${someOf(paths, 5)}`, reason, fix };
+  const { patch, unfixed = [] } = result;
+  const files = patch.map(({ path }) => path);
+  const shown = { files, diff: renderDiff(patch), cautions: cautionsAbout(result) };
+  if (result.kind === "unproven") {
+    const { doubt, trials, credits } = result;
+    const fix = { ...trials[0], ...credits.at(-1), ...shown, proven: false };
+    const reason = [doubt.reason, ...unfixed].join("\n");
+    return { outcome: "evidence-only", title: `Not proven: a patch to ${someOf(files, 5)}`, reason, fix };
+  }
+  const recipes = trialsOf(result).map(({ recipe }) => recipe);
+  const title = `Proven fix for ${recipes.join(", ")}: ${someOf(files, 5)}`;
+  const fix = { ...result.proof, ...shown, basis: basisOf(result.proof), proven: true };
+  return { outcome: "diagnosed", title, reason: unfixed.join("\n") || undefined, fix };
+}
+
+export function headlineOf(fix: Fix): string {
+  if (fix.kind === "proven") return "Fix proven";
+  const doubts = {
+    "not-run": "this patch has not been run",
+    "changes-tests": "this patch needs a test changed",
+    "too-slow": "the check is too slow to repeat",
+  };
+  return `Not proven: ${doubts[fix.doubt.kind]}`;
+}
+
+/** What a reviewer should look at, as sentences. */
+function cautionsAbout({ patch, copied = [] }: Fix): string[] {
+  const listed = (paths: string[]) =>
+    someOf(
+      paths.map((path) => `\`${path}\``),
+      5,
+    );
+  const changed = (isWanted: (change: Change) => unknown) =>
+    listed(patch.filter((change) => change.before && isWanted(change)).map(({ path }) => path));
+  const tests = listed(filesWithChangedTests(patch));
+  const manifests = changed(({ path }) => manifestKindOf(path));
+  const deleted = changed(({ after }) => !after?.text.trim());
+  return [
+    ...copied.map(
+      ({ path, line, text, test }) =>
+        `\`${path}:${line}\` repeats values of \`${test}\`, and may serve only that test: \`${text.replaceAll("`", "'")}\``,
+    ),
+    tests && `The patch changes tests that were there before, in ${tests}.`,
+    manifests && `The patch changes dependencies, in ${manifests}. Make sure that you trust each package.`,
+    deleted && `The patch deletes or empties ${deleted}.`,
+  ].filter(Boolean);
 }
 
 /** Markdown. It speaks only of our own runs of the check, never of the repository's CI. */
-export function describeProof(fix: Proven): string {
-  const proofs = proofsOf(fix);
-  const changed = (isWanted: (change: Change) => unknown) =>
-    someOf(
-      fix.patch.filter((change) => change.before && isWanted(change)).map(({ path }) => codeSpan(path)),
-      5,
-    );
-  const tests = changed(({ path }) => isTestFile(path));
-  const manifests = changed(({ path }) => manifestKindOf(path));
-  const deleted = changed(({ after }) => !after?.text.trim());
-  const room = OUTPUT_CHARS / proofs.length;
+export function describeFix(fix: Fix): string {
+  const trials = trialsOf(fix);
+  const room = OUTPUT_CHARS / trials.length;
   return paragraphs([
-    ...new Set(proofs.map(describeChange)),
-    tests && `**Look closely:** the patch changes tests that were there before, in ${tests}.`,
-    manifests &&
-      `**Look closely:** the patch changes dependencies, in ${manifests}. Make sure that you trust each package.`,
-    deleted && `**Look closely:** the patch deletes or empties ${deleted}.`,
-    describeBases(fix),
-    describeUnfixed(fix),
-    ...proofs.map(({ recipe, before, after }) => {
+    describeBriefly(fix),
+    ...trials.map(({ recipe, before, after }) => {
       const runs = paragraphs([
         `**Before:** ${describeRun(before, room)}`,
         `**After,** on a clean copy that holds only the patch: ${describeRun(after, room)}`,
@@ -55,9 +92,21 @@ export function describeProof(fix: Proven): string {
   ]);
 }
 
-function describeChange(proof: Proof): string {
-  if (!proof.account) return `**Change:** ${prose(changeOf(proof), 1800)}`;
-  const { cause, change, noticed } = proof.account;
+/** The same without the check's output. */
+export function describeBriefly(fix: Fix): string {
+  const { unfixed = [] } = fix;
+  return paragraphs([
+    fix.kind === "unproven" && `**Why:** ${prose(fix.doubt.reason)}`,
+    ...new Set(creditsOf(fix).map(describeChange)),
+    ...cautionsAbout(fix).map((caution) => `**Look closely:** ${prose(caution)}`),
+    describeBases(fix),
+    unfixed.length > 0 && `**Not fixed**\n${listOf(unfixed)}`,
+  ]);
+}
+
+function describeChange(credit: Credit): string {
+  if (!credit.account) return `**Change:** ${prose(changeOf(credit), 1800)}`;
+  const { cause, change, noticed } = credit.account;
   return paragraphs([
     `**Cause,** says the model that wrote the patch: ${prose(cause)}`,
     `**Change:** ${prose(change)}`,
@@ -65,18 +114,22 @@ function describeChange(proof: Proof): string {
   ]);
 }
 
-/** What each proof rests on, and what still fails. */
-export function describeBases(fix: Proven): string {
-  const proofs = proofsOf(fix);
-  if (proofs.length === 1) return `**Proof:** ${prose(fix.proof.basis)}`;
-  return ["**Proof**", ...proofs.map(({ recipe, basis }) => `- ${codeSpan(recipe)}: ${prose(basis)}`)].join("\n");
+/** What each trial showed, and what still fails. */
+function describeBases(fix: Fix): string | undefined {
+  const trials = trialsOf(fix);
+  const label = fix.kind === "proven" ? "Proof" : "Seen";
+  const [only, second] = trials;
+  if (!second) return only && `**${label}:** ${prose(basisOf(only))}`;
+  return [`**${label}**`, ...trials.map((trial) => `- ${codeSpan(trial.recipe)}: ${prose(basisOf(trial))}`)].join("\n");
 }
 
-export function describeUnfixed({ unfixed = [] }: Proven): string {
-  return unfixed.length > 0 ? `**Not fixed**\n${listOf(unfixed)}` : "";
+function basisOf(trial: Trial | Proof): string {
+  if (!("seen" in trial) || trial.seen.passedAfter === 1) return trial.basis;
+  const { failedBefore, passedAfter } = trial.seen;
+  return `The failure showed in ${failedBefore} of ${failedBefore} runs without the patch, and in none of ${passedAfter} with it. ${trial.basis}`;
 }
 
-export function changeOf({ author, explanation }: Pick<Proof, "author" | "explanation">): string {
+export function changeOf({ author, explanation }: Partial<Credit>): string {
   if (author === "fixers") return "Made by the recipe's fixers, with no model.";
   return explanation ? `Written by a model, which says: ${explanation}` : "Written by a model.";
 }
@@ -99,7 +152,7 @@ function describeDiagnosis({ summary, nextSteps, quotes }: Diagnosis): string {
 }
 
 /** The patch for a person to apply, where no pull request can carry it. */
-export function describePatch({ patch }: Proven, commit: string): string {
+export function describePatch({ patch }: Fix, commit: string): string {
   const diff = renderDiff(patch);
   const start = `To apply it to ${codeSpan(commit)}`;
   if (visible(diff) === diff) {
@@ -117,7 +170,7 @@ export function describePatch({ patch }: Proven, commit: string): string {
   ]);
 }
 
-function describeRun({ ending, output }: Proof["before"], maxChars = OUTPUT_CHARS): string {
+function describeRun({ ending, output }: Trial["before"], maxChars = OUTPUT_CHARS): string {
   return `${prose(ending)}.${output ? `\n${codeBlock(clip(output, maxChars))}` : ""}`;
 }
 

@@ -2,52 +2,14 @@ import { inertMarkdown, markdownLink } from "../../core/report/inert.ts";
 import { paragraphs } from "../../core/report/markdown.ts";
 import type { Report } from "../../core/report/report.ts";
 import { buildReport, type RunContext } from "../../core/run/context.ts";
-import type { Issue } from "../../github/issues.ts";
-import type { Post } from "../../github/posts.ts";
-import { withSpool } from "../../logs/spool.ts";
-import type { Playbook } from "../../playbook/playbook.ts";
 import { suggest } from "../../playbook/problem.ts";
 import { select } from "../../playbook/select.ts";
-import { ask } from "../ask/ask.ts";
 import { holdsOnlyMergedCode } from "../triage/explain/code.ts";
 import { NOT_MERGED } from "../triage/explain/diagnose.ts";
 import { triageRun } from "../triage/triage.ts";
+import { triageBugReport } from "./bug-report.ts";
 import { failedRunsOf } from "./failed-runs.ts";
-import type { RepositoryContext } from "./labels.ts";
-import { surroundingsOf } from "./transcript.ts";
-
-interface Thread extends RepositoryContext {
-  issue: Issue;
-  comment: Post;
-  /** The playbooks that `/agent` may use. */
-  reachable: Playbook[];
-}
-
-/** With the repository's own playbooks if it has any for comments: the built-in ones know nothing of it. */
-export async function answerQuestion(
-  context: RunContext,
-  thread: Thread,
-  request: string,
-  chosen?: Playbook,
-): Promise<Report> {
-  const { repository, reachable } = thread;
-  const own = reachable.filter(({ file }) => file.startsWith(".github/"));
-  const candidates = chosen ? [chosen] : own.length > 0 ? own : reachable;
-  const isSafe = await holdsOnlyMergedCode(context, repository.defaultBranch);
-  if (!isSafe) context.warnings.add(NOT_MERGED);
-  const usable = (playbook: Playbook) => (isSafe ? playbook : { ...playbook, commands: {}, actions: {} });
-  const playbook = chosen ?? (own.length > 0 ? undefined : candidates.find(({ name }) => name === "ci-failure"));
-  return withSpool(async (spool) =>
-    ask(context, {
-      request,
-      playbook: playbook && usable(playbook),
-      playbooks: candidates.map(usable),
-      experts: thread.playbooks.map(usable),
-      isPublic: !repository.isPrivate,
-      ...(await surroundingsOf(context, thread, spool)),
-    }),
-  );
-}
+import { answerQuestion, type Thread } from "./question.ts";
 
 export async function runPlaybook(
   context: RunContext,
@@ -61,7 +23,10 @@ export async function runPlaybook(
     return refused(`No playbook named ${name} has \`comment: true\`. ${suggest(name, names)}`);
   }
   if (question !== "" || Object.keys(playbook.checks).length === 0) {
-    return answerQuestion(context, thread, question || `Look into this thread. ${playbook.description}`, playbook);
+    return answerQuestion(context, thread, {
+      request: question || `Look into this thread. ${playbook.description}`,
+      chosen: playbook,
+    });
   }
   if (!(await holdsOnlyMergedCode(context, thread.repository.defaultBranch))) return refused(NOT_MERGED);
   const { checkOnce } = await import("../monitor/check-once.ts");
@@ -81,6 +46,7 @@ export async function triageThread(
     answers.push(await triageRun(context, { github, repository, run, playbooks, post, afresh: true }));
   }
   const last = answers.at(-1);
+  if (!last && !thread.issue.isPull) return triageBugReport(context, thread);
   if (!last) {
     return {
       report: buildReport(context, {

@@ -10,9 +10,11 @@ import type { Post } from "../../github/posts.ts";
 import { select } from "../../playbook/select.ts";
 import { offerProposal } from "../approval/plan-post.ts";
 import { catchUp } from "./claim-results.ts";
-import { answerQuestion, runPlaybook, triageThread } from "./commands.ts";
+import { runPlaybook, triageThread } from "./commands.ts";
 import { type Honoured, kindOfLabel, type RepositoryContext } from "./labels.ts";
-import { FIX_NEEDS_LABEL, findReply, helpFor, RERUN_NEEDS_LABEL, reply } from "./replies.ts";
+import { linkIssues } from "./links.ts";
+import { answerQuestion } from "./question.ts";
+import { FIX_NEEDS_LABEL, findReply, GUIDANCE_KEPT, helpFor, RERUN_NEEDS_LABEL, reply } from "./replies.ts";
 import type { AgentRequest } from "./request.ts";
 import { honourWaiting, summarise } from "./waiting-labels.ts";
 
@@ -56,7 +58,7 @@ export async function answerComment(context: RunContext, asked: Asked): Promise<
     return { report: ended("failed", messageOf(error)) };
   });
   if (!post) return { report };
-  const { url } = await reply(github, issue.number, comment, text);
+  const { url } = await reply(github, issue.number, comment, await linkIssues(github, issue, text));
   if (request.kind !== "triage") await offerProposal(github, issue.number, report.proposals);
   return { report, url, fix: labels?.fix };
 }
@@ -82,6 +84,7 @@ async function respond(
     case "help":
       return said("skipped", "Only help was asked for, and it was posted.", helpFor(reachable));
     case "fix":
+      if (request.how) return said("skipped", "It is kept as guidance for the next agent:fix.", GUIDANCE_KEPT);
       return said("refused", "A fix needs the label agent:fix.", FIX_NEEDS_LABEL);
     case "rerun":
       return said("refused", "A rerun needs the label agent:rerun.", RERUN_NEEDS_LABEL);
@@ -92,6 +95,6 @@ async function respond(
     case "run":
       return { report: await runPlaybook(context, thread, request) };
     case "question":
-      return { report: await answerQuestion(context, thread, request.question) };
+      return { report: await answerQuestion(context, thread, { request: request.question }) };
   }
 }

@@ -4,6 +4,7 @@ import type { GitHub } from "../../github/client.ts";
 import type { Issue } from "../../github/issues.ts";
 import { ownPosts } from "../../github/posts.ts";
 import { getBranchHead } from "../../github/repository.ts";
+import { listClaims } from "../approval/claims.ts";
 import { type FailedRun, planFix } from "../fix/plan.ts";
 import type { Reported } from "../fix/proof/reported.ts";
 import { CAUSE_ISSUE } from "../triage/publish/cause-issue.ts";
@@ -44,6 +45,13 @@ export async function subjectOfRequest(github: GitHub, { title, body }: Issue, b
     fix: { kind: "fix", executor: ACTION_EXECUTOR, sha, branch, fork: false, summary: title, request },
     shownAt: 0,
   };
+}
+
+/** The same, for a label on the issue's draft: its text as it was when the issue itself was last labelled. */
+export async function subjectOfLastRequest(github: GitHub, thread: number): Promise<Subject> {
+  const plans = (await listClaims(github, thread)).flatMap(({ state }) => ("plan" in state ? [state.plan] : []));
+  const fix = plans.filter((plan) => plan.kind === "fix").findLast(({ failure }) => !failure);
+  return fix ? { fix: { ...fix, sha: await getBranchHead(github, fix.branch) }, shownAt: 0 } : {};
 }
 
 async function reportsIn(github: GitHub, issue: Issue): Promise<(FailedRun & { shownAt: number })[]> {

@@ -2,14 +2,16 @@ import { ACTION_EXECUTOR, LABELS, type Plan } from "../../core/plan.ts";
 import type { Outcome } from "../../core/report/report.ts";
 import { orWarn, type RunContext, redactDeep } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
-import type { Issue } from "../../github/issues.ts";
+import { getIssue, type Issue } from "../../github/issues.ts";
 import type { Repository } from "../../github/repository.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { authorise, type Decision } from "../approval/authorise.ts";
 import { findExecutor, findShownPlan } from "../approval/plan-post.ts";
 import { holdsOnlyMergedCode } from "../triage/explain/code.ts";
 import { rerun } from "../triage/rerun.ts";
-import { findSubject, subjectOfRequest } from "./label-subject.ts";
+import { draftOf } from "./drafts.ts";
+import { readGuidance } from "./guidance.ts";
+import { findSubject, subjectOfLastRequest, subjectOfRequest } from "./label-subject.ts";
 
 export interface RepositoryContext {
   github: GitHub;
@@ -55,20 +57,23 @@ async function honourFix(context: RunContext, labelled: Labelled): Promise<Honou
   const { github, repository, playbooks, issue, event } = labelled;
   const recipes = playbooks.flatMap(({ fix }) => Object.values(fix));
   const { covers } = await import("../fix/recipe.ts");
-  const reported = await findSubject(github, issue, (failure) => recipes.some((recipe) => covers(recipe, failure)));
+  const draft = await draftOf(github, issue);
+  // A label on our own draft asks for another round of the fix that it holds.
+  const origin = draft?.post.number === issue.number ? draft.thread : undefined;
+  const thread = origin ? await getIssue(github, origin) : issue;
+  const shown = await findSubject(github, thread, (failure) => recipes.some((recipe) => covers(recipe, failure)));
+  const reported = !shown.fix && origin ? await subjectOfLastRequest(github, origin) : shown;
   const isRequest = !reported.fix && !issue.isPull && event;
-  const { fix: plan, shownAt } = isRequest ? await subjectOfRequest(github, issue, repository.defaultBranch) : reported;
-  const check = async () => {
-    if (labelled.hasFixJobs === false)
-      return "This workflow makes no fixes. To add them, run `agent-reach init --fix`.";
-    return recipes.length > 0 ? undefined : "No playbook has a `fix` recipe. Add one in .github/agent-reach/.";
-  };
-  const decision = await authorise(plan && redactDeep(context.redact, plan), {
-    ...requestOf(labelled),
-    for: "fix",
-    shownAt,
-    check,
-  });
+  const { fix: found, shownAt } = isRequest
+    ? await subjectOfRequest(github, issue, repository.defaultBranch)
+    : reported;
+  const guidance = found && (await readGuidance(context, github, { thread: thread.number, draft: draft?.post.number }));
+  const plan = found && redactDeep(context.redact, { ...found, guidance, origin });
+  const check = async () =>
+    labelled.hasFixJobs === false
+      ? "This workflow makes no fixes. To add them, run `agent-reach init --fix`."
+      : undefined;
+  const decision = await authorise(plan, { ...requestOf(labelled), for: "fix", shownAt, check });
   if (decision.kind !== "granted") return declined(decision);
   const { claim, by } = decision;
   const fix = claim && { thread: issue.number, key: claim.key };

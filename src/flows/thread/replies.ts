@@ -23,6 +23,8 @@ export const FIX_NEEDS_LABEL =
   `A fix writes to the repository, so it takes a label and not a comment. Someone with write access adds ` +
   `\`${LABELS.fix}\`, which authorises one draft pull request for the commit that was reported.`;
 
+export const GUIDANCE_KEPT = `That is kept as guidance for the next fix of this thread. ${FIX_NEEDS_LABEL}`;
+
 export const RERUN_NEEDS_LABEL =
   `A rerun spends the repository's minutes, so it takes a label and not a comment. Someone with write access adds ` +
   `\`${LABELS.rerun}\`, which reruns the failed jobs of the commit that was reported, once.`;
@@ -36,11 +38,12 @@ export function helpFor(playbooks: Playbook[]): string {
       "| Comment or label | What happens |",
       "|---|---|",
       "| `/agent <question>` | An answer that quotes its evidence |",
-      "| `/agent triage` | A fresh diagnosis of this thread's failed runs |",
+      "| `/agent triage` | A fresh diagnosis of this thread's failed runs; on a bug report, where it points and issues like it |",
+      "| `/agent fix <how>` | Your guidance is kept for the next fix |",
       "| `/agent correct <text>` | Your explanation of a failure stays with its cause |",
       "| `/agent run <playbook> [question]` | That playbook's checks, or its answer to the question |",
       `| Label \`${LABELS.rerun}\` | One rerun of the failed jobs |`,
-      `| Label \`${LABELS.fix}\` | A draft pull request with a tested fix |`,
+      `| Label \`${LABELS.fix}\` | A draft pull request with a fix, proven or for your CI to judge |`,
       `| Label \`${LABELS.action}\` | The command proposed in this thread, once |`,
     ].join("\n"),
     listed.length > 0 && `**Playbooks**\n${listed.join("\n")}`,

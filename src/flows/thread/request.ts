@@ -1,5 +1,6 @@
 export type AgentRequest =
-  | { kind: "help" | "triage" | "fix" | "rerun" }
+  | { kind: "help" | "triage" | "rerun" }
+  | { kind: "fix"; how?: string }
   | { kind: "correct"; text: string }
   | { kind: "run"; playbook: string; question: string }
   | { kind: "question"; question: string };
@@ -13,6 +14,9 @@ export function parseRequest(body: string): AgentRequest | undefined {
   if (word === "" || word === "help" || word === "run") return { kind: "help" };
   if (word === "triage") return { kind: "triage" };
   if (/^fix( (it|this|that))?( please)?$/.test(word)) return { kind: "fix" };
+  const [, how] = text.match(/^fix(?:[:,]|\s)\s*(.+)/is) ?? [];
+  // "fix or revert?" is a question.
+  if (how && !/^(?:or|for|vs)\b.*\?$/is.test(how)) return { kind: "fix", how };
   if (/^re-?run( (it|this|that|ci|the failed jobs))?( please)?$/.test(word)) return { kind: "rerun" };
   const [, correction] = text.match(/^correct(?:$|:|\s)(.*)/is) ?? [];
   if (correction !== undefined) return { kind: "correct", text: correction.trim() };

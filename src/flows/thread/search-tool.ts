@@ -6,12 +6,13 @@ import type { RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
 import { downloadCommit } from "../../github/repository.ts";
 import { isSecret } from "../../playbook/guard/secret-files.ts";
+import { encodePath } from "./issue-tools.ts";
 
 const MAX_MEGABYTES = 100;
 const MAX_FILE_BYTES = 1_000_000;
 
 /** Searches one commit, which is downloaded into memory at the first search. GitHub's own search knows no branches. */
-export function searchTools({ redact }: RunContext, github: GitHub, ref: string): Tool[] {
+export function searchTools({ redact }: RunContext, github: GitHub, ref: string, blobUrl: string): Tool[] {
   let loading: Promise<Map<string, string>> | undefined;
   let texts = new Map<string, string>();
   const files: Files = {
@@ -39,7 +40,12 @@ export function searchTools({ redact }: RunContext, github: GitHub, ref: string)
       } catch (error) {
         return { note: `The repository cannot be searched: ${messageOf(error)}` };
       }
-      return tool.run(...given);
+      const result = await tool.run(...given);
+      const passages = result.passages?.map(({ source, lines }) => ({
+        source: { ...source, url: `${blobUrl}/${encodePath(source.name)}` },
+        lines,
+      }));
+      return { ...result, passages };
     },
   }));
 }

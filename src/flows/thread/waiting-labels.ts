@@ -6,6 +6,7 @@ import { listRecentComments } from "../../github/comments.ts";
 import { type Issue, listIssues } from "../../github/issues.ts";
 import { isOpenClaim } from "../approval/claims.ts";
 import { catchUp } from "./claim-results.ts";
+import { followDrafts } from "./drafts.ts";
 import { type Honoured, honourLabel, kindOfLabel, type RepositoryContext } from "./labels.ts";
 
 const LOOK_BACK_MS = 3 * 86_400_000;
@@ -26,6 +27,8 @@ export async function sweep(context: RunContext, repo: RepositoryContext): Promi
     for (const url of await catchUp(context, repo, thread))
       results.push({ outcome: "acted", reason: "Reported a result.", url });
   }
+  for (const url of repo.hasFixJobs === false ? [] : await followDrafts(context, github))
+    results.push({ outcome: "acted", reason: "Reported a result.", url });
   return summarise(results) ?? { outcome: "skipped", reason: "No label or result was waiting." };
 }
 

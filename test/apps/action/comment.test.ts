@@ -9,6 +9,7 @@ it.each([
   ["/agent", { kind: "help" }],
   ["/agent Triage.", { kind: "triage" }],
   ["/agent fix it please", { kind: "fix" }],
+  ["/agent fix: round up,\nnot down", { kind: "fix", how: "round up,\nnot down" }],
   ["/agent fix or revert?", { kind: "question", question: "fix or revert?" }],
   ["/agent run db how many locks?", { kind: "run", playbook: "db", question: "how many locks?" }],
   ["/agentx why", undefined],
@@ -52,6 +53,7 @@ describe("/agent", () => {
   it.each([
     ["/agent help", /agent:rerun.*ci-failure/s],
     ["/agent fix", /takes a label.*agent:fix/],
+    ["/agent fix by rounding up", /kept as guidance.*takes a label/],
     ["/agent run ops", /No playbook named ops has/],
     ["/agent run site", /Healthy: `up`/],
   ])("answers %s", async (body, reply) => {

@@ -1,211 +1,196 @@
 import { expect, it } from "vitest";
 import { stringify } from "yaml";
+import { checkJobs } from "../../../src/apps/setup/check-jobs.ts";
 import { starterPlaybook } from "../../../src/apps/setup/playbook.ts";
-import { tasksForPlan } from "../../../src/flows/fix/recipe.ts";
-import { validate } from "../../../src/tools/validate.ts";
+import { recipesForJob, recipesOf } from "../../../src/flows/fix/recipe.ts";
+import { loadPlaybook } from "../../../src/playbook/load.ts";
 import { scratch } from "../../support/scratch.ts";
 
 const run = (...scripts) => scripts.map((script) => (typeof script === "string" ? { run: script } : script));
-const manifest = (scripts, more) => JSON.stringify({ scripts, ...more });
-const VENV = "sh -c python3 -m venv ~/.local";
+const job = (steps, fields = {}) => ({ "runs-on": "ubuntu-latest", steps: run(...steps), ...fields });
+const manifest = (scripts, more?) => JSON.stringify({ scripts, ...more });
+const load = (text) => loadPlaybook("project.yml", { cwd: scratch({ "project.yml": text }) });
+const VENV = "sh -c python3 -m venv --system-site-packages ~/.local";
 
 async function derive(jobs, files = {}) {
-  const workflow = `\ufeff${stringify({ name: "CI", on: ["push"], jobs }).replaceAll("\n", "\r\n")}`;
-  const { text, untranslated } = starterPlaybook(scratch({ ".github/workflows/ci.yml": workflow, ...files }));
-  const [{ playbook, problems }] = await validate(["project.yml"], scratch({ "project.yml": text }));
-  expect(problems).toEqual([]);
-  const recipesFor = (job) =>
-    tasksForPlan({ playbooks: [playbook], problems }, { failure: { workflow: "CI", jobs: [job] } }).tasks?.map(
-      ({ recipe }) => {
-        const [setup, fixers, verify] = ["setup", "fixers", "verify"].map((key) =>
-          recipe[key].map((argv) => argv.join(" ")),
-        );
-        return { ...recipe, setup, fixers, verify };
-      },
-    );
-  return { recipesFor, untranslated };
+  const workflow = `\ufeff${stringify({ name: "CI", on: ["pull_request"], jobs }).replaceAll("\n", "\r\n")}`;
+  const root = scratch({ ".github/workflows/ci.yml": workflow, ...files });
+  const { text, untranslated } = await starterPlaybook(root);
+  const playbook = await load(text);
+  const recipeFor = (name) => {
+    const recipe = recipesForJob(recipesOf([playbook]), "CI", name)[0]?.recipe;
+    const lines = (key) => recipe[key].map((argv) => argv.join(" "));
+    return recipe && { ...recipe, setup: lines("setup"), fixers: lines("fixers"), verify: lines("verify") };
+  };
+  return { root, playbook, recipeFor, untranslated };
 }
+
+it.each(["tox", "pre-commit run --all-files", "./gradlew build check", "scripts/test", "zig build test"])(
+  "a job that runs %s has a recipe that runs that, with the network",
+  async (command) => {
+    const { recipeFor } = await derive({ test: job([{ uses: "actions/checkout@v4" }, command]) });
+    expect(recipeFor("test")).toMatchObject({ setup: [], verify: [command], network: true });
+  },
+);
 
 it.each([
   {
-    name: "uv in a sub-folder",
-    job: {
-      defaults: { run: { "working-directory": "./api" } },
-      steps: run({ uses: "astral-sh/setup-uv@v6" }, "uv run ruff check .\nuv run ruff format --check ."),
-    },
-    files: { "api/pyproject.toml": "" },
+    name: "uv.lock, and Ruff but not Black",
+    job: job(
+      [{ uses: "astral-sh/setup-uv@v6", with: { version: "0.8.1" } }, "uv sync --locked", "uv run ruff check ."],
+      {
+        defaults: { run: { "working-directory": "./api" } },
+      },
+    ),
+    files: { "api/uv.lock": "", "api/pyproject.toml": "[tool.black]" },
     recipe: {
       cwd: "api",
-      setup: [VENV, "pip install --quiet uv", "uv sync"],
-      fixers: ["uv run ruff check --fix .", "uv run ruff format ."],
-      paths: ["api/**/*.py"],
+      setup: [`${VENV}`, "env -C .. pip install uv==0.8.1", "uv sync --locked"],
+      fixers: ["uv run ruff check --fix ."],
+      verify: ["uv run ruff check ."],
     },
   },
   {
-    name: "Poetry",
-    job: {
-      steps: run(
-        "pipx install poetry",
-        "poetry install \\\n  --no-root",
-        "poetry run black --check src && poetry run pytest",
-      ),
-    },
+    name: "a script, which stays in one piece",
+    job: job(['cd svc\nout=$(gofmt -s -l .)\ntest -z "$out"', { run: "go test | tee log", shell: "bash" }]),
     recipe: {
-      setup: [VENV, "pip install poetry", "poetry install --no-root"],
-      fixers: ["poetry run black src"],
-      verify: ["poetry run black --check src", "poetry run pytest"],
+      fixers: ["env -C svc gofmt -s -w ."],
+      verify: ['bash -ec cd svc\nout=$(gofmt -s -l .)\ntest -z "$out"', "bash -eo pipefail -c go test | tee log"],
     },
   },
   {
-    name: "an environment that is activated",
-    job: {
-      steps: run(
-        "python -m venv env\nsource env/bin/activate\npip install -e '.[dev]'\nTZ=UTC pytest",
-        ". env/bin/activate\nmypy .",
-      ),
-    },
-    recipe: {
-      setup: [VENV, "python -m venv env", "env/bin/pip install -e .[dev]"],
-      verify: ["env TZ=UTC env/bin/pytest", "env/bin/mypy ."],
-    },
+    name: "versions in inputs and in files",
+    job: job([
+      { uses: "actions/setup-node@v4", with: { "node-version-file": ".nvmrc" } },
+      { uses: "actions/setup-go@v5", with: { "go-version-file": "go.mod", token: "${{ secrets.TOKEN }}" } },
+      { uses: "actions/setup-python@v5", with: { "python-version": "3.10" } },
+      "make check",
+    ]),
+    files: { ".nvmrc": "v22.3.0\r\n", "go.mod": "module a\n\ngo 1.22\n", Makefile: "check:\n\t@ruff check src\n" },
+    recipe: { toolchains: { node: "22.3.0", go: "1.22", python: "3.10" }, fixers: ["ruff check --fix src"] },
   },
   {
-    name: "a pnpm workspace",
-    job: { steps: run("pnpm install --frozen-lockfile", "pnpm -r lint") },
+    name: "a pnpm workspace, which needs no network once it is installed",
+    job: job([{ uses: "pnpm/action-setup@v4" }, "pnpm install --frozen-lockfile", "pnpm -r lint"]),
     files: {
-      "package.json": manifest({}, { packageManager: "pnpm@9.1.0" }),
+      "package.json": manifest({}, { packageManager: "pnpm@9.1.0+sha512.ab" }),
       "packages/a/package.json": manifest({ lint: "eslint src/**/*.ts && tsc" }),
     },
     recipe: {
-      setup: ["sh -c npm install --global --prefix ~/.local pnpm@9.1.0", "pnpm install --frozen-lockfile"],
+      network: false,
+      setup: ["npm install --global pnpm@9.1.0", "pnpm install --frozen-lockfile"],
       fixers: ["env -C packages/a npx --no -- eslint --fix src/**/*.ts"],
     },
   },
   {
-    name: "a package that is installed from the root",
-    job: { steps: run("npm ci", "npm --prefix web run lint") },
-    files: { "web/package.json": manifest({ lint: "npm run style", style: "prettier --check src" }) },
-    recipe: {
-      cwd: "web",
-      setup: ["env -C .. npm ci"],
-      fixers: ["npx --no -- prettier --write src"],
-      verify: ["npm run lint"],
-    },
+    name: "variables, conditions and steps that only report",
+    job: job(
+      [
+        { run: "npm ci", if: "steps.cache.outputs.cache-hit != 'true'" },
+        { run: "npm test -- ${{ env.SUITE }}", env: { TZ: "UTC" } },
+        { run: "docker logs db", if: "failure()" },
+        { run: "choco install a", if: "${{ runner.os == 'Windows' }}" },
+        { uses: "codecov/codecov-action@v5", with: { token: "${{ secrets.CODECOV }}" } },
+        { run: "npm audit", "continue-on-error": true },
+      ],
+      { env: { SUITE: "unit" } },
+    ),
+    recipe: { env: { SUITE: "unit" }, setup: ["npm ci"], verify: ["env TZ=UTC npm test -- unit"] },
   },
   {
-    name: "Go, with a line that needs a shell",
-    job: { steps: run('cd svc\ntest -z "$(gofmt -l .)"\ngo vet ./...') },
-    files: { "svc/go.mod": "" },
-    recipe: {
-      cwd: "svc",
-      setup: ["go mod download"],
-      fixers: ["gofmt -w ."],
-      verify: ['bash -ec test -z "$(gofmt -l .)"', "go vet ./..."],
+    name: "an action of the repository's own",
+    job: job([{ uses: "./.github/actions/setup", with: { node: 22 } }, "npm test"]),
+    files: {
+      ".github/actions/setup/action.yml": stringify({
+        inputs: { node: { default: 20 } },
+        runs: {
+          using: "composite",
+          steps: run(
+            { uses: "actions/setup-node@v4", with: { "node-version": "${{ inputs.node }}" } },
+            { run: "npm ci", shell: "bash" },
+          ),
+        },
+      }),
     },
-  },
-  {
-    name: "a script of several lines",
-    job: { steps: run('out=$(gofmt -l .)\nif [ -n "$out" ]; then\n  echo "$out"; exit 1\nfi') },
-    recipe: { fixers: ["gofmt -w ."], verify: [expect.stringMatching(/^bash -ec out=.*fi$/s)] },
-  },
-  {
-    name: "a script that installs and talks before it checks",
-    job: {
-      steps: run(
-        'set -euo pipefail\necho Checking\ncd svc\ngo mod download\nif [ "$(gofmt -s -l . | wc -l)" -gt 0 ]; then\n  exit 1\nfi',
-      ),
-    },
-    files: { "svc/go.mod": "" },
-    recipe: {
-      cwd: "svc",
-      setup: ["go mod download"],
-      fixers: ["gofmt -s -w ."],
-      verify: [expect.stringMatching(/^bash -ec set -euo pipefail\nif .*fi$/s)],
-    },
-  },
-  {
-    name: "a release build",
-    job: { steps: run("cargo test --release") },
-    recipe: { verify: ["cargo test --release"] },
-  },
-  {
-    name: "make",
-    job: { steps: run("pip install ruff", "make lint") },
-    files: { "pyproject.toml": "", Makefile: "lint:\n\t@ruff check src\n\ntest:\n\tblack .\n" },
-    recipe: { fixers: ["ruff check --fix src"], verify: ["make lint"] },
-  },
-  {
-    name: "a database",
-    job: {
-      env: { DB: "postgres://shop@localhost:5433/shop" },
-      services: { db: { image: "postgres:16", env: { POSTGRES_USER: "shop" }, ports: ["5433:5432"] } },
-      steps: run("pytest"),
-    },
-    recipe: {
-      env: { DB: expect.any(String) },
-      services: [{ postgres: { port: 5433, user: "shop", database: "shop" } }],
-    },
+    recipe: { toolchains: { node: "22" }, setup: ["npm ci"], verify: ["npm test"] },
   },
 ])("repeats a job with $name", async ({ job, files, recipe }) => {
-  const { recipesFor, untranslated } = await derive({ check: { name: "Check it", ...job } }, files);
-  expect(recipesFor("Check it")).toMatchObject([recipe]);
+  const { recipeFor, untranslated } = await derive({ check: { name: "Check it", ...job } }, files);
+  expect(recipeFor("Check it")).toMatchObject(recipe);
   expect(untranslated).toEqual([]);
 });
 
-it("gives a recipe to each folder of a matrix, and of a job", async () => {
-  const { recipesFor } = await derive(
-    {
-      vet: {
-        strategy: { matrix: { dir: ["a", "b"], go: [1.22] } },
-        steps: [{ run: "go vet", "working-directory": "${{ matrix.dir }}" }],
-      },
-      both: { name: "All ${{ matrix.os }}", steps: run("cd a && go test", "cd b && go test") },
-    },
-    { "a/go.mod": "", "b/go.mod": "" },
-  );
-  expect(recipesFor("vet (b, 1.22)")).toMatchObject([{ cwd: "b" }]);
-  expect(recipesFor("All linux")).toMatchObject([
-    { name: "a-both", cwd: "a" },
-    { name: "b-both", cwd: "b" },
-  ]);
+it.each([
+  ["uses the action acme/set-up", job([{ uses: "acme/set-up@v1", with: { key: "${{ secrets.KEY }}" } }, "npm test"])],
+  ["needs Docker", job(["npm test", "docker compose run e2e"])],
+  ["has services", job(["pytest"], { services: { db: { image: "postgres:16" } } })],
+  ["runs in a container", job(["pytest"], { container: "python:3" })],
+  ["runs on macos-14", job(["npm test"], { "runs-on": "macos-14" })],
+  ["a runner of your own", job(["npm test"], { "runs-on": ["self-hosted", "gpu"] })],
+  ["changes the machine", job(["sudo apt-get install -y jq", "npm test"])],
+  ["needs `secrets.TOKEN`", job(["npm test"], { env: { TOKEN: "${{ secrets.TOKEN }}" } })],
+  ["needs `github.ref == 'main'`", job(["npm test", { run: "npm run e2e", if: "github.ref == 'main'" }])],
+  ["needs the runner's variables", job(['echo "A=1" >> "$GITHUB_ENV"', "npm test"])],
+  ["may publish", job(["npm test", "npm publish"])],
+  ["may fail", job([{ run: "make fetch", "continue-on-error": true }, "make test"])],
+  ["runs in pwsh", job([{ run: "./test.ps1", shell: "pwsh" }])],
+  ["`submodules`", job([{ uses: "actions/checkout@v4", with: { submodules: true } }, "make"])],
+  ["python pypy3.10", job([{ uses: "actions/setup-python@v5", with: { "python-version": "pypy3.10" } }, "tox"])],
+  ["only a run can work out", job(["make"], { strategy: { matrix: "${{ fromJSON(needs.plan.outputs.matrix) }}" } })],
+  ["calls the workflow", { uses: "acme/ci/.github/workflows/test.yml@v1" }],
+  ["checks anything", job(["npm ci"])],
+])("a job gets no recipe of its leftovers when it says: %s", async (why, test) => {
+  const { playbook, untranslated } = await derive({ test }, { "package.json": manifest({ test: "jest" }) });
+  expect(playbook.fix).toEqual({});
+  expect(untranslated).toEqual([expect.stringContaining(why)]);
 });
 
-it("says what it leaves out, and repeats nothing that publishes", async () => {
-  const { recipesFor, untranslated } = await derive(
-    {
-      test: {
-        env: { TOKEN: "${{ secrets.TOKEN }}" },
-        services: { queue: { image: "rabbitmq" } },
-        steps: run(
-          "sudo apt-get install -y jq",
-          "npm test",
-          "npm publish",
-          "npm run deploy",
-          "if npm run build; then\n  docker push app\nfi",
-          "npm run e2e -- ${{ github.ref }}",
-          { uses: "some/linter@v1" },
-        ),
-      },
-      mac: { "runs-on": "macos-14", steps: run("npm test") },
-      deploy: { environment: "production", steps: run("npm run build") },
-      image: { steps: run("docker build .") },
-    },
-    { ".github/workflows/broken.yml": "jobs: [" },
-  );
-  expect(recipesFor("test")).toMatchObject([{ verify: ["npm test"] }]);
-  for (const part of [
-    "TOKEN",
-    "rabbitmq",
-    "apt-get",
-    "npm publish",
-    "deploy",
-    "an expression",
-    "some/linter",
-    "Linux",
-    "job image",
-    "since it deploys",
-    "broken.yml",
-  ]) {
-    expect(untranslated.join("\n")).toContain(part);
-  }
+it("gives each leg of a matrix its own steps and versions, and none to a leg for another system", async () => {
+  const matrix = {
+    os: ["ubuntu-latest", "windows-latest"],
+    node: [20, 22],
+    exclude: [{ os: "windows-latest", node: 20 }],
+    include: [
+      { node: 22, lint: true },
+      { os: "ubuntu-22.04", node: 18 },
+    ],
+  };
+  const steps = [
+    { uses: "actions/setup-node@v4", with: { "node-version": "${{ matrix.node }}" } },
+    { run: "npm run lint", if: "matrix.lint" },
+    "npm test",
+  ];
+  const { recipeFor, untranslated } = await derive({
+    test: job(steps, { "runs-on": "${{ matrix.os }}", strategy: { matrix } }),
+  });
+  expect(recipeFor("test (ubuntu-latest, 20)")).toMatchObject({
+    name: "test",
+    toolchains: { node: "20" },
+    verify: ["npm test"],
+  });
+  expect(recipeFor("test (ubuntu-latest, 22)").verify).toEqual(["npm run lint", "npm test"]);
+  expect(recipeFor("test (ubuntu-22.04, 18)").toolchains).toEqual({ node: "18" });
+  expect(recipeFor("test (windows-latest, 22)")).toBeUndefined();
+  expect(untranslated).toEqual(["CI / test (windows-latest, 22), since it runs on windows-latest."]);
+});
+
+it("guesses nothing from a manifest, and names a workflow that it cannot read", async () => {
+  const root = scratch({ "package.json": manifest({ test: "jest" }), ".github/workflows/broken.yml": "jobs: [" });
+  expect(await starterPlaybook(root)).toMatchObject({
+    recipes: [],
+    untranslated: [expect.stringContaining("broken.yml")],
+  });
+});
+
+it("doctor says of each job how a fix would be judged, and of a recipe that is not its job", async () => {
+  const { root, playbook } = await derive({ unit: job(["npm ci", "npm test"]), image: job(["docker build ."]) });
+  expect(await checkJobs(root, [playbook])).toMatchObject([
+    { name: "job CI / unit", state: "healthy", detail: expect.stringContaining("sandbox by the recipe unit") },
+    { name: "job CI / image", state: "healthy", detail: expect.stringMatching(/Your CI judges.*needs Docker/) },
+  ]);
+  const guessed = await load("fix: { test: { verify: [{ run: npm run build }], paths: [src] } }");
+  expect(await checkJobs(root, [guessed])).toMatchObject([
+    { state: "warning", detail: expect.stringContaining("lacks the job's step `npm test`") },
+    { state: "warning", detail: expect.stringContaining("cannot be the whole job") },
+  ]);
 });

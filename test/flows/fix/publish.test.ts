@@ -18,6 +18,7 @@ const PROOF = {
   before: { ending: "`npm test` failed", output: "1: not ok 1 - adds" },
   after: { ending: "`npm test` passed", output: "1: ok 1 - adds" },
   basis: "1 test ran.",
+  seen: { failedBefore: 4, passedAfter: 5, tests: ["adds"] },
 };
 const recipe = {
   name: "test",

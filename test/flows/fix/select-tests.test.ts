@@ -1,14 +1,17 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { selectTests } from "../../../src/flows/fix/model/select-tests.ts";
+import { selectTests } from "../../../src/flows/fix/proof/select-tests.ts";
 
 const project = {
   scriptsOf: ([program]) => (/npm$/.test(program) ? ["vitest run"] : []),
   isPath: (word) => [".", "tests", "test", "shop"].includes(word),
 };
-const select = (command, selection) => selectTests([command.split(" ")], selection, project)?.[0];
+const select = (command, { file, test }) =>
+  selectTests([command.split(" ")], { file, tests: [test ?? []].flat() }, project)?.[0];
 
 it.each([
+  ["pytest", { test: ["a.py::test_a", "a.py::test_b[1]"] }, "pytest -k=test_a or test_b"],
+  ["go test ./...", { test: ["cart.TestA", "TestB"] }, "go test ./... -run=TestA|TestB"],
   [
     "pytest --cov shop tests",
     { file: "tests/a.py", test: "tests/a.py::Cart::test_b[1]" },

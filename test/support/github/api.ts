@@ -7,6 +7,7 @@ import { issueRoutes } from "./issue-routes.ts";
 import { pullRoutes } from "./pull-routes.ts";
 import { reportRoutes } from "./report-routes.ts";
 import { runRoutes, storageRoutes } from "./run-routes.ts";
+import { searchRoutes } from "./search-routes.ts";
 import { fakeSha } from "./state.ts";
 
 /** `complain` hears of a route that the stand-in lacks, or a fault of its own, so that neither passes for GitHub's. */
@@ -20,6 +21,7 @@ export function createApi(state, { app, complain }) {
     .route(`/${state.repository}.git`, fetchRoutes(state))
     .route(`/${state.repository}`, fetchRoutes(state))
     .use(conditional)
+    .route("/search", searchRoutes(state))
     .route(`${repo}/git`, gitDataRoutes(state));
   for (const routes of [issueRoutes, pullRoutes, runRoutes, contentRoutes, reportRoutes])
     api.route(repo, routes(state));

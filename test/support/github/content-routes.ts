@@ -72,7 +72,13 @@ export function contentRoutes(state) {
     })
     .get("/commits", readable, (c) => {
       const tip = found(git.resolve(c.req.query("sha") ?? state.defaultBranch));
-      return page(c, git.commits(tip).map(linked).reverse());
+      return page(
+        c,
+        git
+          .commits(tip, "--", ...(c.req.queries("path") ?? []))
+          .map(linked)
+          .reverse(),
+      );
     })
     .get("/commits/:ref", readable, (c) => {
       const sha = git.resolve(c.req.param("ref")) ?? refuse(422, `No commit found for SHA: ${c.req.param("ref")}`);

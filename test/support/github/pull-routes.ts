@@ -49,6 +49,8 @@ export function pullRoutes(state) {
       const isReal = git.resolve(base.sha) && git.resolve(head.sha);
       return page(c, files ?? (isReal ? git.changes(`${base.sha}...${head.sha}`) : []));
     })
+    .get("/pulls/:number/reviews", (c) => page(c, lookUp(c, state.pulls, "number").reviews))
+    .get("/pulls/:number/comments", (c) => page(c, lookUp(c, state.pulls, "number").lineComments))
     .get("/commits/:sha/pulls", (c) => {
       need(c, "pull-requests");
       // Like GitHub's, this list misses forks.

@@ -8,7 +8,17 @@ import { createFaults, matches } from "./faults.ts";
 import { followBranch } from "./git-data-routes.ts";
 import { addAttempt, addRun, addWorkflow } from "./runs.ts";
 import { createState } from "./state.ts";
-import { addComment, addIssue, addPull, defineLabel, label, setState, threadOf, unlabel } from "./threads.ts";
+import {
+  addComment,
+  addIssue,
+  addPull,
+  addReview,
+  defineLabel,
+  label,
+  setState,
+  threadOf,
+  unlabel,
+} from "./threads.ts";
 
 /** The stand-in, for use outside a test. Call `close()` when done. */
 export async function serveGitHub(options = {}) {
@@ -46,7 +56,7 @@ export async function serveGitHub(options = {}) {
     server.on("request", (incoming, response) => handle(incoming, response).catch(complain));
   }
 
-  const seeds = { addToken, addIssue, addPull, addComment, addRun, addAttempt, addWorkflow, defineLabel };
+  const seeds = { addToken, addIssue, addPull, addComment, addReview, addRun, addAttempt, addWorkflow, defineLabel };
   const bound = Object.entries({ ...seeds, label, unlabel, setState }).map(([name, act]) => [
     name,
     act.bind(null, state),

@@ -39,7 +39,7 @@ export function addPull(state, { branch = "feature", base = state.defaultBranch,
     head: end(fork ?? state.owner, branch, sha ?? (fork ? fakeSha(`${fork}:${branch}`) : state.headOf(branch))),
     base: end(state.owner, base, state.headOf(base)),
   });
-  state.pulls.push(withHidden(pull, { files }));
+  state.pulls.push(withHidden(pull, { files, reviews: [], lineComments: [] }));
   if (state.git.resolve(pull.head.sha)) state.git.run(["update-ref", `refs/pull/${pull.number}/head`, pull.head.sha]);
   return pull;
 }
@@ -56,6 +56,13 @@ export function addComment(state, thread, body, { user = "maintainer", ...fields
   state.comments.push(withHidden(comment, { thread: issue.number }));
   Object.assign(issue, { comments: issue.comments + 1, updated_at: post.created_at });
   return comment;
+}
+
+/** With a `path` it is a comment on a line, and otherwise a review's own text. */
+export function addReview(state, pull, body, { user = "maintainer", ...fields } = {}) {
+  const post = { ...newPost(state, user, body), ...fields };
+  if (fields.path) pull.lineComments.push(post);
+  else pull.reviews.push({ state: "COMMENTED", submitted_at: post.created_at, ...post });
 }
 
 export function defineLabel(state, { name, color = "ededed", description = null }) {

@@ -10,6 +10,7 @@ import { type Chosen, recipeNamed } from "../../../flows/fix/recipe.ts";
 import { changeOf, concludeFix } from "../../../flows/fix/report.ts";
 import type { FixResult } from "../../../flows/fix/result.ts";
 import { findCheckout, recentChangesIn } from "../../../flows/fix/workspace/checkout.ts";
+import { withSnapshot } from "../../../flows/fix/workspace/snapshot.ts";
 import { loadCatalog, localFiles } from "../../../playbook/catalog.ts";
 import { loadPlaybook } from "../../../playbook/load.ts";
 import { EXIT } from "../exit.ts";
@@ -27,20 +28,17 @@ export async function runFix(name: string | undefined, flags: FixFlags): Promise
   // Only the diff goes to stdout, so that it can be piped to `git apply`.
   const render = (report: Report) => {
     process.stderr.write(inertTerminal(accountOf(report, result)));
-    const diff = result?.kind === "proven" ? renderDiff(result.patch) : "";
+    const diff = result && result.kind !== "none" ? renderDiff(result.patch) : "";
     return process.stdout.isTTY ? inertTerminal(diff) : diff;
   };
   const { outcome } = await runCommand({ ...flags, showSteps: !flags.json, render }, async (context) => {
     const { root, commit } = await findCheckout(context);
     const chosen = await chooseRecipe(name, flags.playbook, root);
     const goal = flags.issue ? ({ kind: "issue", text: flags.issue } as const) : ({ kind: "failure" } as const);
-    result = await proveFix(context, {
-      tasks: [{ ...chosen, goal }],
-      commit,
-      origins: [{ url: root }],
-      hidden: [root],
-      recentChanges: () => recentChangesIn(context, root),
-    });
+    const background = async () => ({ changes: await recentChangesIn(context, root) });
+    result = await withSnapshot(context, { commit, origins: [{ url: root }] }, (snapshot) =>
+      proveFix(context, { tasks: [{ ...chosen, goal }], snapshot, hidden: [root], background }),
+    );
     return buildReport(context, concludeFix(result));
   });
   if (outcome === "skipped" || outcome === "evidence-only") process.exitCode = EXIT.bad;
@@ -62,7 +60,14 @@ function accountOf(report: Report, result: FixResult | undefined): string {
   const { title, fix, reason, warnings } = report;
   const shown = result?.kind === "none" && result.outcome !== "skipped" ? result.check?.output : undefined;
   const lines = fix
-    ? [title, oneLine(changeOf(fix)), `Before: ${fix.before.ending}.`, `After:  ${fix.after.ending}.`, fix.basis]
+    ? [
+        title,
+        oneLine(changeOf(fix)),
+        `Before: ${fix.before?.ending}.`,
+        `After:  ${fix.after?.ending}.`,
+        fix.proven ? fix.basis : reason,
+        ...fix.cautions.map((caution) => `Look closely: ${caution}`),
+      ]
     : [...(shown ? [shown, ""] : []), reason];
   return ["", ...lines, ...warnings.map((warning) => `Warning: ${warning}`), footerOf(report), ""].join("\n");
 }

@@ -17,7 +17,7 @@ export async function printInit({ agent, fix, ops, json, ...flags }: InitFlags):
   for await (const change of ops ? initOps(ops === true ? [] : ops, options) : init(options)) {
     changes.push(change);
     const notes = (change.kind === "file" && change.untranslated) || [];
-    const lines = [describe(change, flags), ...notes.map((note) => `  Not translated: ${note}`)];
+    const lines = [describe(change, flags), ...notes.map((note) => `  Left to your CI: ${note}`)];
     if (!json) print(inertTerminal(lines.join("\n")));
   }
   if (json) print(inertJson({ version: 1, dryRun: Boolean(flags.dryRun), changes }, 2));
@@ -40,7 +40,7 @@ function describe(change: Change, { dryRun }: InitFlags): string {
   }
   if (dryRun) return `Would write ${change.path}:\n\n${change.text}`;
   if (!change.recipes) return `Wrote ${change.path}`;
-  const recipes = change.recipes.join(", ") || "none, since no check that init knows was found";
+  const recipes = change.recipes.join(", ") || "none, so your CI judges each fix";
   return `Wrote ${change.path} (fix recipes: ${recipes})`;
 }
 

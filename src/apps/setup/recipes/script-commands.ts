@@ -52,7 +52,7 @@ export function piecesOf(script: string): string[] {
 }
 
 /** None when only a shell could make sense of it. */
-function wordsOf(text: string): string[] {
+export function wordsOf(text: string): string[] {
   if (/[*?()]|(?:^|\s)~|^! /.test(text.replace(/'[^']*'|"[^"]*"/g, "")) || /"[^"]*[$`][^"]*"/.test(text)) return [];
   return splitRun(text, () => {});
 }

@@ -1,59 +1,51 @@
 import { posix } from "node:path";
 import { linesWithin, type PromptSource } from "../../../core/evidence/prompt-source.ts";
 import { type Line, linesOf, textSource } from "../../../core/evidence/source.ts";
+import { filesNamedIn, resolvePlace } from "../../../core/named-files.ts";
 import type { Failure } from "../../../logs/failure.ts";
 import { isLockFile, isTestFile } from "../../../playbook/protected-files.ts";
 import { isOpenManifest, refusePath } from "../patch/policy.ts";
-import { type CheckRun, linesToShow } from "../proof/check.ts";
-import type { Target } from "../proof/trial.ts";
+import type { PatchRules } from "../patch/rules.ts";
+import type { RecentChanges } from "./background.ts";
 import type { WorkingTree } from "./working-tree.ts";
 
-/** What changed before the commit, such as since the check last passed. */
-export interface RecentChanges {
-  name: string;
-  files: { path: string; diff: string }[];
+interface Clues {
+  failures: Failure[];
+  /** The output around them. */
+  trace: Line[];
+  issue: string;
+  changes?: RecentChanges;
+  /** Where the tools ran. */
+  cwd: string;
+  isSetupBroken?: boolean;
 }
 
 const MAX_FILES = 5;
 const MAX_FAILURES = 20;
 const FILE_CHARS = 3500;
-const TRACE_CHARS = 8000;
 
-/** A path, and the line that a trace or a compiler puts after it. */
-const MENTION = /(?<![\w./@-])([\w./@-]+\.[a-z]\w*)(?:(?::|", line |\()(\d+))?/g;
 const DEFINITION = /\b(?:def|function|func(?: \([^)]*\))?|fn|class|const) (\w+)/;
 
 /** The code that the failures or the issue point to, then the code that has just changed or that such a test is named after. */
 export async function relevantFiles(
-  target: Target,
   tree: WorkingTree,
-  { run, issue, changes }: { run: CheckRun; issue: string; changes?: RecentChanges },
+  rules: PatchRules,
+  { failures, trace, issue, changes, cwd, isSetupBroken }: Clues,
 ): Promise<PromptSource[]> {
-  const { workspace, mayStay, rules } = target;
   const paths = tree.paths();
-  const failures = run.failures.filter(({ identity }) => !mayStay.some((old) => old.identity === identity));
   const clues = `${issue}\n${cluesIn(failures)}`;
-  const trace =
-    mayStay.length > 0
-      ? ""
-      : linesToShow(run, TRACE_CHARS)
-          .map(({ text }) => text)
-          .filter((text) => !/warning\b/i.test(text))
-          .join("\n");
+  const errors = trace.map(({ text }) => text).filter((text) => !/warning\b/i.test(text));
   const places = [
-    ...failures.slice(0, MAX_FAILURES).flatMap(({ place }) => place ?? []),
-    ...mentionsIn(clues),
+    ...failures.slice(0, MAX_FAILURES).flatMap(({ place }) => (place ? resolvePlace(place, paths, cwd) : [])),
+    ...filesNamedIn(clues, paths, cwd),
     // Without a line, a path in the rest of the output is as likely a test that passed.
-    ...mentionsIn(trace).filter(({ line }) => line),
+    ...filesNamedIn(errors.join("\n"), paths, cwd).filter(({ line }) => line),
   ];
 
   const files = new Map<string, number[]>();
   const add = (path: string, line = 0) => files.set(path, [...(files.get(path) ?? []), ...(line ? [line] : [])]);
-  if (run.state === "broken") for (const path of paths.filter((one) => isOpenManifest(one, rules))) add(path);
-  for (const { path, line } of places) {
-    const found = findFile(paths, workspace.recipe.cwd, path);
-    if (found && !isLockFile(found)) add(found, line);
-  }
+  if (isSetupBroken) for (const path of paths.filter((one) => isOpenManifest(one, rules))) add(path);
+  for (const { path, line } of places) if (!isLockFile(path)) add(path, line);
   const subjects = [...files.keys()]
     .filter(isTestFile)
     .map((path) => posix.basename(path).replace(/^test_|[._](?:test|spec)(?=\.)/, ""));
@@ -95,17 +87,6 @@ function middlesOf(diff: string): number[] {
   return [...diff.matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm)].map(
     ([, start, length = 1]) => Number(start) + (Number(length) >> 1),
   );
-}
-
-function mentionsIn(text: string) {
-  return [...text.matchAll(MENTION)].slice(0, 100).map(([, path = "", line = 0]) => ({ path, line: Number(line) }));
-}
-
-/** Tools give paths from their own folder, or from a package's. One that fits several files is no help. */
-function findFile(paths: string[], cwd: string, given: string): string | undefined {
-  const exact = [posix.join(cwd, given), posix.normalize(given)].find((path) => paths.includes(path));
-  const alike = exact ? [exact] : paths.filter((path) => path.endsWith(`/${given}`));
-  return alike.length === 1 ? alike[0] : undefined;
 }
 
 /** The whole file if it fits. Otherwise the lines nearest to the places, or to the definitions that the clues name. */

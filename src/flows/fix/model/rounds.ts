@@ -1,21 +1,47 @@
 import * as z from "zod";
+import type { Brief } from "../../../agent/brief.ts";
 import { Budget } from "../../../agent/budget.ts";
+import { outline } from "../../../agent/file-tools.ts";
 import { type Investigation, Investigator } from "../../../agent/investigate.ts";
+import type { Tool } from "../../../agent/tool.ts";
+import type { PromptSource } from "../../../core/evidence/prompt-source.ts";
 import { clip } from "../../../core/report/inert.ts";
 import type { Usage } from "../../../core/report/report.ts";
-import { announce } from "../../../core/run/context.ts";
+import { announce, type RunContext } from "../../../core/run/context.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
 import type { Limits } from "../../../playbook/schema.ts";
 import { filesOf, type Patch, renderDiff } from "../patch/patch.ts";
-import { type Passed, type Target, tryPatch } from "../proof/trial.ts";
-import type { Diagnosis, Proof } from "../result.ts";
-import { briefFor, type Start } from "./brief.ts";
+import type { PatchRules } from "../patch/rules.ts";
+import type { Rejection } from "../proof/repeat.ts";
+import type { Credit, Diagnosis } from "../result.ts";
+import type { Snapshot } from "../workspace/snapshot.ts";
+import { patchSource } from "./background.ts";
 import { outputOf } from "./run-check.ts";
-import { openWorkingTree } from "./working-tree.ts";
+import { editingTools } from "./tools.ts";
+import { openWorkingTree, type WorkingTree } from "./working-tree.ts";
+
+/** What the model is to mend, and how its patches are judged. */
+export interface Assignment<Accepted> {
+  context: RunContext;
+  snapshot: Snapshot;
+  playbook: Playbook;
+  rules: PatchRules;
+  rounds: number;
+  /** Besides what every fix is told and given. False and undefined leave a part out. */
+  brief(tree: WorkingTree): Promise<{
+    task: (string | false | undefined)[];
+    sources: (PromptSource | undefined)[];
+    tools: Tool[];
+  }>;
+  judge(patch: Patch): Promise<Accepted | Rejection>;
+}
 
 /** Turns and tokens are for all rounds together. */
 const FIX_LIMITS = { turns: 40, tokens: 500_000, reply_tokens: 16_000, time: 15 * 60_000 };
 const MAX_EXPLANATION_CHARS = 1600;
+/** With fewer tokens than this, the first request shrinks, so that turns are left to work in. */
+const AMPLE_TOKENS = 200_000;
+const MAX_FILES_LISTED = 80;
 
 const Fields = z.object({
   change: z.string().trim().catch(""),
@@ -25,31 +51,31 @@ const Fields = z.object({
 
 type Answered = Extract<Investigation, { kind: "answered" }>;
 
-export type Rounds = { tried: string[] } & (
-  | { passed: Passed; told: Pick<Proof, "explanation" | "account"> }
-  | { diagnosis?: Diagnosis }
-);
+type Rounds<Accepted> = { tried: string[] } & ({ accepted: Accepted; credit: Credit } | { diagnosis?: Diagnosis });
 
-/** One conversation, in which each answer has its patch tried and a failed proof is handed back. */
-export async function askModel(target: Target, edits: Patch, start: Omit<Start, "tree" | "limits">): Promise<Rounds> {
-  const { context, recipe, snapshot } = target.workspace;
+/** One conversation, in which each answer has its patch judged and a rejection is handed back. */
+export async function askModel<Accepted extends { kind: "passed" }>(
+  assignment: Assignment<Accepted>,
+  edits: Patch,
+): Promise<Rounds<Accepted>> {
+  const { context, snapshot, playbook, rounds } = assignment;
   const tree = openWorkingTree(snapshot, edits);
   const usedBefore = { ...context.usage };
-  const limitsNow = () => limitsOf(target.playbook, usedBefore, context.usage);
-  const investigator = new Investigator(context, await briefFor(target, { ...start, tree, limits: limitsNow() }));
+  const limitsNow = () => limitsOf(playbook, usedBefore, context.usage);
+  const investigator = new Investigator(context, await briefFor(assignment, tree, limitsNow()));
   const seen = new Set(["", renderDiff(edits)]);
   const tried: string[] = [];
   /** Of the rounds that made a patch. */
   const accounts: Answered[] = [];
   let diagnosis: Diagnosis | undefined;
 
-  for (let round = 1; round <= recipe.rounds; round++) {
+  for (let round = 1; round <= rounds; round++) {
     const limits = limitsNow();
     if (limits.turns <= 0 || limits.tokens <= 0) {
       tried.push("The model had used up its turns or tokens (limits.turns, limits.tokens).");
       break;
     }
-    announce(context, `Round ${round} of ${recipe.rounds}`);
+    announce(context, `Round ${round} of ${rounds}`);
     const callsBefore = context.usage.modelCalls;
     const answer = await investigator.answer(new Budget(limits, context.signal));
     const patch = tree.patch();
@@ -77,13 +103,15 @@ export async function askModel(target: Target, edits: Patch, start: Omit<Start, 
     seen.add(renderDiff(patch));
     if (answer.kind === "answered") accounts.push(answer);
     // Edits count even when the model ran out of turns before it could describe them.
-    const trial = await tryPatch(target, patch);
-    if (trial.kind === "passed")
-      return {
-        tried,
-        passed: trial,
-        told: { explanation: explanationOf(accounts, answer), account: accountOf(answer) },
-      };
+    const trial = await assignment.judge(patch);
+    if (trial.kind === "passed") {
+      const credit = {
+        author: "model",
+        explanation: explanationOf(accounts, answer),
+        account: accountOf(answer),
+      } as const;
+      return { tried, accepted: trial, credit };
+    }
     tried.push([`Round ${round} changed ${filesOf(patch)}.`, trial.reason, ...refusals].join(" "));
     if (status === "cannot_fix") break;
     investigator.tell({
@@ -92,6 +120,28 @@ export async function askModel(target: Target, edits: Patch, start: Omit<Start, 
     });
   }
   return { tried, diagnosis };
+}
+
+async function briefFor<Accepted>(assignment: Assignment<Accepted>, tree: WorkingTree, limits: Limits): Promise<Brief> {
+  const { playbook, rules } = assignment;
+  const { task, sources, tools } = await assignment.brief(tree);
+  const lines = [
+    ...task,
+    `The repository holds: ${outline(tree.paths(), MAX_FILES_LISTED)}`,
+    `You may read any file. You may change or add those that match ${rules.paths.join(", ")}, but never workflows or the check's own scripts and settings.`,
+    "Mend the code, not its tests. If a test is itself wrong, change it and say why: the patch is then offered as not proven.",
+    'Make the change by calling edit_file or write_file; describing it changes nothing. If the cause lies where you may not edit, do not work around it: answer "cannot_fix" and say what it is.',
+  ];
+  const share = Math.max(0.4, Math.min(1, limits.tokens / AMPLE_TOKENS));
+  return {
+    role: "fix",
+    playbook: { ...playbook, limits },
+    task: lines.filter(Boolean).join("\n"),
+    sources: [...sources, patchSource(rules.redact, "edits that are already made", tree.patch())].flatMap((source) =>
+      source ? [{ ...source, maxChars: Math.floor(source.maxChars * share) }] : [],
+    ),
+    tools: [...editingTools(tree, rules), ...tools],
+  };
 }
 
 const NO_EDIT = 'No new edit has been made. You have your tools: make the change, or answer "cannot_fix".';
@@ -118,7 +168,7 @@ function explanationOf(accounts: Answered[], last: Investigation): string | unde
   return clip([...new Set(sentences)].join(" "), MAX_EXPLANATION_CHARS) + gap;
 }
 
-function accountOf(last: Investigation): Proof["account"] {
+function accountOf(last: Investigation): Credit["account"] {
   if (last.kind !== "answered") return undefined;
   const { change, noticed } = Fields.parse(last.fields ?? {});
   const short = (text: string) => clip(text, MAX_EXPLANATION_CHARS / 2);

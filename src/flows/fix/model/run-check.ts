@@ -1,32 +1,37 @@
-import { posix } from "node:path";
 import * as z from "zod";
 import { listFolder, RepositoryPath } from "../../../agent/file-tools.ts";
 import { defineTool, type Tool, type ToolResult } from "../../../agent/tool.ts";
 import { linesWithin } from "../../../core/evidence/prompt-source.ts";
 import { count } from "../../../core/report/phrases.ts";
-import { scriptsCalled } from "../patch/rules.ts";
+import { filesWithChangedTests } from "../patch/test-changes.ts";
 import { type CheckRun, linesToShow, runCheck } from "../proof/check.ts";
 import { whyNotProven } from "../proof/compare-runs.ts";
+import { narrowCheck } from "../proof/narrow.ts";
 import { admit, type Target } from "../proof/trial.ts";
 import { listFailures } from "./failures.ts";
-import { type Selection, selectTests } from "./select-tests.ts";
 import type { WorkingTree } from "./working-tree.ts";
 
 const FAILED_CHARS = 6000;
 const PASSED_CHARS = 300;
 
+const Picked = z.object({
+  file: RepositoryPath.optional().describe("Only the tests in this file, from the repository's root"),
+  test: z.string().max(300).optional().describe("Only the tests whose name holds this"),
+});
+type Picked = z.infer<typeof Picked>;
+
+const ACCEPTED = "This patch would be accepted. Answer if it is as you want it.";
+const CHANGES_TESTS =
+  "The patch changes a test. If it needs that change, it is offered as not proven. Keep it only if the test is wrong, and say why.";
+
 /** The model picks tests, never a command. What it learns here proves nothing: the proof has a copy of its own. */
 export async function runCheckTool(target: Target, tree: WorkingTree): Promise<Tool> {
   const canNarrow = await narrow(target, tree, { test: "any" });
   const installs = target.rules.dependencies ? " Changed dependencies are installed first." : "";
-  const Picked = z.object({
-    file: RepositoryPath.optional().describe("Only the tests in this file, from the repository's root"),
-    test: z.string().max(300).optional().describe("Only the tests whose name holds this"),
-  });
   return defineTool({
     name: "run_check",
-    description: `Run the check on the files as you have edited them, with no network.${installs}${canNarrow ? " With no arguments, all of it." : ""}`,
-    parameters: canNarrow ? Picked : (z.object({}) as z.ZodType<Selection>),
+    description: `Run the check on the files as you have edited them.${installs}${canNarrow ? " With no arguments, all of it." : ""}`,
+    parameters: canNarrow ? Picked : (z.object({}) as z.ZodType<Picked>),
     changesState: true,
     async run({ file, test }) {
       const { workspace, mayStay, goal, baseline } = target;
@@ -48,7 +53,7 @@ export async function runCheckTool(target: Target, tree: WorkingTree): Promise<T
         objection ?? `${run.ending}.`,
         run.counts && `${count(run.counts.ran, "test")} ran, and ${run.counts.failed} failed.`,
         isWhole && !objection && run.state !== "passed" && "What still fails may stay.",
-        isWhole && !objection && "This patch would be accepted. Answer if it is as you want it.",
+        isWhole && !objection && (filesWithChangedTests(patch).length > 0 ? CHANGES_TESTS : ACCEPTED),
       ];
       return {
         passages: [...(outputOf(run).passages ?? []), ...failuresOf(run, target)],
@@ -71,15 +76,6 @@ function failuresOf(run: CheckRun, { mayStay }: Target) {
   return list ? [{ source: list.source, lines: list.pick(list.maxChars) }] : [];
 }
 
-async function narrow({ workspace: { recipe } }: Target, tree: WorkingTree, { file, test }: Selection) {
-  const manifest = (await tree.read(posix.join(recipe.cwd, "package.json")))?.text ?? "";
-  const paths = tree.paths().map((path) => `${path}/`);
-  const selection = { file: file && posix.relative(`/${recipe.cwd}`, `/${file}`), test };
-  return selectTests(recipe.verify, selection, {
-    scriptsOf: (argv) => (/\b(?:npm|pnpm|yarn|bun)\b/.test(argv.join(" ")) ? scriptsCalled(manifest, argv) : []),
-    isPath(word) {
-      const prefix = posix.join(recipe.cwd, word, "/").replace(/^\.\//, "");
-      return paths.some((path) => path.startsWith(prefix));
-    },
-  });
+function narrow({ workspace: { recipe } }: Target, tree: WorkingTree, { file, test }: Picked) {
+  return narrowCheck(recipe, { paths: tree.paths(), read: tree.read }, { file, tests: test ? [test] : [] });
 }

@@ -4,13 +4,10 @@ import { LONG_PAGE } from "../../../agent/reading-tools.ts";
 import { defineTool, type Tool, type ToolResult } from "../../../agent/tool.ts";
 import { refusePatch, refusePath } from "../patch/policy.ts";
 import type { PatchRules } from "../patch/rules.ts";
-import type { Target } from "../proof/trial.ts";
 import { replaceOnce, withLineEndsOf } from "./edit.ts";
-import { runCheckTool } from "./run-check.ts";
 import type { WorkingTree } from "./working-tree.ts";
 
-export async function fixTools(target: Target, tree: WorkingTree): Promise<Tool[]> {
-  const { rules } = target;
+export function editingTools(tree: WorkingTree, rules: PatchRules): Tool[] {
   return [
     ...fileTools(tree, rules.redact, LONG_PAGE),
     defineTool({
@@ -43,7 +40,6 @@ export async function fixTools(target: Target, tree: WorkingTree): Promise<Tool[
       changesState: true,
       run: async ({ path }) => ((await tree.read(path)) ? save(tree, rules, path, undefined) : listFolder(tree, path)),
     }),
-    await runCheckTool(target, tree),
   ];
 }
 

@@ -7,6 +7,7 @@ import { clean, lastDrawn } from "../../../logs/clean.ts";
 import { countTests, passingLines } from "../../../logs/counts.ts";
 import type { Failure } from "../../../logs/failure.ts";
 import type { Counts } from "../../../logs/format.ts";
+import type { ToolRun } from "../../../logs/runs/seen-to-pass.ts";
 import type { Copy, RunOptions, StepResult } from "../workspace/copy.ts";
 
 /** One run of a recipe's check. */
@@ -28,6 +29,8 @@ export interface CheckRun {
 interface CheckStep extends Pick<StepResult, "stage" | "argv" | "status" | "exitCode"> {
   /** Empty for a step that passed, whatever it printed. */
   failures: Failure[];
+  /** How far its runners got, if it failed. */
+  runs: ToolRun[];
 }
 
 const MAX_LINE_CHARS = 2000;
@@ -52,7 +55,7 @@ export async function readSteps(results: StepResult[]): Promise<CheckRun> {
       : undefined;
     if (results.length === 1) whole = analysis;
     const failures = analysis?.failures.filter(({ passedOnRetry }) => !passedOnRetry) ?? [];
-    steps.push({ stage, argv, status, exitCode, failures });
+    steps.push({ stage, argv, status, exitCode, failures, runs: analysis?.runs ?? [] });
   }
   const source = { name, read: () => [lines] };
   const commands = new Intl.ListFormat("en-GB").format(results.map(quoted));

@@ -4,6 +4,7 @@ import { passingLines } from "../../../logs/counts.ts";
 import type { Failure } from "../../../logs/failure.ts";
 import type { Counts } from "../../../logs/format.ts";
 import { headlineOf } from "../../../logs/group.ts";
+import { seenToPass } from "../../../logs/runs/seen-to-pass.ts";
 import { type CheckRun, hasFailed, quoted } from "./check.ts";
 
 /** Why a check that failed `before` a patch is not shown to be mended `after` it. Those in `mayStay` need not be. */
@@ -48,7 +49,21 @@ function whyWorse(before: CheckRun, after: CheckRun, mayStay: Failure[]): string
   const isHiding =
     unread(after) > unread(before) ||
     (testsOf(before, mayStay).length > 0 && after.counts.failed >= (before.counts?.failed ?? Infinity));
-  return isHiding ? `It reports ${count(after.counts.failed, "failed test")}.` : undefined;
+  if (isHiding) return `It reports ${count(after.counts.failed, "failed test")}.`;
+  const unseen = findUnseen(before, after, mayStay);
+  return unseen && `${unseen.subject} was not seen to pass.`;
+}
+
+/** A step that still fails may have stopped before a test, which then is neither among its failures nor passed. */
+function findUnseen(before: CheckRun, after: CheckRun, mayStay: Failure[]): Failure | undefined {
+  const wanted = testsOf(before, mayStay);
+  return after.steps
+    .flatMap((step, index) =>
+      (before.steps[index]?.failures ?? []).filter(
+        (failure) => step.runs.some(({ tool }) => tool === failure.tool) && !seenToPass(failure, step.runs),
+      ),
+    )
+    .find(({ subject }) => subject && wanted.includes(subject));
 }
 
 /** What the proof rests on, so that a reader knows how far it goes. */
@@ -82,16 +97,19 @@ function asCode(name: string): string {
 }
 
 /** A file that cannot load is reported as a failed test, and goes by its tests' names once it can. */
-function testsOf({ failures }: CheckRun, except: Failure[]): string[] {
+export function testsOf({ failures }: CheckRun, except: Failure[]): string[] {
   const names = failures.flatMap((failure) => (failure.isTest && !except.includes(failure) && failure.subject) || []);
   return [...new Set(names)].filter((name) => !/^\S+\.(?:[cm]?[jt]sx?|py|go|rb)$|_FailedTest/.test(name));
 }
 
 /** Whether `text` holds a test's own name, whole. Runners differ in how they put its file and suite before it. */
 export function namesTest(text: string, test: string): boolean {
-  const parts = test.split(/::| [>›] /);
-  const last = (parts.at(-1) ?? test).replace(/ \([\w.]+\)$/, "").trim();
-  const own = /^[\w./-]+$/.test(last) ? (last.split(".").at(-1) ?? last) : last;
-  const escaped = own.replace(/[^\p{L}\d ]/gu, (char) => `\\\\?\\u{${char.codePointAt(0)?.toString(16)}}`);
+  const escaped = ownNameOf(test).replace(/[^\p{L}\d ]/gu, (char) => `\\\\?\\u{${char.codePointAt(0)?.toString(16)}}`);
   return new RegExp(`(?<![\\p{L}\\d_])${escaped}(?![\\p{L}\\d_])`, "u").test(text);
+}
+
+/** A test's name without its file, class or suite. */
+export function ownNameOf(test: string): string {
+  const last = (test.split(/::| [>›] /).at(-1) ?? test).replace(/ \([\w.]+\)$/, "").trim();
+  return /^[\w./-]+$/.test(last) ? (last.split(".").at(-1) ?? last) : last;
 }

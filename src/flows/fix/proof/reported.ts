@@ -54,7 +54,7 @@ export function failuresToLeave(run: CheckRun, reported: Pick<Reported, "failure
   return run.failures.filter((here) => !here.isGuess && !wanted.has(here) && (areAllFound || isOld(here)));
 }
 
-function isAlike(here: Failure, there: ReportedFailure): boolean {
+export function isAlike(here: Failure, there: ReportedFailure): boolean {
   if (here.identity === there.fingerprint) return true;
   if (here.isTest) return Boolean(here.subject && there.subject && isSameTest(here.subject, there.subject));
   const isSameSubject = !here.subject || !there.subject || identityOf(here.subject) === identityOf(there.subject);

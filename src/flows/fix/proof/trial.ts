@@ -1,15 +1,18 @@
+import { someOf } from "../../../core/report/phrases.ts";
 import { announce } from "../../../core/run/context.ts";
 import type { Failure } from "../../../logs/failure.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
 import { isTestFile } from "../../../playbook/protected-files.ts";
-import type { Patch } from "../patch/patch.ts";
+import { changesBetween, type Patch } from "../patch/patch.ts";
 import { refusePatch } from "../patch/policy.ts";
 import type { PatchRules } from "../patch/rules.ts";
-import { type Proof, show } from "../result.ts";
+import { withOriginalTests } from "../patch/test-changes.ts";
+import { type Doubt, type Seen, show, type Trial } from "../result.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { type CheckRun, runCheck } from "./check.ts";
-import { basisOf, whyNotProven } from "./compare-runs.ts";
+import { type CheckRun, hasFailed, runCheck } from "./check.ts";
+import { basisOf, testsOf, whyNotProven } from "./compare-runs.ts";
 import type { Locker } from "./lock-files.ts";
+import { type Rejection, repeatFailure, repeatPass, rulesOutChance, type SteadyFailure } from "./repeat.ts";
 import type { Reported } from "./reported.ts";
 
 export type Goal =
@@ -18,7 +21,7 @@ export type Goal =
   /** A bug that no check shows yet. */
   | { kind: "issue"; text: string };
 
-/** One recipe's check, which each patch is held against. */
+/** One recipe's check, which each patch is held against, whoever made the patch. */
 export interface Target {
   playbook: Playbook;
   workspace: Workspace;
@@ -29,37 +32,42 @@ export interface Target {
   baseline: CheckRun;
   /** Those of its failures that a patch need not mend. */
   mayStay: Failure[];
+  /** Absent for an issue, whose failure comes with each patch's own test. */
+  failure?: SteadyFailure;
+  /** What the fixers did while no test failed. That is the layout of a test file, and not what it expects. */
+  reformatted: Patch;
+  /** Sentences on the toolchains that are not those that the recipe names. */
+  otherVersions: string[];
   /** Checks of other recipes that the patch so far has mended, and that must stay mended. */
   earlier: Target[];
 }
 
-export interface Rejection {
-  kind: "rejected";
-  reason: string;
-  run?: CheckRun;
-}
-
-type Runs = Pick<Proof, "recipe" | "before" | "after" | "basis">;
+/** A check that passes with a patch: either what proves that, or why it is no proof. */
+export type Judged = Trial & ({ seen: Seen } | { doubt: Doubt });
 
 export interface Passed {
   kind: "passed";
   /** With its lock files. */
   patch: Patch;
   /** Of the earlier checks, and last of this one. */
-  runs: Runs[];
+  trials: Judged[];
 }
 
 /** Sees each check fail without the patch and pass on a new copy that holds only the patch. */
 export async function tryPatch(target: Target, edits: Patch): Promise<Passed | Rejection> {
   const patch = await admit(target, edits);
   if (!Array.isArray(patch)) return patch;
-  const runs: Runs[] = [];
+  const trials: Judged[] = [];
   for (const each of [target, ...target.earlier]) {
-    const result = await tryOn(each, patch);
+    const result = await tryOn(
+      each,
+      patch,
+      [target, ...target.earlier].flatMap(({ reformatted }) => reformatted),
+    );
     if ("reason" in result) return result;
-    runs.push(result);
+    trials.push(result);
   }
-  return { kind: "passed", patch, runs: [...runs.slice(1), ...runs.slice(0, 1)] };
+  return { kind: "passed", patch, trials: [...trials.slice(1), ...trials.slice(0, 1)] };
 }
 
 /** The patch as it may be run: within the rules, and with its lock files. */
@@ -73,8 +81,10 @@ export async function admit({ rules, earlier, lock }: Target, edits: Patch): Pro
   return late ? { kind: "rejected", reason: late } : patch;
 }
 
-async function tryOn({ workspace, goal, baseline, mayStay }: Target, patch: Patch): Promise<Runs | Rejection> {
-  const before = goal.kind === "issue" ? await runNewTests(workspace, patch) : baseline;
+async function tryOn(target: Target, patch: Patch, reformatted: Patch): Promise<Judged | Rejection> {
+  const { workspace, goal, baseline, mayStay, otherVersions } = target;
+  const tests = patch.filter(({ path }) => isTestFile(path));
+  const before = goal.kind === "issue" ? await runNewTests(workspace, tests) : baseline;
   if ("reason" in before) return before;
 
   announce(workspace.context, "Checking a clean copy that holds only the patch");
@@ -82,16 +92,51 @@ async function tryOn({ workspace, goal, baseline, mayStay }: Target, patch: Patc
   const reason =
     whyNotProven(before, after, mayStay) ?? (goal.kind === "issue" ? whyNoNewTest(baseline, after) : undefined);
   if (reason) return { kind: "rejected", reason, run: after };
-  return {
-    recipe: workspace.recipe.name,
-    before: show(before, mayStay),
-    after: show(after),
-    basis: basisOf(before, after),
-  };
+  const basis = [basisOf(before, after), ...otherVersions].join(" ");
+  const trial = { recipe: workspace.recipe.name, before: show(before, mayStay), after: show(after), basis };
+
+  const needsChange = await whyTestsMustChange(target, withOriginalTests(patch, reformatted), { patch, after });
+  if (needsChange) return { ...trial, doubt: { kind: "changes-tests", reason: needsChange } };
+  const failure = target.failure ?? (await repeatFailure(workspace, tests, { run: before, mayStay }));
+  if (failure.kind === "rejected") return failure;
+  const passes = await repeatPass(workspace, patch, failure);
+  if (typeof passes !== "number") return passes;
+  if (!rulesOutChance(failure, passes)) {
+    const reason = "The check passes with the patch, but is too slow to repeat often enough to rule out chance.";
+    return { ...trial, doubt: { kind: "too-slow", reason } };
+  }
+  return { ...trial, seen: { failedBefore: failure.times, passedAfter: passes, tests: testsOf(before, mayStay) } };
 }
 
-async function runNewTests(workspace: Workspace, patch: Patch): Promise<CheckRun | Rejection> {
-  const tests = patch.filter(({ path }) => isTestFile(path));
+/** The tests are the repository's word on what is right, so the patch has to satisfy them as they were. */
+async function whyTestsMustChange(
+  target: Target,
+  withOldTests: Patch,
+  { patch, after }: { patch: Patch; after: CheckRun },
+) {
+  const { workspace, baseline, mayStay } = target;
+  const files = changesBetween(withOldTests, patch).map(({ path }) => path);
+  if (files.length === 0) return undefined;
+  announce(workspace.context, "Checking the patch against the tests as they were");
+  const run = await workspace.withCopy(withOldTests, (copy) => runCheck(copy, { keepGoing: true }));
+  if (!whyNotProven(baseline, run, mayStay) || failsOnlyOnLint(run, after)) return undefined;
+  const failing = testsOf(run, []).filter((test) => !mayStay.some(({ subject }) => subject === test));
+  const result = failing.length > 0 ? `${someOf(failing, 3)} failed` : run.ending;
+  return `The patch needs a test changed, in ${someOf(files, 3)}. With the tests as they were, ${result}.`;
+}
+
+/** A linter may object to a test file as it was. If the check has tests too, they must still have run and passed. */
+function failsOnlyOnLint(run: CheckRun, withNewTests: CheckRun): boolean {
+  const isLint = ({ failures }: CheckRun["steps"][number]) =>
+    failures.length > 0 && failures.every(({ category }) => category === "lint");
+  return (
+    run.state === "failed" &&
+    run.steps.filter(hasFailed).every(isLint) &&
+    (!withNewTests.counts || run.counts?.failed === 0)
+  );
+}
+
+async function runNewTests(workspace: Workspace, tests: Patch): Promise<CheckRun | Rejection> {
   if (tests.length === 0) return { kind: "rejected", reason: "The patch adds no test that shows the bug." };
   announce(workspace.context, "Checking that the new test fails without the fix");
   const run = await workspace.withCopy(tests, runCheck);

@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from "../../../core/errors.ts";
 import type { RunContext } from "../../../core/run/context.ts";
 import { ownGit } from "../../../tools/git.ts";
-import type { RecentChanges } from "../model/relevant-files.ts";
+import type { RecentChanges } from "../model/background.ts";
 
 /** The root and the last commit of the checkout that a person is in. It only reads. */
 export async function findCheckout(context: RunContext): Promise<{ root: string; commit: string }> {

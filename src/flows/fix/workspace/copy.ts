@@ -50,9 +50,10 @@ export function openCopy(context: RunContext, recipe: Recipe, { root, home, hidd
   const limits = { timeoutMs: recipe.timeout, maxBytes: MAX_OUTPUT_BYTES, redact: context.redact };
 
   async function start(argv: string[], stage: Stage | "git" | "read", options: Omit<ProcessOptions, "env">) {
-    const network = stage === "setup" || stage === "lock";
+    const network =
+      stage === "setup" || stage === "lock" || (recipe.network && (stage === "verify" || stage === "fixers"));
     const services = launcherOf(stage === "verify" ? recipe.services : [], context.env);
-    const { env, reads } = stepEnvironment(context, recipe, { network });
+    const { env, reads } = stepEnvironment(context, recipe, { network, home });
     const installed = stage === "git" ? [] : PROGRAM_FOLDERS.map((folder) => join(home, folder));
     const PATH = [...installed, ...searchPath(env)].join(delimiter);
     const command = sandboxed(argv, {

@@ -1,7 +1,9 @@
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { absolutePath, homeOf } from "../../../core/places.ts";
 import type { RunContext } from "../../../core/run/context.ts";
 import type { Recipe } from "../../../playbook/playbook.ts";
+import { searchPath } from "../../../tools/programs.ts";
+import { findToolchains } from "./toolchains.ts";
 
 const BASICS = /^(?:PATH|LANG|LC_ALL|TZ|LD_LIBRARY_PATH|PYENV_VERSION|RUSTUP_TOOLCHAIN)$/;
 const TOOLCHAINS = /^(?:GOROOT|JAVA_HOME|DOTNET_ROOT|RUSTUP_HOME)$/;
@@ -10,14 +12,22 @@ const CERTIFICATES =
   /^(?:SSL_CERT_(?:FILE|DIR)|NODE_EXTRA_CA_CERTS|(?:REQUESTS|CURL)_CA_BUNDLE|PIP_CERT|GIT_SSL_CAINFO)$/;
 
 /** The variables that a recipe's step gets, and the paths that they name. */
-export function stepEnvironment(context: RunContext, recipe: Recipe, { network }: { network: boolean }) {
+export function stepEnvironment(
+  context: RunContext,
+  recipe: Recipe,
+  { network, home }: { network: boolean; home: string },
+) {
   // Rustup looks for its toolchains in the home, and a step's home starts empty.
   const ours = { RUSTUP_HOME: join(homeOf(context.env), ".rustup"), ...context.env };
-  const paths = { ...pick(ours, TOOLCHAINS), ...(network && pick(ours, CERTIFICATES)) };
+  const { homes, variables } = findToolchains(recipe, context.env);
+  const paths = { ...pick(ours, TOOLCHAINS), ...variables, ...(network && pick(ours, CERTIFICATES)) };
   const given = Object.fromEntries(Object.entries(recipe.env).map(([name, value]) => [name, String(value)]));
   const env = {
     ...pick(ours, BASICS),
     ...paths,
+    PATH: [...homes.map((folder) => join(folder, "bin")), ...searchPath(context.env)].join(delimiter),
+    // The system's folders are read-only, so `npm install --global` needs another.
+    npm_config_prefix: join(home, ".local"),
     ...(network && networkSettings(context.env)),
     // With no network, these would retry for minutes before they used what setup fetched.
     ...(!network && { UV_OFFLINE: "1", npm_config_offline: "true" }),
@@ -27,7 +37,10 @@ export function stepEnvironment(context: RunContext, recipe: Recipe, { network }
     GOFLAGS: "-test.v=true",
     ...given,
   };
-  return { env, reads: [...Object.values(paths), ...recipe.reads.map((path) => absolutePath(path, context))] };
+  return {
+    env,
+    reads: [...homes, ...Object.values(paths), ...recipe.reads.map((path) => absolutePath(path, context))],
+  };
 }
 
 /** Proxies, mirrors and certificates. An address that holds a password is left out. */

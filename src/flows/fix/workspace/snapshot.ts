@@ -4,6 +4,7 @@ import { shortSha } from "../../../core/report/phrases.ts";
 import type { RunContext } from "../../../core/run/context.ts";
 import { countMatches, gitIn } from "../../../tools/git.ts";
 import { type FileVersion, type Patch, renderDiff } from "../patch/patch.ts";
+import { withTemporaryFolder } from "./temporary.ts";
 
 /** Where a commit may be fetched from: a folder or an address, with the variables that git needs to get in. */
 export interface Origin {
@@ -13,6 +14,7 @@ export interface Origin {
 
 /** One commit, kept where no sandbox sees it. Files are read from git's objects, so no link is ever followed. */
 export interface Snapshot {
+  commit: string;
   paths: string[];
   read(path: string): Promise<FileVersion | undefined>;
   /** How many lines hold `text`, in any letter case, in each file that has one. */
@@ -21,12 +23,16 @@ export interface Snapshot {
   copyTo(folder: string, patch: Patch): Promise<void>;
 }
 
-/** Fetches `commit` into `folder` from the first origin that has it. */
-export async function takeSnapshot(
+/** Fetches `commit` from the first origin that has it, and keeps it while `use` runs. */
+export function withSnapshot<T>(
   context: RunContext,
-  { folder, commit, origins }: { folder: string; commit: string; origins: Origin[] },
-): Promise<Snapshot> {
-  await mkdir(folder);
+  { commit, origins }: { commit: string; origins: Origin[] },
+  use: (snapshot: Snapshot) => Promise<T>,
+): Promise<T> {
+  return withTemporaryFolder(async (folder) => use(await takeSnapshot(context, folder, commit, origins)));
+}
+
+async function takeSnapshot(context: RunContext, folder: string, commit: string, origins: Origin[]): Promise<Snapshot> {
   const git = gitIn(context, folder);
   await git(["init", "--quiet", "--bare", "--template="]);
   await fetchFromAny(context, folder, commit, origins);
@@ -34,6 +40,7 @@ export async function takeSnapshot(
   const entries = new Map([...listing].map(([, mode = "", id = "", path = ""]) => [path, { mode, id }]));
 
   return {
+    commit,
     paths: [...entries.keys()],
     async read(path) {
       const entry = entries.get(path);

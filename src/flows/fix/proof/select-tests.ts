@@ -1,48 +1,44 @@
 import { posix } from "node:path";
+import { ownNameOf } from "./compare-runs.ts";
 
 /** Some of a check's tests. `file` starts at the recipe's folder. */
 export interface Selection {
   file?: string;
-  test?: string;
+  tests?: string[];
 }
 
 interface Runner {
   /** Fits the command, or the package script that it calls. */
   sign: RegExp;
   /** The name reaches the runner inside one argument that starts with an option, so it can never be one itself. */
-  select(selection: Selection): string[];
+  select(selection: { file?: string; tests: string[] }): string[];
 }
 
 /** As a pattern in which nothing is special: each sign stands for any character. */
 const pattern = (test: string) => test.replace(/[^\p{L}\d_ /-]/gu, ".");
+const anyOf = (tests: string[]) => tests.map(pattern).join("|");
+const wordsOf = (tests: string[]) => [...new Set(tests.flatMap((test) => /\w+/.exec(test)?.[0] ?? []))];
+const option = (name: string, value: string) => (value ? [`${name}=${value}`] : []);
+const operand = (path: string | undefined) => (path ? [`./${path}`] : []);
 const byName =
-  (option: string) =>
-  ({ file, test }: Selection) => [...(test ? [`${option}=${pattern(test)}`] : []), ...(file ? [`./${file}`] : [])];
+  (name: string): Runner["select"] =>
+  ({ file, tests }) => [...option(name, anyOf(tests)), ...operand(file)];
 
 const RUNNERS: Runner[] = [
-  {
-    sign: /\bpytest\b/,
-    select: ({ file, test }) => [
-      ...(test ? [`-k=${/\w+/.exec(test)?.[0] ?? ""}`] : []),
-      ...(file ? [`./${file}`] : []),
-    ],
-  },
+  { sign: /\bpytest\b/, select: ({ file, tests }) => [...option("-k", wordsOf(tests).join(" or ")), ...operand(file)] },
   { sign: /\b(?:vitest|jest)\b/, select: byName("--testNamePattern") },
   { sign: /\b(?:node|tsx)\b.* --test\b/, select: byName("--test-name-pattern") },
   { sign: /\bmocha\b/, select: byName("--grep") },
   { sign: /\brspec\b/, select: byName("--example-matches") },
   {
     sign: /\bgo test\b/,
-    select: ({ file, test }) => [
-      ...(file ? [`./${posix.dirname(file)}`] : []),
-      ...(test ? [`-run=${pattern(test)}`] : []),
-    ],
+    select: ({ file, tests }) => [...operand(file && posix.dirname(file)), ...option("-run", anyOf(tests))],
   },
-  { sign: /\bcargo test\b/, select: ({ test }) => /\w+/.exec(test ?? "")?.slice(0, 1) ?? [] },
+  { sign: /\bcargo test\b/, select: ({ tests }) => (tests.length === 1 ? wordsOf(tests) : []) },
   {
     sign: /\bmvnw?\b.*\b(?:test|verify)\b/,
-    select: ({ file, test }) => [
-      `-Dtest=${/\w+/.exec(posix.basename(file ?? ""))?.[0] ?? "*"}#${/\w+/.exec(test ?? "")?.[0] ?? "*"}`,
+    select: ({ file, tests }) => [
+      `-Dtest=${/\w+/.exec(posix.basename(file ?? ""))?.[0] ?? "*"}#${wordsOf(tests).join("+") || "*"}`,
     ],
   },
 ];
@@ -55,14 +51,12 @@ interface Project {
 }
 
 /** The steps that run only the selected tests, or undefined when no step is a runner that we can ask for that. */
-export function selectTests(steps: string[][], { file, test }: Selection, project: Project): string[][] | undefined {
-  const selection = {
-    file,
-    test: test
-      ?.split(/::| [>›] /)
-      .at(-1)
-      ?.trim(),
-  };
+export function selectTests(
+  steps: string[][],
+  { file, tests = [] }: Selection,
+  project: Project,
+): string[][] | undefined {
+  const selection = { file, tests: tests.map(ownNameOf) };
   for (const [index, argv] of [...steps.entries()].reverse()) {
     // What follows a shell's script would be that script's arguments, not the runner's.
     if (/^(?:ba|da|z)?sh$/.test(posix.basename(argv[0] ?? ""))) continue;
