@@ -24,7 +24,8 @@ const LAYERS = [
 
 /** The only folder that may import each of these. */
 const PACKAGES = {
-  "@actions/": "apps/action",
+  "@actions/core": "apps/action",
+  "@actions/github": "apps/action",
   "@octokit/": "github",
   "node-fetch": "core",
   openai: "agent/providers",

@@ -51,7 +51,7 @@ it("goes from a label to a draft, from a bad patch to a second round, and on to 
   github.addComment(pull, "/agent fix PLANTED", { user: "stranger" });
   const first = await fix([write("x = 1\n", "tools/check.py"), write("total = 5\n"), DONE]);
   const { draft } = first;
-  expect(first.model.requests[0].text).toMatch(/maintainer: Keep the name total.*assert 3 == 4.*def test_total/s);
+  expect(first.model.requests[0].text).toMatch(/assert 3 == 4.*def test_total.*maintainer: Keep the name total/s);
   expect(first.model.requests[1].text).toContain("tools/check.py defines the check");
   for (const text of [first.said, draft.body])
     expect(text).toMatch(/Not proven: this patch has not been run.*Approve workflows/);
@@ -67,7 +67,7 @@ it("goes from a label to a draft, from a bad patch to a second round, and on to 
   const second = await fix([calls(["edit_file", { path: "cart.py", old_text: "5", new_text: "4" }]), DONE], {
     thread: draft,
   });
-  expect(second.model.requests[0].text).toMatch(/On cart.py:1:\s+It is 4.*assert 5 == 4/s);
+  expect(second.model.requests[0].text).toMatch(/assert 5 == 4.*On cart.py:1:\s+It is 4/s);
   expect(second.model.requests[0].text).not.toContain("PLANTED");
   expect([github.pulls.length, github.git.read(draft.head.ref, "cart.py")]).toEqual([2, "total = 4\n"]);
   expect(draft.body).toContain("has not been run");

@@ -17,7 +17,14 @@ const change = fc
   .filter((sides) => JSON.stringify(sides.before) !== JSON.stringify(sides.after));
 
 const shown = { ending: "", output: "" };
-const proof = { recipe: "test", author: "model", before: shown, after: shown, basis: "" };
+const proof = {
+  recipe: "test",
+  author: "model",
+  before: shown,
+  after: shown,
+  basis: "",
+  seen: { failedBefore: 1, passedAfter: 1, tests: [] },
+};
 const sent = (patch) =>
   unpackProveOutput(packProveOutput({ kind: "proven", patch, proof }, { key: "k", commit: "c", footer: "" }));
 

@@ -134,6 +134,22 @@ describe("a check that had old failures too", () => {
   });
 });
 
+it.each([
+  [["works"], ["works"]],
+  [["works", "works"], []],
+])("one old failure among the tests %j excuses %j", async (names, excused) => {
+  const tap = [...names, "adds"].map(
+    (name, at) =>
+      `not ok ${at + 1} - ${name}\n  ---\n  failureType: 'testCodeFailure'\n  error: '${name} broke'\n  ...`,
+  );
+  const run = await ran([...tap, "# pass 0", `# fail ${tap.length}`, "# cancelled 0"].join("\n"), 1);
+  const failures = ["works", "adds"].map((subject) => {
+    const { error, identity } = run.failures.find((failure) => failure.subject === subject);
+    return { subject, error, fingerprint: identity, verdict: subject === "adds" ? "new" : "pre-existing" };
+  });
+  expect(failuresToLeave(run, { failures }).map(({ subject }) => subject)).toEqual(excused);
+});
+
 describe("the choice of a recipe", () => {
   const fix = {
     any: { name: "any", workflows: ["CI"] },

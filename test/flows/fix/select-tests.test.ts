@@ -17,7 +17,7 @@ it.each([
     { file: "tests/a.py", test: "tests/a.py::Cart::test_b[1]" },
     "pytest --cov shop -k=test_b ./tests/a.py",
   ],
-  ["npm test", { test: "cart > adds (two)" }, "npm test -- --testNamePattern=adds .two."],
+  ["npm test", { test: "cart > adds (two of them)" }, "npm test -- --testNamePattern=adds .two of them."],
   ["pnpm test", { file: "a.test.ts" }, "pnpm test ./a.test.ts"],
   ["go test ./...", { file: "cart/a_test.go", test: "TestA/b" }, "go test ./cart -run=TestA/b"],
   ["cargo test", { test: "tests::adds" }, "cargo test adds"],

@@ -51,7 +51,22 @@ export function failuresToLeave(run: CheckRun, reported: Pick<Reported, "failure
   const areAllFound =
     !isPartial &&
     fresh.every((there) => matchesOf(there).length > 0 && unlistedOf(there).length >= (there.unlisted ?? 0));
-  return run.failures.filter((here) => !here.isGuess && !wanted.has(here) && (areAllFound || isOld(here)));
+  // Failures with one name and one error cannot be told apart, so an old one excuses only as many as CI called old.
+  const hasNamesake = (here: Failure) => {
+    const old = failures.filter((there) => !isNew(there) && there.fingerprint === here.identity);
+    return old.length > 0 && countOf(here, run) > old.reduce((sum, { unlisted = 0 }) => sum + 1 + unlisted, 0);
+  };
+  return run.failures.filter(
+    (here) => !here.isGuess && !wanted.has(here) && !hasNamesake(here) && (areAllFound || isOld(here)),
+  );
+}
+
+/** Tests that look alike are read as one, and only the runner's own count shows that there were more. */
+function countOf(failure: Failure, { failures, counts, steps }: CheckRun): number {
+  const read = failures.filter(({ identity }) => identity === failure.identity).length;
+  if (!failure.isTest || (counts?.failed ?? 0) <= failures.filter(({ isTest }) => isTest).length) return read;
+  const named = steps.flatMap(({ runs }) => runs).flatMap(({ notPassed }) => notPassed);
+  return Math.max(read, named.filter(({ name }) => name === failure.subject).length);
 }
 
 export function isAlike(here: Failure, there: ReportedFailure): boolean {
