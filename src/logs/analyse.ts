@@ -19,6 +19,8 @@ import type { FailedStep, FailedSteps } from "./steps.ts";
 /** All that code can tell from one log. */
 export interface LogAnalysis {
   lineCount: number;
+  /** The lines that were kept, for a caller that would otherwise read and redact the log again. */
+  lines: readonly Line[];
   failedStep?: string;
   /** Every failure, best first; those that passed on retry come last. Empty when the log shows no failure. */
   failures: Failure[];
@@ -83,6 +85,7 @@ export async function analyseLog(source: Source, { green, script, matchers = {} 
   };
   return {
     lineCount,
+    lines: marked,
     get unread() {
       return unread();
     },

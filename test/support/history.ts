@@ -50,7 +50,7 @@ export function createHistory({ parents = new Map(), filesBetween = (_from, _to)
     const failed = await Promise.all(
       run.jobs.filter((job) => job.conclusion === "failure" || job.isTimeout).map(readJob),
     );
-    const own = await Promise.all(failed.map(async (job) => [job, await factsOf(job)]));
+    const own = failed.map((job) => [job, factsOf(job)]);
     const latest = [...new Map(attempts.map((one) => [one.id, one])).values()].reverse();
     const failures = failuresOf(failed, "CI");
     const history = {
@@ -69,8 +69,8 @@ export function createHistory({ parents = new Map(), filesBetween = (_from, _to)
       async log(job) {
         if (job.log === 410) return undefined;
         const earlier = await readJob(job);
-        const log = await factsOf(earlier);
-        for (const ours of own) await noteUnclaimed(ours, [earlier, log]);
+        const log = factsOf(earlier);
+        for (const ours of own) noteUnclaimed(ours, [earlier, log]);
         return log;
       },
       reports: () => undefined,
@@ -90,8 +90,8 @@ export function createHistory({ parents = new Map(), filesBetween = (_from, _to)
   return { addRun, addPullRun, addAttempt, judge };
 }
 
-async function factsOf(failed) {
-  return Object.assign(await logOf(failed, { name: "CI" }), failed.job.facts);
+function factsOf(failed) {
+  return Object.assign(logOf(failed, { name: "CI" }), failed.job.facts);
 }
 
 /** The same text is read once, since a month repeats most of its logs. */

@@ -49,7 +49,7 @@ export async function compareWithGreen(
   context: RunContext,
   of: Case,
   { failure, history }: { failure: FailedJob; history: History },
-): Promise<{ analysis: LogAnalysis; facts: Fact[] } | undefined> {
+): Promise<{ excerpt: LogAnalysis["excerpt"]; facts: Fact[] } | undefined> {
   const run = failure.missingLog ? undefined : lastGreenRun(history);
   if (!run) return undefined;
   const jobs = answerTo(history, "jobs", run) ?? (await listJobs(of.github, run));
@@ -60,7 +60,7 @@ export async function compareWithGreen(
   // Only the excerpt is taken over. A fingerprint must not depend on whether a green log was at hand.
   const excerpt = await failure.analysis.excerptBeside(green.source);
   return {
-    analysis: { ...failure.analysis, excerpt },
+    excerpt,
     facts: environmentChanges(green.analysis, failure.analysis),
   };
 }

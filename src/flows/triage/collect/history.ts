@@ -28,11 +28,11 @@ export async function collectHistory(context: RunContext, of: Case, failures: Jo
   const base = place.pull?.base.branch ?? ((place.kind === "branch" && run.branch) || repository.defaultBranch);
   const isOnBase = isBranchRun(github, run) && run.branch === base;
   const logs = new Map<FailedJob, JobLog>();
-  for (const job of failed) logs.set(job, await logOf(job, run));
+  for (const job of failed) logs.set(job, logOf(job, run));
   const [runs = [], changed, builtOn] = await Promise.all([
     orWarn(context, "History", listRelatedRuns(of, base)),
     place.pull && orWarn(context, "What changed", listPullFiles(github, place.pull)),
-    isOnBase ? undefined : findBuiltOn(of, [...logs.values()]),
+    isOnBase || !testsItsCommit(run) ? undefined : findBuiltOn(of, base, [...logs.values()]),
   ]);
   const answers = new Map<string, unknown>([[keyOf({ kind: "jobs", of: run }), jobs]]);
   for (const [{ job }, log] of logs) if (job) answers.set(keyOf({ kind: "log", of: job }), log);
@@ -63,12 +63,13 @@ async function listRelatedRuns({ github, run }: Case, base: string): Promise<Run
     .sort((a, b) => b.id - a.id);
 }
 
-async function findBuiltOn({ run, place: { pull }, compare }: Case, logs: JobLog[]): Promise<string | undefined> {
+async function findBuiltOn({ run, place: { pull }, compare }: Case, base: string, logs: JobLog[]) {
   const queued = queueEntryOf(run);
   if (queued) return queued.builtOn;
   if (isPullRun(run)) return logs.find(({ builtOn }) => builtOn)?.builtOn ?? pull?.base.sha;
   // A push tests the branch by itself.
-  return pull && ((await compare(pull.base.sha, run.sha).catch(() => undefined))?.mergeBase ?? pull.base.sha);
+  const mergeBase = (await compare(pull?.base.sha ?? base, run.sha).catch(() => undefined))?.mergeBase;
+  return mergeBase && mergeBase !== run.sha ? mergeBase : pull?.base.sha;
 }
 
 /** A commit that a forced push has removed is missing, and that is no fault. */
@@ -86,7 +87,7 @@ async function answer(context: RunContext, of: Case, read: Read, own: Map<Failed
 async function readEarlierLog(context: RunContext, of: Case, job: Job, own: Map<FailedJob, JobLog>) {
   const earlier = await readEarlierJob(context, job, of);
   if (!earlier) return undefined;
-  const log = await logOf(earlier, { name: of.run.name });
-  for (const ours of own) await noteUnclaimed(ours, [earlier, log]);
+  const log = logOf(earlier, { name: of.run.name });
+  for (const ours of own) noteUnclaimed(ours, [earlier, log]);
   return log;
 }

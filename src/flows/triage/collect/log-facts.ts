@@ -1,4 +1,4 @@
-import type { Source } from "../../../core/evidence/source.ts";
+import type { Line } from "../../../core/evidence/source.ts";
 import { type FailedJob, failuresIn } from "../failed-job.ts";
 import type { JobLog } from "../judge/history.ts";
 import { unclaimedLines } from "./unclaimed-lines.ts";
@@ -7,9 +7,9 @@ import { unclaimedLines } from "./unclaimed-lines.ts";
 const MAX_LINES = 2000;
 
 /** A log as the history holds it. With `sha`, only a checkout of that commit says what the run built on. */
-export async function logOf(job: FailedJob, run: { name: string; sha?: string }): Promise<JobLog> {
-  const { analysis, source } = job;
-  const head = await readLogHead(source, run.sha);
+export function logOf(job: FailedJob, run: { name: string; sha?: string }): JobLog {
+  const { analysis } = job;
+  const head = readHead(analysis.lines, run.sha);
   if (job.job?.conclusion === "success") return { ...head, failures: [], runs: [] };
   return {
     ...head,
@@ -24,26 +24,20 @@ export async function logOf(job: FailedJob, run: { name: string; sha?: string })
 }
 
 /** Where a log of this run shares a failure with an earlier one, notes what else each of them printed. */
-export async function noteUnclaimed([ours, ourLog]: [FailedJob, JobLog], [earlier, log]: [FailedJob, JobLog]) {
+export function noteUnclaimed([ours, ourLog]: [FailedJob, JobLog], [earlier, log]: [FailedJob, JobLog]) {
   const identities = new Set(log.failures.map(({ identity }) => identity));
   if (!ourLog.failures.some(({ identity }) => identities.has(identity))) return;
   // Further there, since a line that moves by a few places is not new.
-  log.unclaimed ??= await unclaimedLines(earlier, { reach: 3 });
-  ourLog.unclaimed ??= await unclaimedLines(ours, { reach: 1 });
+  log.unclaimed ??= unclaimedLines(earlier, { reach: 3 });
+  ourLog.unclaimed ??= unclaimedLines(ours, { reach: 1 });
 }
 
 /** The checkout prints the subject of the merge commit that GitHub made for the run. */
-async function readLogHead(log: Source, sha?: string): Promise<Pick<JobLog, "builtOn" | "mergeSha" | "lacksSecrets">> {
-  let secrets: string | undefined;
-  const lacksSecrets = () => secrets === "None" || secrets === "Dependabot";
-  for await (const lines of log.read()) {
-    for (const { number, text } of lines) {
-      // Only the first counts, since the job's own steps could print another.
-      secrets ??= text.match(/^Secret source: (\w+)$/)?.[1];
-      const [, mergeSha, head, builtOn] = text.match(/^HEAD is now at (\w+) Merge (\w{40}) into (\w{40})$/) ?? [];
-      if (head && head === (sha ?? head)) return { builtOn, mergeSha, lacksSecrets: lacksSecrets() };
-      if (number > MAX_LINES) return { lacksSecrets: lacksSecrets() };
-    }
-  }
-  return { lacksSecrets: lacksSecrets() };
+function readHead(lines: readonly Line[], sha?: string): Pick<JobLog, "builtOn" | "mergeSha" | "lacksSecrets"> {
+  const head = lines.slice(0, MAX_LINES);
+  // Only the first of each counts, since the job's own steps could print another.
+  const first = (pattern: RegExp) => head.find(({ text }) => pattern.test(text))?.text.match(pattern) ?? [];
+  const [, secrets] = first(/^Secret source: (\w+)$/);
+  const [, mergeSha, builtOn] = first(new RegExp(`^HEAD is now at (\\w+) Merge ${sha ?? "\\w{40}"} into (\\w{40})$`));
+  return { builtOn, mergeSha, lacksSecrets: secrets === "None" || secrets === "Dependabot" };
 }

@@ -14,7 +14,7 @@ const STEP_END = /^##\[error\](?:Process completed with exit code|The operation 
  * Lines of the failed step that may tell of one more failure than was read: all that stands near a vague failure, and
  * errors that nothing claims. Before a tool's last failure, those are its noise. `reach` multiplies how near.
  */
-export async function unclaimedLines({ source, analysis }: FailedJob, { reach }: { reach: number }): Promise<Line[]> {
+export function unclaimedLines({ analysis }: FailedJob, { reach }: { reach: number }): Line[] {
   const near = reach * NEAR_LINES;
   const failures = analysis.failures.filter(({ lines }) => lines.length > 0);
   if (failures.length === 0) return [];
@@ -29,15 +29,13 @@ export async function unclaimedLines({ source, analysis }: FailedJob, { reach }:
 
   let found: Line[] = [];
   let isInHeader = false;
-  for await (const batch of source.read()) {
-    for (const line of batch) {
-      const { number, text } = line;
-      const startsStep = text.startsWith(STEP_START);
-      if (number > last && (startsStep || STEP_END.test(text))) return found;
-      if (startsStep && number <= first) found = [];
-      if (startsStep || isInHeader) isInHeader = !text.startsWith("##[endgroup]");
-      else if (found.length < MAX_LINES && /\p{L}/u.test(text) && isUnread(line)) found.push(line);
-    }
+  for (const { number, text } of analysis.lines) {
+    const startsStep = text.startsWith(STEP_START);
+    if (number > last && (startsStep || STEP_END.test(text))) return found;
+    if (startsStep && number <= first) found = [];
+    if (startsStep || isInHeader) isInHeader = !text.startsWith("##[endgroup]");
+    else if (found.length < MAX_LINES && /\p{L}/u.test(text) && isUnread({ number, text }))
+      found.push({ number, text });
   }
   return found;
 }

@@ -95,7 +95,7 @@ async function compareShown(context: RunContext, of: Case, history: History, cau
   for (const failure of new Set(causes.map(({ jobs }) => jobs[0]))) {
     if (of.github.requests - of.requestsBefore > MAX_REQUESTS_FOR_GREEN_LOGS) break;
     const green = await orWarn(context, "The last green log", compareWithGreen(context, of, { failure, history }));
-    if (green) failure.analysis = green.analysis;
+    if (green) failure.analysis.excerpt = green.excerpt;
     facts.set(failure, green?.facts ?? []);
   }
   return facts;

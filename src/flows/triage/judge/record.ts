@@ -164,21 +164,22 @@ export function blipsBefore(inquiry: Inquiry, last: Result): Result[] {
     .filter(failedAlike);
 }
 
-/** The latest results of other changes, for as long as they are this very failure: one for each unrelated change. */
-export function failuresOfOtherChanges(inquiry: Inquiry): Result[] {
+/** The latest results of other changes, for as long as they are this very failure: two at most, of unrelated changes. */
+export function failuresOfOtherChanges(inquiry: Inquiry, runs: Run[]): Result[] {
   const { history, failure } = inquiry;
   if (isVague(failure) || isCheckOfPull(inquiry)) return [];
-  const { streak } = streakIn(inquiry, relatives.otherChangesOf(history), ({ outcome }) => outcome === "same");
-  const ownPass = streak.length > 0 ? lastOwnPass(inquiry) : undefined;
   const unrelated: Result[] = [];
   const changes = [history.changed ?? []];
-  for (const result of streak) {
-    const { id, branch, sha, pulls } = result.run;
-    if (id < (ownPass?.run.id ?? 0) || unrelated.some(({ run }) => run.branch === branch)) continue;
+  for (const run of runs.slice(0, MAX_NEARBY)) {
+    const { id, branch, sha, pulls } = run;
+    if (unrelated.some((other) => other.run.branch === branch)) continue;
+    const result = resultIn(inquiry, run);
+    if (!hasResult(result)) continue;
+    if (result.outcome !== "same" || id < (lastOwnPass(inquiry)?.run.id ?? 0)) break;
     const files = lookUp(inquiry, "files", { from: history.base, to: sha, pull: pulls[0] });
     if (!files || changes.some((other) => holds(files, other) || holds(other, files))) continue;
     changes.push(files);
-    if (unrelated.push(result) === 3) break;
+    if (unrelated.push(result) === 2) break;
   }
   return unrelated;
 }

@@ -10,6 +10,7 @@ import { isInSameFile, isSameKind, isShard, signatureOf, storedOf, suiteOf } fro
 
 /** Of one matrix in one run. Further legs that failed are taken to have failed as these did. */
 const MAX_LOGS = 2;
+const MAX_SHARD_LOGS = 6;
 
 /** In the order in which one leg of a matrix speaks for the others. */
 const OUTCOMES = [
@@ -51,14 +52,16 @@ export function resultIn(inquiry: Inquiry, run: Run): Result {
   if (legs.length === 0) return { run, outcome: wasLeftOut(run, jobs) ? "skipped" : "untested" };
 
   const failed = legs.filter(hasFailed).sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
-  const read = legs.filter((job) => failed.indexOf(job) < MAX_LOGS);
+  const isSharded = isShard(failure.jobs[0].name);
+  const read = legs.filter((job) => failed.indexOf(job) < (isSharded ? MAX_SHARD_LOGS : MAX_LOGS));
   const results = read.map((job): Result => ({ run, job, ...outcomeIn(inquiry, run, job, jobs) }));
   results.sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome));
   const own = results.filter(({ job }) => job && isOwn(job));
   const [best = { run, outcome: "untested" }] = results;
-  if (isShard(failure.jobs[0].name)) {
+  if (isSharded) {
     // Any shard may hold the test, so one that passed shows nothing while another has no result.
-    return best.outcome === "passed" ? (results.find((one) => !hasResult(one)) ?? best) : best;
+    const isWhole = read.length === legs.length && results.every(hasResult);
+    return best.outcome === "passed" && !isWhole ? { run, outcome: "untested" } : best;
   }
   if (best.outcome !== "same") return own[0] ?? best;
   const spared = own.find((one) => hasResult(one) && one.outcome !== "same");

@@ -161,8 +161,12 @@ function failsOnUnrelatedChanges(inquiry: Inquiry) {
   const { history, failure } = inquiry;
   const base = record.onBase(inquiry);
   const isSettled = base !== undefined && !base.untested;
-  if (isSettled && otherChangesOf(history).slice(0, 2).filter(hasFailed).length < 2) return undefined;
-  const others = record.failuresOfOtherChanges(isSettled ? asSearch(inquiry) : inquiry);
+  const recent = otherChangesOf(history);
+  const sinceBase = recent.slice(0, 2).filter((run) => hasFailed(run) && run.id > (base?.run.id ?? 0));
+  if (isSettled && sinceBase.length < 2) return undefined;
+  const others = isSettled
+    ? record.failuresOfOtherChanges(asSearch(inquiry), sinceBase)
+    : record.failuresOfOtherChanges(inquiry, recent);
   const text = `It failed the same way on ${count(others.length, "unrelated change")}`;
   if (others.length < (isSettled ? 2 : 1)) return undefined;
   if (isSettled) return because("unknown", `${text}, but not on ${where(base)}, so ${OUTSIDE}`, ...others, base);
