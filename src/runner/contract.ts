@@ -2,6 +2,7 @@ import type { AlertBatch } from "../core/alert.ts";
 import type { RunEvent } from "../core/run/events.ts";
 import type { SignedApproval } from "../flows/approval/approvers.ts";
 import type { Author } from "../flows/incidents/handling.ts";
+import type { Snooze } from "../flows/incidents/policy.ts";
 import type { IncidentRecord } from "../flows/incidents/record.ts";
 import type { IncidentSummary } from "../flows/incidents/summary.ts";
 import type { PingReceived } from "../flows/monitor/pings.ts";
@@ -10,6 +11,7 @@ import type { Opening, OpeningFilter } from "./database/incidents.ts";
 import type { DailyTokens, PatrolHistory, Run, RunFilter, RunSummary, UnmatchedAlert } from "./database/run.ts";
 import type { IncidentCommand } from "./incidents/commands.ts";
 import type { IncidentDetail } from "./incidents/details.ts";
+import type { SnoozeRequest, Subject } from "./incidents/snoozes.ts";
 import type { PatrolOverview } from "./patrol-overview.ts";
 
 export interface RunnerOptions {
@@ -90,6 +92,9 @@ export interface Runner {
   submitFor(incident: IncidentSummary, request: Author & { request?: string }): Promise<Admission>;
   /** Queues an approver's word. The gate judges it again when its turn comes. */
   approve(incident: IncidentDetail, approval: SignedApproval): Promise<Admission | Refusal>;
+  /** Mutes a playbook or a target, whatever then fails. Throws a UsageError for a time that cannot be used. */
+  snooze(subject: Subject, request: SnoozeRequest): Promise<Snooze>;
+  endSnooze(id: string): Promise<void>;
   patrolOverview(length: number): Promise<PatrolOverview[]>;
   /** Why nothing can be stored, if that is so. */
   storageProblem(): Promise<string | undefined>;
@@ -109,6 +114,8 @@ export interface History {
   openings(filter?: OpeningFilter): Promise<Opening[]>;
   openingsOf(run: RunSummary): Promise<Opening[]>;
   incident(id: string): Promise<IncidentDetail | undefined>;
+  /** Those of playbooks and targets that have not ended, the earliest first. */
+  snoozes(): Promise<Snooze[]>;
   unmatched(): Promise<UnmatchedAlert[]>;
   /** Messages that a sink has failed to take. */
   undelivered(): Promise<number>;

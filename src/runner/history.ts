@@ -11,8 +11,12 @@ export function historyOf(store: Store): History {
   return {
     // Runs belong to an incident's key, but people know it by the id of an opening.
     async runs(filter) {
-      const opening = filter?.incident ? await incidents.opening(filter.incident) : undefined;
-      return runs.list(opening ? { ...filter, incident: opening.key } : filter);
+      const name = filter?.incident;
+      const record =
+        name && ((await incidents.opening(name)) ?? (await incidents.openings({ key: name, limit: 1 }))[0]);
+      if (!record) return runs.list(filter);
+      const { key, target, playbook } = record;
+      return runs.list({ ...filter, incident: key, ...(target && { target, playbook }) });
     },
     run: runs.get,
     events: (id) => runs.events(id),
@@ -20,6 +24,7 @@ export function historyOf(store: Store): History {
     openings: incidents.openings,
     openingsOf: incidents.openingsOf,
     incident: (id) => detailOf(store, id),
+    snoozes: store.snoozes.list,
     unmatched: runs.unmatched,
     undelivered: () => outbox.count(1),
     patrols: runs.patrols,

@@ -68,6 +68,7 @@ export function monitorDeps(
     modelWaitMs,
     listeningSince: runner.listeningSince,
     senders: async () => sendersAmong(await store.incidents.expecting()),
+    snoozes: store.snoozes.list,
     incidents: {
       capacity: DATABASE_ROOM.capacity,
       get: store.incidents.get,

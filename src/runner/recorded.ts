@@ -1,11 +1,11 @@
 import { severityIn } from "../core/alert.ts";
 import { messageOf } from "../core/errors.ts";
-import type { CheckResult, Report } from "../core/report/report.ts";
+import type { Report } from "../core/report/report.ts";
 import { buildReport, type RunContext } from "../core/run/context.ts";
 import type { RunEvent } from "../core/run/events.ts";
 import { gravestOf } from "../core/severity.ts";
 import { isBad } from "../tools/checks/run.ts";
-import type { Run } from "./database/run.ts";
+import { healthOf, type Run } from "./database/run.ts";
 import type { Store } from "./database/store.ts";
 
 /** Events that come close together share one write. */
@@ -64,10 +64,4 @@ export function finished(run: Run, report: Report): Run & { report: Report } {
 
 export function failure(context: RunContext, { title }: Run, error: unknown): Report {
   return buildReport(context, { outcome: "failed", title, reason: messageOf(error) });
-}
-
-function healthOf(checks: CheckResult[], outcome: Report["outcome"]): Run["health"] {
-  if (checks.some(({ state }) => state === "failing")) return "failing";
-  const isCutShort = checks.length === 0 && (outcome === "failed" || outcome === "skipped");
-  return isCutShort || checks.some(({ state }) => state === "unknown") ? "unknown" : "healthy";
 }

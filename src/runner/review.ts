@@ -1,4 +1,5 @@
 import { circumstancesOf } from "../flows/incidents/observe.ts";
+import { openWindow, type Snooze } from "../flows/incidents/policy.ts";
 import { digestOf, type IncidentRecord, sendersAmong } from "../flows/incidents/record.ts";
 import { advance } from "../flows/incidents/state/advance.ts";
 import type { TimePassed } from "../flows/incidents/state/observation.ts";
@@ -56,10 +57,11 @@ export function createReview(runner: RunnerState, sweepMs: number, listing: () =
     const records = [...expecting, ...(await store.incidents.unsettled()).filter(({ expected }) => !expected)];
     await awaitNewPings(expecting);
     const senders = sendersAmong(expecting);
+    const snoozes = await store.snoozes.list();
     const all = records.some(({ kind, expected }) => kind === "alert" && !expected) ? await listing() : undefined;
     for (const record of records.filter(({ kind }) => kind === "alert")) {
       const listed = all && listedFor(record, all);
-      if (!isChangedBy({ kind: "time", senders, listed }, runner, record)) continue;
+      if (!isChangedBy({ kind: "time", senders, listed }, runner, record, snoozes)) continue;
       // The job makes the change, in turn with the alerts that have arrived meanwhile.
       const { key, playbook } = record;
       const pool = intakeOf(poolOf(runner, playbookNamed(runner, playbook)));
@@ -75,11 +77,11 @@ function listedFor({ members }: IncidentRecord, all: NonNullable<TimePassed["lis
   return Object.fromEntries(ids.flatMap((id) => (all[id] ? [[id, all[id]]] : [])));
 }
 
-function isChangedBy(time: TimePassed, runner: RunnerState, record: IncidentRecord): boolean {
+function isChangedBy(time: TimePassed, runner: RunnerState, record: IncidentRecord, snoozes: Snooze[]): boolean {
   const playbook = playbookNamed(runner, record.playbook);
   if (!playbook || !isServed(runner, playbook) || whyUnwatched(runner, record)) return false;
   const observer = { runId: "", listeningSince: runner.listeningSince, incidents: DATABASE_ROOM };
-  const circumstances = circumstancesOf(observer, playbook);
+  const circumstances = circumstancesOf(observer, playbook, openWindow(playbook, snoozes));
   const { record: next, news } = advance(record, time, circumstances);
   const isExplanationDropped =
     next.incident.status === "open" && circumstances.now > (next.explaining?.until ?? Infinity);

@@ -13,6 +13,7 @@ import { openStore } from "./database/store.ts";
 import { createStoredSender } from "./delivery.ts";
 import { follow, historyOf } from "./history.ts";
 import { incidentRequests } from "./incidents/requests.ts";
+import { addSnooze } from "./incidents/snoozes.ts";
 import { executorOf } from "./monitor-deps.ts";
 import { patrolOverview } from "./patrol-overview.ts";
 import { openIntake, openJobs } from "./queue/open.ts";
@@ -112,6 +113,8 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     },
     queueDepth: admission.depth,
     ...incidentRequests(runner, admission.submitTask),
+    snooze: (subject, request) => addSnooze(store, subject, request),
+    endSnooze: store.snoozes.remove,
     patrolOverview: (length) => patrolOverview(store, runner.playbooks, length),
     storageProblem: storage.check,
     drain(graceMs = GRACE_MS) {
@@ -128,6 +131,12 @@ async function schedule(runner: RunnerState, playbooks: Playbook[]): Promise<voi
     (old) => !playbooks.some(({ name }) => name === old.name),
   );
   runner.playbooks = playbooks;
+  for (const { name, targets } of playbooks) {
+    await runner.store.snoozes.setServed(
+      name,
+      targets.flatMap(({ target }) => target?.name ?? []),
+    );
+  }
   await scheduleAll(runner);
 }
 

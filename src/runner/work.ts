@@ -117,7 +117,7 @@ export function runOf(runner: RunnerState, task: Task, id: string): Run {
     case "ask":
       return { ...run, kind: "ask", title: task.request.slice(0, 200) };
     case "question":
-      return { ...run, kind: "ask", title: task.request.slice(0, 200), incident: task.incident };
+      return { ...run, kind: "ask", title: task.request.slice(0, 200), incident: task.incident, opening: task.id };
     case "alert": {
       const { title, key, batch, receivedAt } = task.arrival;
       return {

@@ -59,6 +59,53 @@ export function describeStore(emptyDatabase) {
       expect(await runs.events("b", 1)).toEqual([{ text: "two" }]);
     });
 
+    it("finds the runs that mention a text, in any script and letter case", async () => {
+      const cases = [
+        ["DISK", ["running", "percent", "underscore"]],
+        ["k_f", ["underscore"]],
+        ["96% f", ["percent"]],
+        ["c:\\logs", ["path"]],
+        ["磁盘", ["chinese"]],
+        ["磁盘已满", ["chinese"]],
+        ["E\u0301CHEC", ["french"]],
+        ['"a" or', []],
+        ["%", ["percent"]],
+        ["failed", ["crashed", "failing"]],
+        ["absent", []],
+      ];
+      const { runs } = await open();
+      const all = {
+        underscore: { title: "disk_full" },
+        percent: { title: "disk full", reason: "/var is 96% full" },
+        path: { title: "C:\\Logs\0" },
+        chinese: { title: "主机磁盘已满" },
+        french: { title: "Un échec" },
+        failing: { title: "web", health: "failing" },
+        crashed: { title: "web", outcome: "failed" },
+        running: { title: "DiskFull", status: "running" },
+      };
+      for (const [index, [id, fields]] of Object.entries(all).entries())
+        await runs.save(run(id, { ...fields, createdAt: index }));
+      for (const [text, expected] of cases)
+        expect(
+          (await runs.list({ text })).map(({ id }) => id),
+          text,
+        ).toEqual(expected);
+    });
+
+    it("finds an incident by its title while it is open and afterwards, and by a note", async () => {
+      const store = await open();
+      const { incidents } = store;
+      const found = async (text) => (await incidents.openings({ text })).map(({ id }) => id);
+      await incidents.revise("disk", (current) => fail(current, "one"));
+      await incidents.append("a1", [{ at: 1, type: "note", text: "The vacuum did it", by: "operator" }]);
+      expect([await found("DISK"), await found("vacuum"), await found("absent")]).toEqual([["a1"], ["a1"], []]);
+      await incidents.revise("disk", (current) => ({ record: { ...current, closedAt: 2 } }));
+      expect([await found("DISK"), await found("vacuum"), await found("absent")]).toEqual([["a1"], ["a1"], []]);
+      await store.prune(1);
+      expect(await store.connection.db.selectFrom("incident_words").selectAll().execute()).toEqual([]);
+    });
+
     it("neither restarts nor cancels a run that is done", async () => {
       const { runs } = await open();
       await runs.save(run("a"));

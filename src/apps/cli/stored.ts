@@ -2,6 +2,7 @@ import { userInfo } from "node:os";
 import { UsageError } from "../../core/errors.ts";
 import type { Opening } from "../../runner/database/incidents.ts";
 import { openStore, type Store } from "../../runner/database/store.ts";
+import { nameOfSubject } from "../../runner/incidents/snoozes.ts";
 
 const MAX_MATCHES = 10_000;
 
@@ -14,12 +15,16 @@ export async function withStore<Result>(use: (store: Store) => Promise<Result>):
   }
 }
 
-/** An opening by its id, or the open ones of a key or a playbook. */
-export async function findIncidents({ incidents }: Store, name: string): Promise<Opening[]> {
+/** An opening by its id, or the open ones of a key, a playbook or a target. */
+export async function incidentsNamed({ incidents }: Store, name: string): Promise<Opening[]> {
   const named = await incidents.opening(name.toLowerCase());
   if (named) return [named];
   const open = await incidents.openings({ state: "open", limit: MAX_MATCHES });
-  const found = open.filter(({ key, playbook }) => key === name || playbook === name);
+  return open.filter((one) => [one.key, one.playbook, nameOfSubject(one)].includes(name));
+}
+
+export async function findIncidents(store: Store, name: string): Promise<Opening[]> {
+  const found = await incidentsNamed(store, name);
   if (found.length > 0) return found;
   throw new UsageError(`No incident of "${name}" is open. \`agent-reach incidents\` lists them.`);
 }

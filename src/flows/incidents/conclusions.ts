@@ -4,23 +4,30 @@ import { minuteOf } from "../../notify/facts.ts";
 import { isBad } from "../../tools/checks/run.ts";
 import { isAwaitingProof, isUntold } from "./member.ts";
 import type { Outbox } from "./outbox.ts";
+import { isSnooze, type MaintenanceWindow } from "./policy.ts";
 import { firingIn, type IncidentRecord } from "./record.ts";
 
 /** Why a run that saw a failure had nothing to explain. */
-export function whyQuiet(record: IncidentRecord): string {
+export function whyQuiet(record: IncidentRecord, window?: MaintenanceWindow): string {
   const { status, told, snoozedUntil = 0, streak, openedAt } = record.incident;
   const firing = firingIn(record);
   if (snoozedUntil > Date.now()) return `Nobody was told: the incident is snoozed until ${minuteOf(snoozedUntil)}.`;
   if (status === "closed") return `Nobody was told: this is failure ${streak} in a row, too few to open an incident.`;
   if (firing.length > 0 && firing.every(isAwaitingProof))
     return "Its sender has resolved it. That counts once the sender's Watchdog shows that it was alive.";
-  if (told?.status !== status || firing.some(isUntold)) return "Nobody was told: a maintenance window is open.";
+  if (told?.status !== status || firing.some(isUntold)) return whyMuted(window);
   const state = firing.some(({ flapping }) => flapping)
     ? "it is flapping"
     : isChanging(record)
       ? "this change is too new to count"
       : "nothing is new";
   return `The incident has been open since ${minuteOf(openedAt)}, and ${state}.`;
+}
+
+export function whyMuted(window: MaintenanceWindow | undefined): string {
+  return window && isSnooze(window)
+    ? `Nobody was told: ${window.by} has snoozed it until ${minuteOf(window.until)}.`
+    : "Nobody was told: a maintenance window is open.";
 }
 
 /** Something fails that has not yet done so often enough to count. */

@@ -30,7 +30,7 @@ export function snooze(before: IncidentRecord, snoozedUntil: number, author: Aut
   if (snoozedUntil > Date.now())
     return told(record, "snoozed", `${author.by} has snoozed it until ${minuteOf(snoozedUntil)}.`, author);
   // Sinks hear of it as a note, since "Snoozed" would say the opposite.
-  const text = `${author.by} has ended its snooze.`;
+  const text = `${author.by} ended the snooze.`;
   return { ...told(record, "snoozed", text, author), notice: told(record, "note", text, author).notice };
 }
 
@@ -92,10 +92,9 @@ export function endUnwatched(record: IncidentRecord, why: string): Revision {
   return close(record, "unwatched", `It is no longer watched: ${why}. It may still be failing.`);
 }
 
-/** When a snooze that starts now ends. */
-export function snoozeEnd(duration: string): number {
+export function snoozeLength(duration: string): number {
   const ms = Duration.safeParse(duration.trim().toLowerCase()).data;
-  if (ms !== undefined && ms <= MAX_SNOOZE_MS) return Date.now() + ms;
+  if (ms !== undefined && ms <= MAX_SNOOZE_MS) return ms;
   throw new UsageError(`"${duration}" is no length for a snooze. Write one like 30m or 2h, of at most 30d.`);
 }
 

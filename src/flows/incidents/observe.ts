@@ -3,7 +3,7 @@ import type { Notice } from "../../notify/notice.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import type { Member } from "./member.ts";
 import { noticeOf } from "./notices.ts";
-import { isInMaintenance } from "./policy.ts";
+import { type MaintenanceWindow, openWindow, type Snooze } from "./policy.ts";
 import { firingIn, type IncidentRecord, mayTakeUp, plannedFor } from "./record.ts";
 import { type Advanced, advance, unopened } from "./state/advance.ts";
 import type { News } from "./state/news.ts";
@@ -34,17 +34,21 @@ export interface Unexplained {
 
 export interface Observed extends Revision {
   unexplained?: Unexplained;
+  /** The window that keeps people from being told. */
+  window?: MaintenanceWindow;
 }
 
 interface Observer extends Pick<Circumstances, "runId" | "listeningSince"> {
   incidents: Pick<IncidentStore, "capacity" | "revise">;
+  snoozes?(): Promise<Snooze[]>;
 }
 
 /** Advances an incident and posts any news, in one step. News of a failure is held for its explanation. */
-export function observe(observer: Observer, playbook: Playbook, update: Update): Promise<Observed> {
+export async function observe(observer: Observer, playbook: Playbook, update: Update): Promise<Observed> {
   const { key, kind, title } = update;
+  const window = openWindow(playbook, await observer.snoozes?.());
   return observer.incidents.revise(key, (stored): Observed => {
-    const circumstances = circumstancesOf(observer, playbook);
+    const circumstances = circumstancesOf(observer, playbook, window);
     const { now, runId } = circumstances;
     const before = stored ?? unopened({ key, kind, title, playbook: playbook.name }, now);
     const observation = update.observation(before);
@@ -58,16 +62,18 @@ export function observe(observer: Observer, playbook: Playbook, update: Update):
     const lease = { runId, until: now + playbook.limits.time + GATHERING_MS };
     const step = { update, before, now, lease, observation };
     const timeline = changesBetween(before, advanced).map((entry) => ({ ...entry, at: now, runId }));
-    return { ...(next.news ? announce(next.record, next.news, step) : withoutNews(next.record, step)), timeline };
+    const observed = next.news ? announce(next.record, next.news, step) : withoutNews(next.record, step);
+    return { ...observed, timeline, window };
   });
 }
 
 export function circumstancesOf(
   { runId, listeningSince, incidents }: Omit<Observer, "incidents"> & { incidents: { capacity: number } },
   playbook: Playbook,
+  window: MaintenanceWindow | undefined,
 ): Circumstances {
   const now = Date.now();
-  const isMuted = isInMaintenance(playbook, now);
+  const isMuted = window !== undefined;
   return { now, runId, listeningSince, isMuted, rules: playbook.incidents, capacity: incidents.capacity };
 }
 

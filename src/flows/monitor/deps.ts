@@ -1,5 +1,6 @@
 import type { GitHub } from "../../github/client.ts";
 import type { Outbox } from "../incidents/outbox.ts";
+import type { Snooze } from "../incidents/policy.ts";
 import type { Expected, IncidentRecord } from "../incidents/record.ts";
 import type { IncidentStore } from "../incidents/store.ts";
 import type { PatrolStatus } from "./patrol-status.ts";
@@ -36,6 +37,8 @@ export interface MonitorDeps {
   listeningSince?: number;
   /** What is known of each sender of alerts that has a Watchdog. */
   senders(): Promise<Expected[]>;
+  /** Only the database keeps these. */
+  snoozes?(): Promise<Snooze[]>;
   outbox: Outbox;
   /** Why critical news would not reach every sink now. */
   obstacles(): Promise<string[]>;

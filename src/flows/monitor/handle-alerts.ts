@@ -8,6 +8,7 @@ import type { Playbook } from "../../playbook/playbook.ts";
 import { whyQuiet } from "../incidents/conclusions.ts";
 import { detailsOf } from "../incidents/notices.ts";
 import { observe, type Unexplained, type Update } from "../incidents/observe.ts";
+import type { MaintenanceWindow } from "../incidents/policy.ts";
 import { firingIn, type IncidentRecord } from "../incidents/record.ts";
 import type { TimePassed } from "../incidents/state/observation.ts";
 import { findingOf, gatherEvidence, linksIn } from "./alert-evidence.ts";
@@ -94,7 +95,7 @@ async function update(
   { alerts, ...about }: Pick<Update, "key" | "title" | "identity" | "observation"> & { alerts: Alert[] },
 ): Promise<Report | UnexplainedAlerts> {
   const url = alerts[0]?.url;
-  const { record, notice, unexplained } = await observe(deps, playbook, {
+  const { record, notice, unexplained, window } = await observe(deps, playbook, {
     ...about,
     kind: "alert",
     shown: ({ sample, links }) => ({ links: sample ? linksIn(sample) : links }),
@@ -105,7 +106,7 @@ async function update(
   const isWell =
     record?.expected && record.expected.heardAt === record.expected.setAt && record.incident.status === "closed";
   const title = isWell && record.expected?.watchdog ? "Watchdog" : (record?.title ?? about.title);
-  return buildReport(context, { outcome: isWell ? "healthy" : "skipped", title, url, reason: whyNot(record) });
+  return buildReport(context, { outcome: isWell ? "healthy" : "skipped", title, url, reason: whyNot(record, window) });
 }
 
 /** The sample comes first, since it has those that were new. */
@@ -155,9 +156,9 @@ function conclusionOf(record: IncidentRecord, news: Parameters<Update["report"]>
   }
 }
 
-function whyNot(record: IncidentRecord | undefined): string {
+function whyNot(record: IncidentRecord | undefined, window?: MaintenanceWindow): string {
   if (record?.expected && record.incident.status === "closed")
     return `It must be heard from by ${minuteOf(record.expected.dueAt)}.`;
   if (!record || record.incident.status === "closed") return "It has resolved, and no incident is open for it.";
-  return `${whyQuiet(record)} Firing: ${count(firingIn(record).length, "alert")}.`;
+  return `${whyQuiet(record, window)} Firing: ${count(firingIn(record).length, "alert")}.`;
 }

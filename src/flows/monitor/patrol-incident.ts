@@ -30,7 +30,7 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
   // Most targets have never failed, and a read spares each of them a write that waits for the disk.
   const hasNoNews = bad.length === 0 && !(await deps.incidents.get(key));
   if (hasNoNews) return buildReport(context, { outcome: "healthy", title, checks });
-  const { record, unexplained } = await observe(deps, playbook, {
+  const { record, unexplained, window } = await observe(deps, playbook, {
     key,
     kind: "patrol",
     title,
@@ -55,7 +55,7 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
     title,
     checks,
     findings: [findingOf(round)],
-    reason: whyQuiet(record),
+    reason: whyQuiet(record, window),
   };
   return buildReport(context, recalled(bare, record));
 }

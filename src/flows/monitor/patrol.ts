@@ -10,7 +10,7 @@ import { forEachTarget } from "../../playbook/targets.ts";
 import { isBad, type Reading, runChecks } from "../../tools/checks/run.ts";
 import { createExecutor } from "../../tools/executor.ts";
 import { afterDelivery } from "../incidents/conclusions.ts";
-import { isInMaintenance } from "../incidents/policy.ts";
+import { openWindow } from "../incidents/policy.ts";
 import type { MonitorDeps, PatrolMemory } from "./deps.ts";
 import { gapNotice, gapSince, gapWarning } from "./missed-runs.ts";
 import { identify } from "./patrol-identity.ts";
@@ -40,7 +40,8 @@ export async function patrol(
   // A target that hangs does not hold up news of another.
   const judged = await Promise.all((given ?? checkTargets(context, playbook)).map(async (run) => judge(await run)));
   const gap = judged.find(({ gap }) => gap?.isWorthAMessage)?.gap;
-  if (gap && !isInMaintenance(playbook)) await deps.outbox.post(gapNotice(context, playbook, gap, deps.runId));
+  if (gap && !openWindow(playbook, await deps.snoozes?.()))
+    await deps.outbox.post(gapNotice(context, playbook, gap, deps.runId));
   const reports = judged.map(({ report }) => report);
   const report = playbook.targets.length > 0 ? joined(context, playbook, reports) : (reports[0] as Report);
   return withHeartbeat(context, deps, playbook, await afterDelivery(context, deps.outbox, report));

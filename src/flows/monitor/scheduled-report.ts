@@ -5,7 +5,8 @@ import { buildReport, type RunContext } from "../../core/run/context.ts";
 import { gravestOf } from "../../core/severity.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { isBad, resultsOf } from "../../tools/checks/run.ts";
-import { isInMaintenance } from "../incidents/policy.ts";
+import { whyMuted } from "../incidents/conclusions.ts";
+import { openWindow } from "../incidents/policy.ts";
 import { digestOf } from "../incidents/record.ts";
 import { summariseCi } from "../triage/ci-health/summary.ts";
 import type { MonitorDeps } from "./deps.ts";
@@ -20,17 +21,17 @@ export async function summarise(
   round: Checked,
 ): Promise<Report> {
   const { title, readings } = round;
-  const isMuted = isInMaintenance(playbook);
+  const window = openWindow(playbook, await deps.snoozes?.());
   const found = await gatherEvidence(context, playbook, round);
   const isWrong = readings.some(isBad);
-  const needsWords = !isMuted && (isWrong || (playbook.instructions !== "" && !playbook.ci_health));
+  const needsWords = !window && (isWrong || (playbook.instructions !== "" && !playbook.ci_health));
   const hasEvidence = isWrong || found.finding.evidence.length > 0;
   const told = needsWords
     ? conclude([await examine(context, deps, playbook, found)])
     : ({ outcome: isWrong ? "evidence-only" : "healthy", findings: hasEvidence ? [found.finding] : [] } as const);
   const findings = [...(await ciHealth(context, deps, playbook)), ...told.findings];
   const report = buildReport(context, { ...told, title, findings, checks: resultsOf(readings) });
-  if (isMuted) return { ...report, reason: "Nobody was told: a maintenance window is open." };
+  if (window) return { ...report, reason: whyMuted(window) };
   const id = playbook.target ? `${deps.runId}-${digestOf(playbook.target.name)}` : deps.runId;
   const severity = gravestOf(readings.filter(isBad).map((reading) => reading.severity));
   await deps.outbox.post({ id, event: "report", playbook: playbook.name, severity, report });

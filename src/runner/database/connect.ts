@@ -11,7 +11,7 @@ import type { Database } from "./tables.ts";
 const BUSY_TIMEOUT_MS = 10_000;
 const MAX_CACHED_STATEMENTS = 200;
 /** Writes that need not wait for the disk. If a power cut undoes one, its job runs again, or the next patrol writes it. */
-const BOOKKEEPING = /^(update "jobs"|delete from "jobs"|insert into "(runs|run_events|patrols)")/;
+const BOOKKEEPING = /^(update "jobs"|delete from "jobs"|insert into "(runs|run_events|run_words|patrols)")/;
 
 export interface Connection {
   db: Database;

@@ -4,6 +4,7 @@ import type { IncidentRecord } from "../../flows/incidents/record.ts";
 import { ANY_POOL, intakeOf } from "../settings.ts";
 import { append, incidentsIn, saveOpening } from "./incidents.ts";
 import type { Database } from "./tables.ts";
+import { WORD_INDEX } from "./words.ts";
 
 const ROWS_AT_ONCE = 200;
 const DAY_MS = 86_400_000;
@@ -41,6 +42,8 @@ export async function copyState(from: Database, to: Database): Promise<string[]>
     ...(isAbandoned ? { jobs: leaveBehind, messages: leaveBehind } : { jobs: toIntake }),
   };
   for (const { name } of await from.introspection.getTables()) {
+    // PostgreSQL indexes the words in its own way.
+    if (name.includes(WORD_INDEX)) continue;
     await copyTable(name, { from, to, rule: rules[name] ?? ((row) => row) });
   }
   for (const record of replaced) await keepAsHistory(record, to);

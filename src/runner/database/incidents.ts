@@ -8,8 +8,9 @@ import { upgraded } from "../../flows/incidents/upgrade.ts";
 import type { Message } from "../../notify/queue.ts";
 import { addMessages } from "./outbox.ts";
 import type { RunSummary } from "./run.ts";
-import { mentions, olderThan, type Position, search } from "./search.ts";
+import { olderThan, type Position, search } from "./search.ts";
 import type { Database } from "./tables.ts";
+import { addWords, mentions, ownersOf, type Words } from "./words.ts";
 
 const DEFAULT_LIMIT = 50;
 export const DATABASE_ROOM: Room = { detailed: 2000, capacity: 10_000 };
@@ -21,7 +22,7 @@ export interface OpeningFilter extends Position {
   /** `open` takes in stale ones. Both unless given. */
   state?: "open" | "closed" | Condition;
   severity?: Severity;
-  /** Part of its title, its summary or the name of a member. */
+  /** Part of its title, its summary, the name of a member, or what a person wrote. */
   text?: string;
   playbook?: string;
   key?: string;
@@ -78,22 +79,27 @@ export function incidentsIn(db: Database) {
       if (playbook) query = query.where("playbook", "=", playbook);
       if (key) query = query.where("openings.key", "=", key);
       if (severity) query = query.where("severity", "=", severity);
-      const wordsOf = (one: Opening) => [one.title, summarise(one).summary, ...membersOf(one).map(({ name }) => name)];
-      const noted = text ? await notedWith(db, text) : undefined;
-      const matches = (one: Opening) =>
-        (!condition || summarise(one).conditions.includes(condition)) &&
-        (!text || noted?.has(one.id) === true || mentions(wordsOf(one), text));
+      if (text) {
+        const open = state === "closed" ? [] : openingsIn(await query.where("state", "=", "open").execute());
+        const ids = open.filter((one) => mentions(wordsOfOpening(one).texts, text)).map(({ id }) => id);
+        const owners = ownersOf(db, "incident_words", text);
+        query = query.where((row) =>
+          row.or([row("id", "in", owners), ...(ids.length > 0 ? [row("id", "in", ids)] : [])]),
+        );
+      }
       return search(filter, {
         limit,
         read: async (position, size) =>
           openingsIn(await query.where(olderThan("opened_at", position)).limit(size).execute()),
         positionOf: ({ openedAt, id }) => ({ before: openedAt, afterId: id }),
-        matches: condition || text ? matches : undefined,
+        matches: condition && ((one) => summarise(one).conditions.includes(condition)),
       });
     },
 
     /** Those that were open while a run went on. One that has several targets may bear on several. */
-    async openingsOf({ kind, playbook, incident, createdAt, finishedAt = Date.now() }: RunSummary): Promise<Opening[]> {
+    async openingsOf(run: RunSummary): Promise<Opening[]> {
+      const { kind, playbook, incident, opening, createdAt, finishedAt = Date.now() } = run;
+      if (opening) return openingsIn(await openings.where("id", "=", opening).execute());
       if (!playbook || (!incident && kind !== "patrol")) return [];
       const own = incident ? openings.where("openings.key", "=", incident) : openings.where("playbook", "=", playbook);
       const begun = own.where("opened_at", "<=", finishedAt).orderBy("opened_at", "desc");
@@ -164,6 +170,12 @@ async function keepOpenings(db: Database, before: IncidentRecord | undefined, af
 }
 
 export async function saveOpening(db: Database, record: IncidentRecord): Promise<void> {
+  await saveOpeningRow(db, record);
+  // The words of an open one still change, so a filter reads them from its record.
+  if (record.id && record.closedAt !== undefined) await addWords(db, "incident_words", [wordsOfOpening(record)]);
+}
+
+export async function saveOpeningRow(db: Database, record: IncidentRecord): Promise<void> {
   const { id, key, playbook, title, closedAt, incident } = record;
   if (!id) return;
   const row = {
@@ -182,6 +194,11 @@ export async function saveOpening(db: Database, record: IncidentRecord): Promise
 }
 
 export async function append(db: Database, opening: string, entries: TimelineEntry[]): Promise<void> {
+  await addEntries(db, opening, entries);
+  await addWords(db, "incident_words", wordsOfEntries(opening, entries));
+}
+
+export async function addEntries(db: Database, opening: string, entries: TimelineEntry[]): Promise<void> {
   if (entries.length === 0) return;
   await db
     .insertInto("timeline")
@@ -205,8 +222,12 @@ function statusOf(record: IncidentRecord) {
   return isSettled(record) ? "settled" : "unsettled";
 }
 
-/** The ids of the openings in which a person has written `text`. */
-async function notedWith(db: Database, text: string): Promise<Set<string>> {
-  const rows = await db.selectFrom("timeline").select(["opening", "data"]).where("data", "like", '%"by":%').execute();
-  return new Set(rows.filter(({ data }) => mentions([JSON.parse(data).text], text)).map(({ opening }) => opening));
+export function wordsOfOpening(record: IncidentRecord): Words {
+  const texts = [record.title, summarise(record).summary, ...membersOf(record).map(({ name }) => name)];
+  return { owner: record.id ?? "", createdAt: record.incident.openedAt, texts };
+}
+
+/** What people have written. */
+export function wordsOfEntries(opening: string, entries: TimelineEntry[]): Words[] {
+  return entries.filter(({ by }) => by).map(({ at, text }) => ({ owner: opening, createdAt: at, texts: [text] }));
 }

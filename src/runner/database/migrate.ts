@@ -1,12 +1,23 @@
 import { type ColumnDefinitionBuilder, type CreateTableBuilder, sql } from "kysely";
 import { UsageError } from "../../core/errors.ts";
-import { append, parsed, saveOpening } from "./incidents.ts";
+import { addEntries, parsed, saveOpeningRow, wordsOfEntries, wordsOfOpening } from "./incidents.ts";
+import { wordsOfRun } from "./runs.ts";
 import type { Database } from "./tables.ts";
+import { addWords, indexWords, type Words, type WordTable } from "./words.ts";
 
 type Dialect = "sqlite" | "postgres";
 
 /** Never change an entry that has been released: add one. A database's version is how many it has had. */
-const MIGRATIONS = [createTables, addSiblings, addIncidentHistory, addListIndexes, addJobOrder, addVersion6];
+const MIGRATIONS = [
+  createTables,
+  addSiblings,
+  addIncidentHistory,
+  addListIndexes,
+  addJobOrder,
+  addVersion6,
+  addSnoozesAndWords,
+];
+const ROWS_AT_ONCE = 1000;
 const POSTGRES_LOCK = 7_261_001;
 
 /** All or nothing, and safe when several processes start at once, which Kysely's own migrator is not on SQLite. */
@@ -127,8 +138,8 @@ async function addIncidentHistory(db: Database, dialect: Dialect): Promise<void>
   for (const { data } of await db.selectFrom("incidents").select("data").execute()) {
     const record = data ? parsed(data) : undefined;
     if (!record?.id) continue;
-    await saveOpening(db, record);
-    await append(db, record.id, [{ at: record.incident.openedAt, type: "opened", text: record.title }]);
+    await saveOpeningRow(db, record);
+    await addEntries(db, record.id, [{ at: record.incident.openedAt, type: "opened", text: record.title }]);
   }
 }
 
@@ -166,4 +177,45 @@ async function addVersion6(db: Database): Promise<void> {
   await messages.addColumn("settled", "text", (column) => column.notNull().defaultTo("")).execute();
   const critical = db.selectFrom("messages").select("thread").where("data", "like", '%"severity":"critical"%');
   await db.updateTable("messages").set({ is_critical: 1 }).where("thread", "in", critical).execute();
+}
+
+async function addSnoozesAndWords(db: Database, dialect: Dialect): Promise<void> {
+  const { keyed, numbered, create, index } = builders(db, dialect);
+  await create(keyed("snoozes", "id"), ["data"], ["ends_at"]);
+  await create(numbered("run_words"), ["owner", "text"], ["created_at"]);
+  await create(numbered("incident_words"), ["owner", "text"], ["created_at"]);
+
+  /** `read` gives the next rows in the order of their ids. */
+  async function fill<Row extends { id: string }>(
+    table: WordTable,
+    read: (afterId: string) => Promise<Row[]>,
+    wordsOf: (row: Row) => Words[],
+  ): Promise<void> {
+    for (let rows = await read(""); rows.length > 0; rows = await read(rows.at(-1)?.id ?? "")) {
+      await addWords(db, table, rows.flatMap(wordsOf));
+    }
+  }
+  const runs = db.selectFrom("runs").select(["id", "summary"]).orderBy("id").limit(ROWS_AT_ONCE);
+  await fill(
+    "run_words",
+    (afterId) => runs.where("id", ">", afterId).execute(),
+    ({ id, summary }) => [wordsOfRun({ ...JSON.parse(summary), id })],
+  );
+  const openings = db.selectFrom("openings").select(["id", "data"]).orderBy("id").limit(ROWS_AT_ONCE);
+  await fill(
+    "incident_words",
+    (afterId) => openings.where("id", ">", afterId).execute(),
+    ({ id, data }) => (data ? [wordsOfOpening({ ...parsed(data), id })] : []),
+  );
+  for (const { opening, data } of await db
+    .selectFrom("timeline")
+    .selectAll()
+    .where("data", "like", '%"by":%')
+    .execute()) {
+    await addWords(db, "incident_words", wordsOfEntries(opening, [JSON.parse(data)]));
+  }
+  await index("run_words", "created_at").execute();
+  await index("incident_words", "owner").execute();
+  await indexWords(db, "run_words", dialect);
+  await indexWords(db, "incident_words", dialect);
 }

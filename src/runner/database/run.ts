@@ -1,6 +1,8 @@
 import type { Alert } from "../../core/alert.ts";
+import { someOf } from "../../core/report/phrases.ts";
 import type { CheckResult, Outcome, Report } from "../../core/report/report.ts";
-import type { Severity } from "../../core/severity.ts";
+import { gravestOf, type Severity } from "../../core/severity.ts";
+import { isBad } from "../../tools/checks/run.ts";
 import type { Position } from "./search.ts";
 
 type RunKind = "patrol" | "alert" | "ask" | "action";
@@ -22,6 +24,8 @@ export interface RunSummary {
   severity?: Severity;
   /** The key of the incident that it observed. */
   incident?: string;
+  /** Of a question: the id of the opening that it is about, which may not be the latest. */
+  opening?: string;
   machine: string;
   createdAt: number;
   finishedAt?: number;
@@ -33,6 +37,40 @@ export interface Run extends RunSummary {
   alerts?: Alert[];
   /** Present once it is done. */
   report?: Report;
+}
+
+/** A patrol whose check failed, or a run that could not do its work. */
+export function hasFailed({ health, outcome }: RunSummary): boolean {
+  return health === "failing" || outcome === "failed";
+}
+
+export function healthOf(checks: CheckResult[], outcome: Report["outcome"]): Run["health"] {
+  if (checks.some(({ state }) => state === "failing")) return "failing";
+  const isCutShort = checks.length === 0 && (outcome === "failed" || outcome === "skipped");
+  return isCutShort || checks.some(({ state }) => state === "unknown") ? "unknown" : "healthy";
+}
+
+/** A patrol of several targets, with only what concerns one of them. Any other run stays as it is. */
+export function forTarget(run: Run, target: string): Run {
+  if (run.kind !== "patrol" || !run.report) return run;
+  const [prefix, subject] = [`${target}: `, `${run.playbook} for ${target}`];
+  const own = run.report.checks.filter(({ name }) => name.startsWith(prefix));
+  const checks = own.map((check) => ({ ...check, name: check.name.slice(prefix.length) }));
+  if (checks.length === 0) return { ...run, title: `${subject}: not checked`, health: "unknown", severity: undefined };
+  const bad = checks.filter(isBad);
+  const states = bad.map(({ name, state }) => `${name} is ${state}`);
+  const title = bad.length > 0 ? `${subject}: ${someOf(states, 3)}` : subject;
+  const findings = run.report.findings.filter((finding) => `${finding.subject}: `.startsWith(`${subject}: `));
+  const outcome = bad.length > 0 ? "evidence-only" : "healthy";
+  return {
+    ...run,
+    title,
+    outcome,
+    reason: undefined,
+    health: healthOf(checks, outcome),
+    severity: gravestOf(bad.map(({ severity = "warning" }) => severity)),
+    report: { ...run.report, title, checks, findings, proposals: [] },
+  };
 }
 
 export const RUN_STATES = [
@@ -50,7 +88,9 @@ export interface RunFilter extends Position {
   playbook?: string;
   kind?: RunKind;
   incident?: string;
-  /** A status, a patrol's health, the outcome `failed`, or alerts that no playbook took. */
+  /** Shows each patrol of `playbook` as this target saw it. */
+  target?: string;
+  /** A status, a patrol's health, `failed`, or alerts that no playbook took. */
   state?: (typeof RUN_STATES)[number];
   severity?: Severity;
   /** Part of its title or its reason. */

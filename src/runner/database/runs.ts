@@ -1,13 +1,24 @@
 import { severityIn } from "../../core/alert.ts";
 import type { RunEvent } from "../../core/run/events.ts";
 import { bySeverity } from "../../core/severity.ts";
-import type { PatrolHistory, Run, RunFilter, RunSummary, UnmatchedAlert } from "./run.ts";
-import { mentions, olderThan, search } from "./search.ts";
+import {
+  forTarget,
+  hasFailed,
+  type PatrolHistory,
+  type Run,
+  type RunFilter,
+  type RunSummary,
+  type UnmatchedAlert,
+} from "./run.ts";
+import { olderThan, search } from "./search.ts";
 import type { Database } from "./tables.ts";
+import { addWords, mentions, ownersOf, type Words } from "./words.ts";
 
 const DEFAULT_LIMIT = 50;
 const DAY_MS = 86_400_000;
 const MAX_UNMATCHED_RUNS = 1000;
+/** A text that more runs mention is found sooner by reading from the newest. */
+const MAX_CANDIDATES = 5000;
 
 export function runsIn(db: Database) {
   const patrolRuns = db.selectFrom("runs").where("kind", "=", "patrol").where("health", "is not", null);
@@ -19,6 +30,8 @@ export function runsIn(db: Database) {
         summary: JSON.stringify(summary),
         data: JSON.stringify({ alerts, report }),
       };
+      // The words come first, so that a crash between the two leaves no run that cannot be found.
+      if (status === "done") await addWords(db, "run_words", [wordsOfRun(summary)]);
       await db
         .insertInto("runs")
         .values({ id, ...row })
@@ -30,7 +43,7 @@ export function runsIn(db: Database) {
       // PostgreSQL refuses some characters, and the id may come from anyone.
       if (!/^[\w-]+$/.test(id)) return undefined;
       const row = await db.selectFrom("runs").select(["summary", "data"]).where("id", "=", id).executeTakeFirst();
-      return row && { ...JSON.parse(row.summary), ...JSON.parse(row.data) };
+      return row && parsedRun(row);
     },
 
     /** At most two, which is enough to tell whether `start` names one run. */
@@ -41,26 +54,41 @@ export function runsIn(db: Database) {
     },
 
     /** Newest first. */
-    list(filter: RunFilter = {}): Promise<RunSummary[]> {
-      const { playbook, kind, incident, state, severity, text, limit = DEFAULT_LIMIT } = filter;
+    async list(filter: RunFilter = {}): Promise<RunSummary[]> {
+      const { playbook, kind, incident, target, state, severity, text, limit = DEFAULT_LIMIT } = filter;
       let query = db.selectFrom("runs").select("summary").orderBy("created_at", "desc").orderBy("id");
       if (playbook) query = query.where("playbook", "=", playbook);
       if (kind) query = query.where("kind", "=", kind);
-      if (incident) query = query.where("incident", "=", incident);
-      if (severity) query = query.where("severity", "=", severity);
+      if (incident && !target) query = query.where("incident", "=", incident);
+      // One patrol checks every target, so it belongs to no one incident.
+      if (target)
+        query = query.where((row) => row.or([row("incident", "=", incident ?? ""), row("kind", "=", "patrol")]));
       if (state === "queued" || state === "running" || state === "done") query = query.where("status", "=", state);
-      if (state === "healthy" || state === "failing" || state === "unknown") query = query.where("health", "=", state);
       if (state === "unmatched") query = query.where("kind", "=", "alert").where("playbook", "is", null);
+      const health = state === "healthy" || state === "failing" || state === "unknown" ? state : undefined;
+      if (health && !target) query = query.where("health", "=", health);
+      if (severity && !target) query = query.where("severity", "=", severity);
+      const wanted = text || (state === "failed" ? state : undefined);
+      const candidates = wanted && !target ? await candidatesFor(wanted) : undefined;
+      if (candidates?.length === 0) return [];
+      if (candidates) query = query.where("id", "in", candidates);
       const matches = (run: RunSummary) =>
-        (state !== "failed" || run.outcome === "failed") && (!text || mentions([run.title, run.reason], text));
+        (state !== "failed" || hasFailed(run)) &&
+        (!health || run.health === health) &&
+        (!severity || run.severity === severity) &&
+        (!text || mentions(wordsOfRun(run).texts, text));
       return search(filter, {
         limit,
         async read(position, size): Promise<RunSummary[]> {
-          const rows = await query.where(olderThan("created_at", position)).limit(size).execute();
-          return rows.map((row) => JSON.parse(row.summary));
+          const page = query.where(olderThan("created_at", position)).limit(size);
+          if (!target) return (await page.execute()).map((row) => JSON.parse(row.summary));
+          return (await page.select("data").execute()).map((row) => {
+            const { alerts: _, report: __, ...summary } = forTarget(parsedRun(row), target);
+            return summary;
+          });
         },
         positionOf: ({ createdAt, id }) => ({ before: createdAt, afterId: id }),
-        matches: text || state === "failed" ? matches : undefined,
+        matches: wanted || (target && (health || severity)) ? matches : undefined,
       });
     },
 
@@ -121,6 +149,16 @@ export function runsIn(db: Database) {
     },
   };
 
+  /** The ids of the runs that may mention `text`, unless they are very many. One that is not done has no words yet. */
+  async function candidatesFor(text: string): Promise<string[] | undefined> {
+    const unfinished = db.selectFrom("runs").select("id as owner").where("status", "in", ["queued", "running"]);
+    const rows = [
+      ...(await ownersOf(db, "run_words", text).limit(MAX_CANDIDATES).execute()),
+      ...(await unfinished.limit(MAX_CANDIDATES).execute()),
+    ];
+    return rows.length < MAX_CANDIDATES ? rows.map(({ owner }) => owner) : undefined;
+  }
+
   async function playbookAfter(name: string): Promise<string | null | undefined> {
     const query = db.selectFrom("runs").select("playbook").where("kind", "=", "patrol").where("playbook", ">", name);
     return (await query.orderBy("playbook").limit(1).executeTakeFirst())?.playbook;
@@ -146,4 +184,12 @@ export function runsIn(db: Database) {
       lastHealthyAt: healthy?.created_at,
     };
   }
+}
+
+export function wordsOfRun(run: RunSummary): Words {
+  return { owner: run.id, createdAt: run.createdAt, texts: [run.title, run.reason, hasFailed(run) ? "failed" : ""] };
+}
+
+function parsedRun({ summary, data }: { summary: string; data: string }): Run {
+  return { ...JSON.parse(summary), ...JSON.parse(data) };
 }

@@ -43,9 +43,3 @@ export function olderThan(column: string, { before, afterId }: Position) {
   if (afterId === undefined) return sql<SqlBool>`${time} < ${before}`;
   return sql<SqlBool>`${time} <= ${before} and (${time} < ${before} or id > ${afterId})`;
 }
-
-/** Whether any of `texts` holds `wanted`, in any letter case. */
-export function mentions(texts: (string | undefined)[], wanted: string): boolean {
-  const plain = (text: string) => text.normalize().toLowerCase();
-  return texts.some((text) => text !== undefined && plain(text).includes(plain(wanted)));
-}

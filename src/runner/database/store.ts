@@ -7,6 +7,7 @@ import { incidentsIn } from "./incidents.ts";
 import { outboxIn } from "./outbox.ts";
 import type { DailyTokens } from "./run.ts";
 import { runsIn } from "./runs.ts";
+import { snoozesIn } from "./snoozes.ts";
 import { CARRIED_OVER, type Database } from "./tables.ts";
 
 const DAY_MS = 86_400_000;
@@ -28,6 +29,7 @@ export async function openStore(env: NodeJS.ProcessEnv, { isWatching = false } =
     runs: runsIn(db),
     incidents: incidentsIn(db),
     outbox: outboxIn(db),
+    snoozes: snoozesIn(db),
     patrols: patrolsIn(db),
     tokens: tokensIn(db),
     /** Tells this store's runner from any other. */
@@ -122,12 +124,15 @@ function tokensIn(db: Database) {
 async function prune(db: Database, before: number): Promise<void> {
   const old = db.selectFrom("runs").select("id").where("created_at", "<", before);
   await db.deleteFrom("run_events").where("run_id", "in", old).execute();
+  await db.deleteFrom("run_words").where("created_at", "<", before).execute();
   await db.deleteFrom("runs").where("created_at", "<", before).execute();
   await db.deleteFrom("incidents").where("status", "=", "settled").where("updated_at", "<", before).execute();
   const closed = db.selectFrom("openings").select("id").where("state", "=", "closed").where("closed_at", "<", before);
   await db.deleteFrom("timeline").where("opening", "in", closed).execute();
+  await db.deleteFrom("incident_words").where("owner", "in", closed).execute();
   await db.deleteFrom("openings").where("id", "in", closed).execute();
   await db.deleteFrom("messages").where("created_at", "<", before).execute();
+  await db.deleteFrom("snoozes").where("ends_at", "<", before).execute();
   await db.deleteFrom("tokens").where("day", "<", dayOf(before)).execute();
 }
 

@@ -33,6 +33,9 @@ export interface Tables {
     data: string | null;
   };
   timeline: { seq: Generated<number>; opening: string; data: string };
+  run_words: WordRow;
+  incident_words: WordRow;
+  snoozes: { id: string; ends_at: number; data: string };
   patrols: { key: string; data: string };
   messages: {
     seq: Generated<number>;
@@ -74,6 +77,13 @@ export interface Tables {
     data: string;
   };
   schedules: { key: string; pool: string; cron: string; timezone: string | null; due_at: number; data: string };
+}
+
+interface WordRow {
+  seq: Generated<number>;
+  owner: string;
+  created_at: number;
+  text: string;
 }
 
 export type Database = Kysely<Tables>;

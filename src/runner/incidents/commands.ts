@@ -6,7 +6,7 @@ import {
   offerAgain,
   resolve,
   snooze,
-  snoozeEnd,
+  snoozeLength,
 } from "../../flows/incidents/handling.ts";
 import type { IncidentRecord } from "../../flows/incidents/record.ts";
 import type { Revision } from "../../flows/incidents/store.ts";
@@ -53,7 +53,7 @@ function changeOf({
     case "ack":
       return (record) => (record.acknowledged ? noted(record) : acknowledge(record, author));
     case "snooze": {
-      const until = snoozeEnd(duration);
+      const until = Date.now() + snoozeLength(duration);
       const isSnoozed = ({ incident }: IncidentRecord) => (incident.snoozedUntil ?? 0) > Date.now();
       return (record) => (until > Date.now() || isSnoozed(record) ? snooze(record, until, author) : noted(record));
     }

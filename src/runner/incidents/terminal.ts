@@ -73,7 +73,7 @@ export async function askHere(
 ): Promise<Report> {
   if (request.trim() === "")
     throw new UsageError('The request is empty. Ask something, like "has this happened before?".');
-  const run = runFor(context, "ask", opening);
+  const run = { ...runFor(context, "ask", opening), opening: opening.id };
   const question = { id: opening.id, request: context.redact(request), by, runId: run.id };
   await handleIncident(store, opening, (record) => recordRequest(record, `asks: ${question.request}`, question));
   const { report } = await recorded(store, context, run, (inner) =>

@@ -2,6 +2,7 @@ import { type Command, Option } from "commander";
 import { positiveInteger, withExamples } from "../options.ts";
 
 const INCIDENT = "its id or key, from `incidents`, or a playbook's name for all of its open incidents";
+const BY = "who is recorded as having done it (default: your login)";
 const handlers = () => import("../handlers/incidents.ts");
 
 export function defineIncidents(program: Command): void {
@@ -21,24 +22,26 @@ export function defineIncidents(program: Command): void {
   withExamples(list, "incidents --state closed --text db1", "incidents 5d1c0e7a93b2 --markdown > post-mortem.md");
 
   const change = (name: string, description: string) =>
-    program
-      .command(name)
-      .description(description)
-      .argument("<incident>", INCIDENT)
-      .option("--by <name>", "who is recorded as having done it (default: your login)");
+    program.command(name).description(description).argument("<incident>", INCIDENT).option("--by <name>", BY);
   const ack = change("ack", "Acknowledge an incident, which stops its reminders")
     .option("--note <text>", "what you are doing about it")
     .action(async (name, flags) => (await handlers()).changeIncidents(name, { ...flags, kind: "ack" }));
   withExamples(ack, 'ack 5d1c0e7a93b2 --note "Failing over now"');
 
-  const snooze = change("snooze", "Silence an open incident. Checks go on, and afterwards people hear the net change.")
-    .summary("Silence an open incident for a while")
+  const snooze = program
+    .command("snooze")
+    .summary("Silence an incident, or a playbook before its maintenance")
+    .description(
+      "Silence an incident, a playbook or one target. Checks go on, and afterwards people hear the net change. " +
+        "With open incidents and no --at, only those are snoozed. Otherwise whatever fails in that time is.",
+    )
+    .argument("<what>", "an incident's id or key, a playbook, or playbook/target")
     .argument("<duration>", "like 30m or 2h; 0s ends a snooze")
+    .option("--at <time>", "when it starts: now, 22:00 or 2026-12-31T22:00, in this machine's zone")
     .option("--note <text>", "the reason")
-    .action(async (name, duration, flags) =>
-      (await handlers()).changeIncidents(name, { ...flags, kind: "snooze", duration }),
-    );
-  withExamples(snooze, "snooze web-host 2h");
+    .option("--by <name>", BY)
+    .action(async (name, duration, flags) => (await import("../handlers/snooze.ts")).snooze(name, duration, flags));
+  withExamples(snooze, "snooze 5d1c0e7a93b2 2h", 'snooze disks/db1 2h --at 22:00 --note "Kernel upgrade"');
 
   const resolve = change("resolve", "Close an incident by hand; whatever still fails opens it again")
     .option("--note <text>", "the reason")
