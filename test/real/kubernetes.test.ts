@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { expect, it } from "vitest";
 import { runs, starts } from "../support/kubernetes/fates.ts";
@@ -9,12 +10,19 @@ const { FAULTS } = await import(resolve(process.env.PLANTINGS ?? "test/support/k
 /** Longer than the controller manager takes to miss a kubelet. */
 const SETTLING_MS = 100_000;
 
+async function grantDocumentedRole({ kubectl }) {
+  const [, command] = readFileSync("docs/kubernetes.md", "utf8").match(/^kubectl (create clusterrole [^`]*)/m);
+  await kubectl(command.replaceAll("\\\n", "").trim().split(" "));
+  await kubectl(["create", "clusterrolebinding", "reader", "--clusterrole=agent-reach", "--user=reader"]);
+}
+
 it("names the object at fault and the cause of each planted fault, once", async () => {
   const cluster = await startCluster();
+  await grantDocumentedRole(cluster);
   for (const [name, { plant }] of Object.entries(FAULTS)) await plant(await cluster.namespace(name));
 
   async function judge() {
-    const faults = await cluster.faults({ minutes: 3 });
+    const faults = await cluster.faults({ minutes: 3, config: cluster.readerConfig });
     return Object.entries(FAULTS).map(([name, { says }]) => {
       const own = faults.filter((fault) => fault.includes(` ${name}/`) || fault.includes(`: Node ${name} `));
       const pattern = new RegExp(says.source.replaceAll(/\bNS\b/g, name), says.flags);
@@ -42,6 +50,16 @@ it("gives no alarm for an untidy cluster or a rollout that has just begun, and o
   await shop.started(3);
   const { outcome, checks } = await cluster.patrol();
   expect([outcome, ...new Set(checks.map(({ state }) => state))]).toEqual(["healthy", "healthy"]);
+
+  const { checks: forbidden } = await cluster.patrol({ config: cluster.readerConfig });
+  expect(forbidden.map(({ state }) => state)).toEqual([
+    "unknown",
+    "unknown",
+    "unknown",
+    "skipped",
+    "skipped",
+    "skipped",
+  ]);
 
   shop.fate("cart", runs());
   const summary = async () => (await cluster.patrol()).findings[0]?.summary ?? "";

@@ -91,6 +91,13 @@ it.each([
     "uses the wrong protocol",
   ],
   [
+    "a container that is not ready after its first crash",
+    {
+      pods: [podOf("Deployment", 0, { ...crashes(""), restartCount: 1, state: { running: { startedAt: ago(100) } } })],
+    },
+    "crashes in its container app",
+  ],
+  [
     "a crash loop that is ready for a moment",
     {
       pods: [

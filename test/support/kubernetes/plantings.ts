@@ -320,6 +320,15 @@ const DYING = {
     plant: cart({ app: variables({ DB_HOST: "orders-bd" }) }, crashes("Error: getaddrinfo ENOTFOUND orders-bd\n")),
     says: /^Cause: Deployment NS\/cart .*variable DB_HOST does not resolve/,
   },
+  "database-port": {
+    plant: cart(
+      { app: variables({ DB_HOST: "db", DB_PORT: "3307" }) },
+      crashes("com.mysql.cj.jdbc.exceptions.CommunicationsException: Communications link failure\n"),
+      statefulSet("db"),
+      service("db", { port: 3306 }),
+    ),
+    says: /^Cause: Deployment NS\/cart .*DB_HOST has the wrong port for Service NS\/db, which serves 3306/,
+  },
   "dead-database": {
     plant(ns) {
       ns.fate("db", runsOutOfMemory());

@@ -67,8 +67,21 @@ export function dependencyIn(cluster: Cluster, pod: Pod, line: string): Partial<
     };
   }
   const namesNoServer = !/[a-z\d]:\d{2,5}\b/i.test(line.replace(/\d\d:\d\d(?::\d\d)?/g, ""));
-  const given = addressesOf(cluster, pod).flatMap(({ service }) => service ?? []);
-  return { needs: services.length === 0 && namesNoServer ? given : services };
+  if (services.length > 0 || !namesNoServer) return { needs: services };
+  // Many a driver says only that it could not connect, so every address that the pod is given is in question.
+  const addresses = addressesOf(cluster, pod);
+  const [ofPort] = addresses
+    .filter(isWrong)
+    .flatMap(({ variable, service }) => (service ? wrongPort(variable, service) : []));
+  return ofPort ?? { needs: addresses.flatMap(({ service }) => service ?? []) };
+}
+
+function wrongPort(variable: string, service: Service): Cause {
+  const ports = service.spec.ports.map(({ port }) => port).join(", ");
+  return {
+    why: `the address in its variable ${variable} has the wrong port for ${titleOf(service)}, which serves ${ports}`,
+    next: `Correct the port that goes with ${variable}.`,
+  };
 }
 
 export function isWrong({ service, port }: Address): boolean {
@@ -82,14 +95,9 @@ export function isWrong({ service, port }: Address): boolean {
 export function wrongAddressIn(cluster: Cluster, pod: Pod, line: string): Cause | undefined {
   for (const address of addressesOf(cluster, pod).filter(isWrong)) {
     const { variable, host, port, service } = address;
-    const next = `Correct the variable ${variable}.`;
     if (service) {
-      if (!UNREACHABLE.test(line) || !mentionsPort(line, port ?? "")) continue;
-      const ports = service.spec.ports.map((each) => each.port).join(", ");
-      return {
-        why: `its variable ${variable} has the wrong port for ${titleOf(service)}, which serves ${ports}`,
-        next,
-      };
+      if (UNREACHABLE.test(line) && mentionsPort(line, port ?? "")) return wrongPort(variable, service);
+      continue;
     }
     const meant = cluster.servicesIn(pod.metadata.namespace).find(({ metadata }) => isAlike(metadata.name, host));
     const isAbout = line.includes(host)

@@ -37,7 +37,10 @@ export function causeOfContainer(subject: Subject): Cause | undefined {
     return causeOfEnding(subject, last, true);
   if (status.ready) return undefined;
   const isInit = pod.spec.initContainers.includes(container) && container.restartPolicy !== "Always";
-  return isInit ? causeOfInitialising(subject) : causeOfUnready(subject);
+  const cause = isInit ? causeOfInitialising(subject) : causeOfUnready(subject);
+  // A container that is caught after its first crash has not yet come to its error again.
+  const hasJustCrashed = last?.reason === "Error" && cluster.agoOf(last.finishedAt) < STARTING_MS;
+  return cause && !cause.next && hasJustCrashed ? causeOfEnding(subject, last, true) : cause;
 }
 
 function isMeantToLast({ cluster, pod, container }: Subject): boolean {
@@ -103,7 +106,7 @@ function causeOfEnding(subject: Subject, ending: Ending | undefined, isPrevious:
 /** The kubelet may have removed the run that ended, or not yet have begun the next. */
 function lastLog({ cluster, pod, container }: Subject, isPrevious: boolean): Log {
   const log = cluster.logOf(pod, container.name, { previous: isPrevious });
-  if (log.lines.length > 0 || log.gap === undefined) return log;
+  if (log.lines.length > 0) return log;
   const other = cluster.logOf(pod, container.name, { previous: !isPrevious });
   return other.lines.length > 0 ? other : log;
 }

@@ -15,6 +15,9 @@ export interface Cause {
   evidence?: string[];
 }
 
+/** What may be wrong with a Service. Unless it is certain, it counts only if a caller complains. */
+export type Suspicion = Cause & { isCertain: boolean };
+
 export interface Victim {
   object: Named;
   state: string;

@@ -66,7 +66,7 @@ function causeOfRemoval({ status: { reason, message } }: Pod): Cause {
 
 function causeOfTerminating(cluster: Cluster, pod: Pod): Cause | undefined {
   const { deletionTimestamp, finalizers } = pod.metadata;
-  if (cluster.ageOf(deletionTimestamp) < STUCK_MS) return undefined;
+  if (cluster.agoOf(deletionTimestamp) < STUCK_MS) return undefined;
   if (finalizers.length > 0) {
     const next = "Check the controller that owns the finalizer. If it is gone for good, remove the finalizer.";
     return { why: `is stuck Terminating, held by the finalizer ${finalizers.join(", ")}`, next };

@@ -1,21 +1,10 @@
 import { addressesOf, isAlike, networkErrorsIn, onePodEach, servicesNamedIn } from "./addresses.ts";
 import { type Cluster, index, LEFT_BEHIND_MS } from "./cluster.ts";
-import { type Cause, type Fault, seen } from "./fault.ts";
+import { type Fault, type Suspicion, seen } from "./fault.ts";
 import { ingressesTo } from "./ingresses.ts";
-import {
-  containersOf,
-  hasEnded,
-  isReady,
-  type Named,
-  nameOf,
-  type Pod,
-  type Service,
-  statusesOf,
-  titleOf,
-} from "./objects.ts";
-import { isToldOfPort, mentionsPort, probedPorts } from "./probes.ts";
-import { listeningIn } from "./program-errors.ts";
+import { hasEnded, isReady, type Named, nameOf, type Pod, type Service, statusesOf, titleOf } from "./objects.ts";
 import { describeLabels, hasLabels, selects } from "./selectors.ts";
+import { suspectPorts } from "./service-ports.ts";
 import { isScaledToZero } from "./workloads.ts";
 
 /** How many workloads' logs are read for errors about one Service. */
@@ -26,9 +15,6 @@ interface Complaint {
   pod: Pod;
   line: string;
 }
-
-/** What may be wrong with a Service. Unless it is certain, it counts only if a caller complains. */
-type Suspicion = Cause & { isCertain: boolean };
 
 /** The faults of Services. One that merely has no ready pod is left to the fault of those pods, through `needs`. */
 export function serviceFaults(cluster: Cluster): Fault[] {
@@ -151,58 +137,6 @@ function meantBy(
       (each) => hasLikeLabels(each) && isAlike(cluster.ownerOf(each).metadata.name, metadata.name) && !isServed(each),
     );
   return pod && { owner: cluster.ownerOf(pod), labels: pod.metadata.labels };
-}
-
-/** A container need not declare its ports, so a port that it does not declare is only a suspect. */
-function suspectPorts(cluster: Cluster, service: Service, pods: Pod[]): Suspicion | undefined {
-  const containers = onePodEach(cluster, pods).flatMap(containersOf);
-  const declared = containers.flatMap(({ ports }) => ports);
-  const probed = containers.flatMap(probedPorts);
-  const known = [...new Set([...declared.map(({ containerPort }) => containerPort), ...probed])];
-  const suspicions = service.spec.ports.flatMap(({ name, port, targetPort = port, protocol }): Suspicion | [] => {
-    const target = Number(targetPort) || targetPort || port;
-    const matches = declared.filter((each) => each.name === target || each.containerPort === target);
-    if (matches.some((each) => each.protocol === protocol)) return [];
-    const [other] = matches;
-    const isProbed = probed.includes(other?.containerPort ?? Number(target));
-    if (other || (isProbed && protocol !== "TCP")) {
-      return {
-        why: `uses the wrong protocol: its port ${port} is ${protocol}, and its pods serve ${target} over ${other?.protocol ?? "TCP"}`,
-        next: "Correct the protocol of the Service's port.",
-        isCertain: typeof target === "string" || (protocol !== "TCP" && (isProbed || /^(?:http|grpc|tcp)/.test(name))),
-      };
-    }
-    const isNamed = typeof target === "string";
-    if (!isNamed && (isProbed || known.length === 0 || containers.some((each) => isToldOfPort(each, target))))
-      return [];
-    const [pod] = pods as [Pod];
-    const logs = isNamed ? [] : pod.spec.containers.map((each) => cluster.logOf(pod, each.name));
-    if (
-      logs.some(
-        ({ lines }) =>
-          listeningIn({ lines }).includes(Number(target)) ||
-          lines.slice(0, 20).some((line) => mentionsPort(line, target)),
-      )
-    )
-      return [];
-    const isSeenElsewhere = declared.some(
-      ({ containerPort }) =>
-        containerPort === port || probed.includes(containerPort) || logs.flatMap(listeningIn).includes(containerPort),
-    );
-    return {
-      why: `has the wrong targetPort: it sends port ${port} to ${target}, and its pods ${isNamed ? "have no port of that name" : `listen on ${known.join(", ")}`}`,
-      next: "Correct the Service's targetPort.",
-      isCertain: isNamed || isSeenElsewhere,
-    };
-  });
-  const [first] = suspicions;
-  if (!first) return undefined;
-  // A spare port, or a Service for metrics that nobody collects, may never be used.
-  const isWhollyWrong = suspicions.length === service.spec.ports.length;
-  return {
-    ...first,
-    isCertain: first.isCertain && isWhollyWrong && !/metric|monitor|debug|webhook/.test(service.metadata.name),
-  };
 }
 
 /** A policy that selects a Service's pods, and lets in none of those who are given its address. */
