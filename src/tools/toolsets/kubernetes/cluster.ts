@@ -58,7 +58,7 @@ export interface Snapshot {
 
 export type Cluster = ReturnType<typeof openCluster>;
 
-export function logKeyOf({ pod, container, previous }: LogRequest): string {
+function logKeyOf({ pod, container, previous }: LogRequest): string {
   return [nameOf(pod), container, previous].join("/");
 }
 

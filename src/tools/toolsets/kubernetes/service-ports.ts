@@ -32,10 +32,9 @@ export function suspectPorts(cluster: Cluster, service: Service, pods: Pod[]): S
     const listening = logs.flatMap(listeningIn);
     const firstLines = logs.flatMap(({ lines }) => lines.slice(0, 20));
     if (listening.includes(Number(target)) || firstLines.some((line) => mentionsPort(line, target))) return [];
-    const isSeenElsewhere = declared.some(
-      ({ containerPort }) =>
-        containerPort === port || probed.includes(containerPort) || listening.includes(containerPort),
-    );
+    // Templates declare port 80 whatever the program listens on, so that one proves nothing by itself.
+    const confirmed = [...probed, ...listening, ...(port === 80 ? [] : [port])];
+    const isSeenElsewhere = declared.some(({ containerPort }) => confirmed.includes(containerPort));
     return {
       why: `has the wrong targetPort: it sends port ${port} to ${target}, and its pods ${isNamed ? "have no port of that name" : `listen on ${known.join(", ")}`}`,
       next: "Correct the Service's targetPort.",

@@ -126,7 +126,7 @@ function isPastDeadline(workload: Workload): boolean {
   return conditionOf(workload, "Progressing")?.reason === "ProgressDeadlineExceeded";
 }
 
-export function stateOfWorkload(workload: Workload): string {
+function stateOfWorkload(workload: Workload): string {
   if (workload.kind === "Job") {
     if (hasCondition(workload, "Failed")) return `Failed (${conditionOf(workload, "Failed")?.reason})`;
     return hasCondition(workload, "Complete") ? "Complete" : "not complete";
