@@ -43,3 +43,13 @@ known:
       ["Look for two rules that undo each other, such as a proxy that ends TLS and a server that insists on it."]
 
 incidents: { close_after: 3 }
+
+tests:
+  it answers:
+    env: &site { PATROL_URL: "https://shop.example.com" }
+    outputs: { http_status: 200, http_seconds: 0.2 }
+    expect: { checks: { status: healthy, seconds: healthy } }
+  it answers with an error:
+    env: *site
+    outputs: { http_status: 503, http_seconds: 0.2 }
+    expect: { checks: { status: failing, seconds: skipped }, summary: answers 503 }

@@ -25,11 +25,12 @@ checks:
 gather:
   cause:
     call: kubernetes_diagnose
-    with: { kind: pod, namespace: "${{ alert.labels.namespace }}", name: "${{ alert.labels.pod }}" }
-  pod:
-    call: kubernetes_pod
-    with: { namespace: "${{ alert.labels.namespace }}", pod: "${{ alert.labels.pod }}" }
-  events: { call: kubernetes_events, with: { namespace: "${{ alert.labels.namespace }}" } }
+    with:
+      kind: ${{ alert.subject.kind }}
+      name: ${{ alert.subject.name }}
+      namespace: &namespace ${{ alert.subject.namespace }}
+  pod: { call: kubernetes_pod, with: { namespace: *namespace, pod: "${{ alert.subject.pod }}" } }
+  events: { call: kubernetes_events, with: { namespace: *namespace } }
 group_by: [alertname, namespace]
 
 known:
@@ -39,3 +40,15 @@ known:
 
 # A crashing pod is ready for a moment after each restart.
 incidents: { close_after: 3 }
+
+tests:
+  a patrol finds a workload that is short of memory:
+    outputs:
+      kubernetes_all_causes:
+        - with: { of: pods }
+          stdout: &killed "Cause: Deployment shop/cart was killed for lack of memory (OOMKilled). Next: Raise the limit."
+    expect: { checks: { pods: failing, services: healthy }, summary: &why shop/cart was killed for lack of memory }
+  an alert about its pod gets the same cause:
+    alert: { alertname: KubePodCrashLooping, namespace: shop, pod: cart-7d9f8-x2k4q }
+    outputs: { kubernetes_diagnose: *killed }
+    expect: { summary: *why }

@@ -25,6 +25,9 @@ gather:
   memory figures: { call: linux_memory }
   processes by memory: { call: linux_processes, with: { by: mem } }
   processes by processor: { call: linux_processes, with: { by: cpu } }
+  unit: { call: systemd_status, with: &unit { unit: "${{ alert.subject.unit }}" } }
+  journal: { call: systemd_journal, with: *unit }
+  changes: { call: linux_changes }
 
 known:
   - matches: '^file (?<file>/.*) takes (?<size>\S+), (?<share>[5-9]\d|100)% of the used space$'
@@ -38,3 +41,15 @@ known:
 
 # A figure that hovers at its limit would otherwise open and close an incident on every run.
 incidents: { close_after: 3 }
+
+tests:
+  all is well:
+    outputs: { linux_mounts: "/: 40% of space used, 30G of 50G free", linux_memory_used: 35, linux_load: 0.4 }
+    expect: { checks: { disk: healthy, memory: healthy, load: healthy } }
+  one file fills a disk:
+    outputs:
+      linux_mounts:
+        - { with: { of: space }, stdout: "/var: 96% of space used, 2.0G of 50G free" }
+        - stdout: "/var: 3% of inodes used, 3.1M of 3.2M free"
+      linux_largest: file /var/log/app.log takes 41G, 85% of the used space
+    expect: { checks: { disk: failing, inodes: healthy }, summary: /var/log/app.log }

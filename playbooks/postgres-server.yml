@@ -70,3 +70,15 @@ known:
     next_steps: ["Read the end of the server's log, then start it."]
 
 incidents: { close_after: 3 }
+
+tests:
+  one session blocks others:
+    outputs:
+      postgres_blockers: |
+        waiting for a lock: 7 sessions
+        pid 812 blocks 7 sessions (user shop, idle in transaction for 00:14:03): lock table orders
+    expect: { checks: { blocked sessions: failing }, summary: Session 812 }
+  connections are used up:
+    outputs:
+      postgres_connections_used: { stderr: "psql: error: FATAL:  sorry, too many clients already", exit_code: 2 }
+    expect: { checks: { server: failing }, summary: its connections are used up }

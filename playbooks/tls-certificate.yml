@@ -27,3 +27,13 @@ known:
     category: configuration
     summary: The site's own certificate lasts, but ${{ match.name }}, which vouches for it, expires in ${{ match.days }} days.
     next_steps: ["Get the current chain from the issuer, and reload the server that presents it."]
+
+tests:
+  it expires soon:
+    env: &site { PATROL_URL: "https://shop.example.com" }
+    outputs: { http_certificate_days: 9, http_certificate: "trusted: yes" }
+    expect: { checks: { days left: failing, trust: healthy } }
+  it has expired:
+    env: *site
+    outputs: { http_certificate: "trusted: no (CERT_HAS_EXPIRED)" }
+    expect: { checks: { trust: failing }, summary: has expired }

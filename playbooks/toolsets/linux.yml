@@ -91,6 +91,36 @@ commands:
     when: You suspect a restart
     run: uptime
     example: {}
+  changes:
+    description: A reboot in the last minutes, and the latest 15 packages that were installed or upgraded and services that were started
+    when: You need to know what changed just before the trouble
+    # It reads processes and not systemd's socket, so that any account may run it.
+    run:
+      - sh
+      - -c
+      - |
+        now=$(date +%s); since=$((now - 60 * $1)); booted=$(awk '/^btime/ { print $2 }' /proc/stat)
+        say() { echo "Changed just before: $2 at $(date -u -d "@$1" '+%Y-%m-%d %H:%M UTC')"; }
+        [ "$booted" -lt "$since" ] || say "$booted" "the host was booted"
+        {
+          cat /var/log/dpkg.log.1 /var/log/dpkg.log | awk -v since="$(date -d "@$since" '+%F %T')" '$1 " " $2 >= since && $3 ~ /^(upgrade|install)$/ {
+            print $1 "T" $2, "the package " $4, ($5 == "<none>" ? "was installed as " $6 : "went from " $5 " to " $6) }' |
+            tail -n 15 | while read -r at what; do say "$(date -d "$at" +%s)" "$what"; done
+          rpm -qa --qf '%{INSTALLTIME} %{NAME} %{VERSION}-%{RELEASE}\n' | awk -v since="$since" '$1 >= since' | sort -n |
+            tail -n 15 | while read -r at name version; do say "$at" "the package $name was installed or upgraded to $version"; done
+          ps -eo etimes=,unit:200= | awk -v now="$now" -v since="$since" -v booted="$booted" '
+            $2 ~ /\.service$/ && $2 !~ /^user@/ && $1 + 1 > age[$2] { age[$2] = $1 + 1 }
+            END { for (unit in age) { at = now - age[unit]; if (at >= since && at > booted + 300) print at, unit } }' |
+            sort -n | tail -n 15 | while read -r at unit; do say "$at" "$unit was started or restarted"; done
+        } 2>/dev/null
+      - sh
+      - ${{ minutes }}
+    params:
+      minutes: { type: integer, min: 1, max: 10080, default: 120 }
+    example: { minutes: 30 }
+    set_env: { LC_ALL: C }
+    reads: [/var/log/dpkg.log, /var/log/dpkg.log.1, /var/lib/rpm]
+    host: true
   processes:
     description: Processes by their use of processor or memory, busiest first
     when: Load or memory is high and you need to know who uses it

@@ -4,7 +4,7 @@ import { buildAction, buildCommand } from "./command.ts";
 import { readYaml, type YamlFile } from "./document.ts";
 import { runTrial, trialsOfCalls, trialsOfCommand } from "./examples.ts";
 import { expertFault } from "./experts.ts";
-import { withParents } from "./extends.ts";
+import { readNamed, withParents } from "./extends.ts";
 import { isYaml, nameOfFile, type PlaybookFiles, yamlFilesIn } from "./files.ts";
 import { parseLeniently } from "./lenient-parse.ts";
 import { commandsOfServer } from "./mcp.ts";
@@ -12,7 +12,8 @@ import type { Origin } from "./origin.ts";
 import type { Command, Playbook } from "./playbook.ts";
 import { type Complain, InvalidPlaybook, under } from "./problem.ts";
 import { buildRecipe, checkPaths } from "./recipe.ts";
-import { checkReferences } from "./references.ts";
+import { checkReferences, checkTests } from "./references.ts";
+import { readRunbooks } from "./runbooks.ts";
 import { PlaybookFile, Targets } from "./schema.ts";
 import { checkTargets, fillTarget, forEachTarget, onTarget, overTargets } from "./targets.ts";
 import { useToolsets } from "./toolset.ts";
@@ -41,13 +42,33 @@ export async function buildPlaybook(file: string, text: string, files: PlaybookF
 }
 
 /** It does not look at experts, since two playbooks may name each other. */
-async function buildAlone(file: string, text: string, files: PlaybookFiles) {
+async function buildAlone(file: string, text: string, files: PlaybookFiles, { isConsulted = false } = {}) {
   const origin: Origin = { file, files, problems: [], trials: [], toolsets: new Map() };
   const own = readYaml(file, text, origin.problems);
   const yaml = own && (await withParents(own, origin));
   const playbook = yaml && (await assembleTargets(yaml, origin));
-  if (playbook) await examine(playbook, origin, yaml.complain);
+  if (playbook) {
+    await examine(playbook, origin, yaml.complain);
+    await readRunbooks(playbook, origin, yaml.complain);
+    if (!isConsulted) await addConsulted(playbook, origin, under(yaml.complain, "consult"));
+    // A name may be missing only because of a problem that has been reported.
+    if (!isConsulted && origin.problems.length === 0) checkTests(playbook, under(yaml.complain, "tests"));
+  }
   return { playbook, problems: origin.problems, complain: yaml?.complain };
+}
+
+/** A playbook that is consulted consults no others. */
+async function addConsulted(playbook: Playbook, origin: Origin, complain: Complain): Promise<void> {
+  for (const [index, name] of playbook.consult.entries()) {
+    const found = await readNamed(name, origin.file, origin.files);
+    if (typeof found === "string") {
+      complain([index], found);
+      continue;
+    }
+    const built = await buildAlone(found.file, found.text, origin.files, { isConsulted: true });
+    origin.problems.push(...built.problems);
+    if (built.playbook) playbook.consulted.push(built.playbook);
+  }
 }
 
 async function assembleTargets({ data: { targets, ...data }, complain }: YamlFile, origin: Origin) {
@@ -76,6 +97,8 @@ async function assemble({ data, complain }: YamlFile, origin: Origin): Promise<P
     ...rest,
     file,
     targets: [],
+    consulted: [],
+    runbooks: [],
     limitsSet: Object.keys(data.limits ?? {}),
     name: written.name ?? nameOfFile(file),
     experts: written.experts.map((name) => (isYaml(name) && !isAbsolute(name) ? join(dirname(file), name) : name)),

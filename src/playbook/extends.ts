@@ -1,9 +1,10 @@
 import { dirname, isAbsolute, join, normalize, relative } from "node:path";
 import { readYaml, type YamlFile } from "./document.ts";
-import { isPath, isYaml, nameOfFile, shippedFiles, yamlFilesIn } from "./files.ts";
+import { isPath, isYaml, nameOfFile, type PlaybookFiles, shippedFiles, yamlFilesIn } from "./files.ts";
 import { BUILT_IN_FOLDER } from "./folders.ts";
 import type { Origin } from "./origin.ts";
 import { type Complain, type Path, suggest } from "./problem.ts";
+import { isRunbookFile } from "./runbooks.ts";
 
 type Data = Record<string, unknown>;
 
@@ -20,25 +21,32 @@ export async function withParents(
   if (typeof name !== "string") return child;
   const fail = (message: string) => void child.complain(["extends"], message);
 
-  const folder = dirname(trail.at(-1) ?? "");
-  const beside = isAbsolute(name) ? name : join(folder, name);
-  const file = isPath(name) ? beside : join(BUILT_IN_FOLDER, `${name}.yml`);
+  const from = trail.at(-1) ?? "";
+  const found = await readNamed(name, from, origin.files);
+  if (typeof found === "string") return fail(found);
+  const { file, text } = found;
   if (trail.map(normalize).includes(file)) {
     return fail(`These extend each other in a cycle: ${[...trail, file].join(" → ")}. Remove one.`);
   }
   if (trail.length > MAX_PARENTS) return fail(`A playbook may extend at most ${MAX_PARENTS} others in a row.`);
-  const text = await (isPath(name) ? origin.files : shippedFiles).read(file);
-  if (text === undefined) {
-    if (isPath(name)) return fail(`There is no playbook at ${file}. Give its path from this playbook's folder.`);
-    const builtIn = (await yamlFilesIn(shippedFiles, BUILT_IN_FOLDER)).map(nameOfFile);
-    return fail(`There is no built-in playbook "${name}". ${suggest(name, builtIn)} Name a file as ./${name}.yml.`);
-  }
 
   const yaml = readYaml(file, text, origin.problems);
   const parent = yaml && (await withParents(yaml, origin, [...trail, file]));
   if (!parent) return undefined;
-  const { name: _, ...inherited } = rebased(parent.data, relative(folder, dirname(file)));
+  // The parent's tests may not hold for the child.
+  const { name: _, tests: __, ...inherited } = rebased(parent.data, relative(dirname(from), dirname(file)));
   return overlay({ ...parent, data: inherited }, { ...child, data: own });
+}
+
+/** A built-in playbook, or a file that the playbook in `from` names. Otherwise it says why there is none. */
+export async function readNamed(name: string, from: string, files: PlaybookFiles) {
+  const beside = isAbsolute(name) ? name : join(dirname(from), name);
+  const file = isPath(name) ? beside : join(BUILT_IN_FOLDER, `${name}.yml`);
+  const text = await (isPath(name) ? files : shippedFiles).read(file);
+  if (text !== undefined) return { file, text };
+  if (isPath(name)) return `There is no playbook at ${file}. Give its path from this playbook's folder.`;
+  const builtIn = (await yamlFilesIn(shippedFiles, BUILT_IN_FOLDER)).map(nameOfFile);
+  return `There is no built-in playbook "${name}". ${suggest(name, builtIn)} Name a file as ./${name}.yml.`;
 }
 
 function overlay(parent: YamlFile, child: YamlFile): YamlFile {
@@ -72,17 +80,25 @@ function merge(parent: unknown, child: unknown, path: string[]): unknown {
   return Object.fromEntries(merged);
 }
 
-/** A parent's toolsets and experts are named from its own folder. `way` leads there from the child's. */
+/** A parent's toolsets, runbooks and other playbooks are named from its own folder. `way` leads there from the child's. */
 function rebased(data: Data, way: string): Data {
   const moved = (name: unknown) =>
     typeof name === "string" && isPath(name) && !isAbsolute(name) ? `./${join(way, name)}` : name;
-  const { use, experts } = data;
+  const { use, experts, consult, checks } = data;
+  const withRunbook = (part: unknown) =>
+    isData(part) && isRunbookFile(part.runbook) && !isAbsolute(part.runbook)
+      ? { ...part, runbook: join(way, part.runbook) }
+      : part;
   const toolset = (entry: unknown) =>
     isData(entry)
       ? Object.fromEntries(Object.entries(entry).map(([name, given]) => [moved(name), given]))
       : moved(entry);
   return {
-    ...data,
+    ...(withRunbook(data) as Data),
+    ...(isData(checks) && {
+      checks: Object.fromEntries(Object.entries(checks).map(([name, check]) => [name, withRunbook(check)])),
+    }),
+    ...(Array.isArray(consult) && { consult: consult.map(moved) }),
     ...(Array.isArray(use) && { use: use.map(toolset) }),
     ...(Array.isArray(experts) && { experts: experts.map((name) => (isYaml(String(name)) ? moved(name) : name)) }),
   };

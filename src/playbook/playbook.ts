@@ -17,6 +17,12 @@ export interface Command extends Omit<CommandEntry, "run"> {
   parameters?: { properties: object; required: string[] };
 }
 
+export interface Runbook {
+  /** As the playbook writes it. */
+  path: string;
+  text: string;
+}
+
 export interface SshHost {
   destination: string;
   config?: string;
@@ -46,6 +52,10 @@ export interface Playbook
   commands: Record<string, Command>;
   actions: Record<string, Command>;
   fix: Record<string, Recipe>;
+  /** The playbooks that `consult` names. */
+  consulted: Playbook[];
+  /** The files that it and its checks name as a `runbook`. */
+  runbooks: Runbook[];
   /** The keys of `limits` that it gives itself. A fix has other defaults for the rest. */
   limitsSet: string[];
 }

@@ -3,6 +3,7 @@ import { webAddress } from "../core/report/web-address.ts";
 import { groupsOf, patternFault } from "./pattern.ts";
 import type { Playbook } from "./playbook.ts";
 import { type Complain, type Path, suggest, under } from "./problem.ts";
+import { isRunbookFile } from "./runbooks.ts";
 import type { Check, Known } from "./schema.ts";
 import { checkMessage, checkPattern, checkPlaceholders } from "./slots.ts";
 import { earlierOf, isOfAlert, placeholdersIn, variableOf } from "./template.ts";
@@ -29,7 +30,8 @@ export async function checkReferences(playbook: Playbook, complain: Complain, is
       checkPattern(step.skip_if, under(complain, section, name, "skip_if"));
       checkMessage(step.message, playbook.commands[step.call], under(complain, section, name, "message"));
       checkExpect(step, under(complain, section, name, "expect"));
-      for (const key of ["runbook", "dashboard"] as const) checkLink(step[key], under(complain, section, name, key));
+      if (!isRunbookFile(step.runbook)) checkLink(step.runbook, under(complain, section, name, "runbook"));
+      checkLink(step.dashboard, under(complain, section, name, "dashboard"));
     }
     checkNeeds(steps, under(complain, section), (name) => isExcused(section, name));
   }
@@ -37,6 +39,9 @@ export async function checkReferences(playbook: Playbook, complain: Complain, is
     checkPattern(matches, under(complain, "matchers", name, "matches"));
     if (patternFault(matches) || groupsOf(matches).includes("error")) continue;
     complain(["matchers", name, "matches"], "The pattern has no group for the error. Write (?<error>…) in it.");
+  }
+  if (playbook.runbook !== undefined && !isRunbookFile(playbook.runbook)) {
+    complain(["runbook"], "Give a Markdown file, such as ./runbook.md. An address goes on a check, or in the alert.");
   }
   for (const [index, rule] of playbook.known.entries()) {
     checkRule(rule, under(complain, "known", index));
@@ -56,6 +61,23 @@ export async function checkReferences(playbook: Playbook, complain: Complain, is
   }
   for (const [index, window] of playbook.incidents.maintenance.entries()) {
     await checkCron(window, under(complain, "incidents", "maintenance", index));
+  }
+}
+
+/** A misspelt name would otherwise leave a test with nothing to judge. */
+export function checkTests(playbook: Playbook, complain: Complain): void {
+  const commands = [playbook, ...playbook.consulted].flatMap((each) => Object.keys(each.commands));
+  const targets = playbook.targets.map(({ target }) => target?.name ?? "");
+  for (const [name, { outputs, expect, target }] of Object.entries(playbook.tests)) {
+    const here = under(complain, name);
+    function mustExist(noun: string, given: string, known: string[], ...path: string[]): void {
+      if (!known.includes(given)) here(path, `There is no ${noun} "${given}". ${suggest(given, known)}`);
+    }
+    for (const command of Object.keys(outputs)) mustExist("command", command, commands, "outputs", command);
+    for (const check of Object.keys(expect.checks)) {
+      mustExist("check", check, Object.keys(playbook.checks), "expect", "checks", check);
+    }
+    if (target !== undefined) mustExist("target", target, targets, "target");
   }
 }
 
@@ -84,7 +106,8 @@ function checkValues(step: Check, section: "checks" | "gather", playbook: Playbo
     if (variableOf(placeholder) || isOfAlert(placeholder)) return undefined;
     const earlier = earlierOf(placeholder);
     if (!earlier) {
-      const allowed = "env.NAME, alert.labels.NAME, alert.annotations.NAME, alert.startsAt or checks.NAME.value";
+      const allowed =
+        "env.NAME, alert.labels.NAME, alert.annotations.NAME, alert.subject.NAME, alert.startsAt or checks.NAME.value";
       return `means nothing here. Write one of ${allowed}.`;
     }
     const names = Object.keys(playbook[earlier.section]);

@@ -3,6 +3,7 @@ import { CATEGORIES } from "../core/report/report.ts";
 import { Severity } from "../core/severity.ts";
 import { NotifyEntry } from "../notify/destinations.ts";
 import { Duration } from "./duration.ts";
+import { TestEntry } from "./tests.ts";
 
 const Name = z.string().regex(/^[A-Za-z][\w-]{0,47}$/, "Use letters, digits, _ and -, starting with a letter");
 const Value = z.union([z.string(), z.number()]);
@@ -114,7 +115,10 @@ const Check = Call.extend({
       "What it says when it fails. It may use ${{ value }}, ${{ limit }}, ${{ member }}, the slots, and ${{ found }} for the text that failed",
     ),
   severity: Severity.optional().describe("Of its failure. Default: warning"),
-  runbook: z.string().optional().describe("The address of what to do when it fails"),
+  runbook: z
+    .string()
+    .optional()
+    .describe("What to do when it fails: an address, or a Markdown file beside the playbook"),
   dashboard: z.string().optional().describe("The address of its charts"),
 });
 export type Check = z.infer<typeof Check>;
@@ -280,6 +284,13 @@ export const PlaybookFile = z.strictObject({
     .default([])
     .describe("Toolsets: a built-in name, a path, or a name with its settings"),
   experts: Texts.default([]).describe("Playbooks that this one may hand a question to"),
+  consult: Texts.default([]).describe(
+    "Playbooks whose checks, `gather` and rules are used for an alert that they concern",
+  ),
+  runbook: z
+    .string()
+    .optional()
+    .describe("A Markdown file beside the playbook, for the model and each incident's page"),
   language: z.string().optional().describe("Of the model's explanation"),
   instructions: z.string().default("").describe("What the model should know"),
   commands: z.record(Name, CommandEntry).default({}).describe("Read-only commands. Each is a tool of the model's"),
@@ -333,6 +344,10 @@ export const PlaybookFile = z.strictObject({
     .default(false)
     .describe("Lets the output of commands that see the host or the network reach a public repository"),
   limits: Limits.prefault({}),
+  tests: z
+    .record(z.string(), TestEntry)
+    .default({})
+    .describe("Samples that `agent-reach test` rehearses. Not inherited"),
 });
 export type PlaybookFile = z.infer<typeof PlaybookFile>;
 

@@ -39,7 +39,12 @@ export function labelOf(placeholder: string): string | undefined {
 }
 
 export function isOfAlert(placeholder: string): boolean {
-  return /^alert\.(startsAt|(labels|annotations)\.\S+)$/.test(placeholder);
+  return /^alert\.(startsAt|(labels|annotations)\.\S+)$/.test(placeholder) || isOfSubject(placeholder);
+}
+
+/** What an alert is about, whichever label says so. */
+export function isOfSubject(placeholder: string): boolean {
+  return /^alert\.subject\.(kind|name|namespace|pod|mount|unit|job|instance)$/.test(placeholder);
 }
 
 /** `checks.disk.value`: what an earlier entry picked. `checks.disk.member`: the name of a thing that it found failing. */

@@ -10,6 +10,7 @@ import { recall, remember } from "./cache.ts";
 import { type Launched, launch, launchRead, NOTHING_RAN } from "./launch.ts";
 import { findProgram, localProgramOf } from "./programs.ts";
 import { needsThisMachine, rule } from "./rule.ts";
+import { sampleResult } from "./samples.ts";
 import { environmentOf } from "./sandbox/needs.ts";
 import type { Round } from "./toolsets/built-in.ts";
 import { builtInModuleOf } from "./toolsets/modules.ts";
@@ -53,6 +54,7 @@ export function createExecutor(
 
     const argv = ruling.shown;
     const command = { ...ruling.command, maxBytes };
+    if (context.samples) return { ...sampleResult(context, command, ruling.values), argv };
     if (command.mcp) {
       const { callTool } = await import("./mcp/tools.ts");
       const result = await limit(callTool, context, playbook, command, ruling.values);

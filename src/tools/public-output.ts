@@ -21,7 +21,10 @@ export function forReaders(report: Report, playbook: Playbook, isPublic: boolean
     checks: report.checks.map(({ name, state }) => ({ name, state })),
     commands: report.commands.map(({ name, status, exitCode, durationMs }) => ({ name, status, exitCode, durationMs })),
     proposals: report.proposals.map((proposal) => ({ ...proposal, reason: WITHHELD })),
-    warnings: [...report.warnings.map((warning) => warning.replace(/^(Gathering .*?): .*/s, "$1 failed.")), REMEDY],
+    warnings: [
+      ...report.warnings.map((warning) => warning.replace(/^((?:Gathering|Checking) .*?): .*/s, "$1 failed.")),
+      REMEDY,
+    ],
   };
 }
 

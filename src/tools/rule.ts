@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { someOf } from "../core/report/phrases.ts";
 import type { RunContext } from "../core/run/context.ts";
@@ -59,7 +60,9 @@ export async function rule(context: RunContext, whole: Playbook, request: Reques
   }
   if (needsThisMachine(command)) return refused(`${name} works only on this machine, so it cannot run over ssh.`);
   const { destinationOf, remoteRealPaths } = await import("./ssh/remote.ts");
-  const ruling = await guard(command, values, { ...setting, realPaths: (all) => remoteRealPaths(context, ssh, all) });
+  const realPaths = async (all: string[]) =>
+    context.samples ? all.map((path) => resolve("/", path)) : remoteRealPaths(context, ssh, all);
+  const ruling = await guard(command, values, { ...setting, realPaths });
   if (ruling.kind === "refused") return ruling;
   return { ...found, ...ruling, shown: ["ssh", destinationOf(ssh, context), ...ruling.argv] };
 }

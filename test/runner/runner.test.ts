@@ -32,7 +32,8 @@ describe("alerts", () => {
     await Promise.all(hosts.slice(10).map((host) => send(body("firing", host))));
     await send({ ...body("resolved", ...hosts.slice(2)), status: "firing" });
     await idle();
-    expect((await runner.history.run(runIds[0])).report.commands).toHaveLength(2);
+    // The check runs once, and `gather` for each of two alerts.
+    expect((await runner.history.run(runIds[0])).report.commands).toHaveLength(3);
     expect(github.openIssues()).toMatchObject([{ body: expect.stringContaining("2 alerts firing") }]);
 
     await send({ ...body("resolved", "host-0", "host-1"), truncatedAlerts: 3 });

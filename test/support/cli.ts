@@ -5,8 +5,9 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const CLI = `${ROOT}.build/cli.js`;
 
 /** Starts the bundled CLI with none of the developer's own keys. Await it for the result. */
-export function cli(args, { env = {}, ...options } = {}) {
-  return execa(process.execPath, [CLI, ...args], {
+export function cli(args, { env = {}, wrapper = [], ...options } = {}) {
+  const [program, ...rest] = [...wrapper, process.execPath, CLI, ...args];
+  return execa(program, rest, {
     extendEnv: false,
     env: { PATH: process.env.PATH, ...env },
     reject: false,

@@ -95,26 +95,32 @@ server_round_robin = 1`;
 }
 
 /** `config` and `rules` are laid out as Prometheus's own files are. */
-export async function startPrometheus(config, rules = []) {
-  return (await runPrometheus(config, rules)).url;
+export async function startPrometheus(config, rules = [], port?) {
+  return (await runPrometheus(config, rules, port)).url;
 }
 
 /** It repeats its alerts each second, so that they expire a few seconds after `kill`. */
-export async function runPrometheus(config, rules) {
+export async function runPrometheus(config, rules, port?) {
   const global = { scrape_interval: "500ms", evaluation_interval: "500ms" };
   const cwd = scratch({
     "prometheus.yml": JSON.stringify({ global, rule_files: ["rules.yml"], ...config }),
     "rules.yml": JSON.stringify({ groups: [{ name: "all", rules }] }),
   });
-  const address = `127.0.0.1:${await freePort()}`;
+  const address = `127.0.0.1:${port ?? (await freePort())}`;
   const args = ["--config.file=prometheus.yml", "--storage.tsdb.path=data", `--web.listen-address=${address}`];
   const isReady = answers(`http://${address}/-/ready`);
   const kill = await daemon("prometheus", [...args, "--rules.alert.resend-delay=1s"], { cwd, isReady });
   return { url: `http://${address}`, kill };
 }
 
-export async function startAlertmanager(webhook) {
-  const route = { receiver: "agent-reach", group_by: ["alertname"], group_wait: "0s", group_interval: "1s" };
+export async function startAlertmanager(webhook, routing = {}) {
+  const route = {
+    receiver: "agent-reach",
+    group_by: ["alertname"],
+    group_wait: "0s",
+    group_interval: "1s",
+    ...routing,
+  };
   const cwd = scratch({
     "am.yml": JSON.stringify({ route, receivers: [{ name: "agent-reach", webhook_configs: [webhook] }] }),
   });

@@ -6,10 +6,11 @@ import { onTestFinished, vi } from "vitest";
 import { cli } from "./cli.ts";
 
 /** `agent-reach serve` as a process in `cwd`, with its state there. It is killed when the test ends. */
-export async function startServe(args, { cwd, env = {}, port = 0 }) {
+export async function startServe(args, { cwd, env = {}, port = 0, wrapper = [] }) {
   const state = env.AGENT_REACH_STATE_DIR ?? join(cwd, "state");
   const child = cli(["serve", ...args, "--port", String(port)], {
     cwd,
+    wrapper,
     env: { AGENT_REACH_STATE_DIR: state, ...env },
   });
   async function stop(signal = "SIGTERM") {

@@ -12,6 +12,7 @@ import { defineMcp } from "./commands/mcp.ts";
 import { definePatrol } from "./commands/patrol.ts";
 import { defineRuns } from "./commands/runs.ts";
 import { defineServe } from "./commands/serve.ts";
+import { defineTest } from "./commands/test.ts";
 import { defineTriage } from "./commands/triage.ts";
 import { defineValidate } from "./commands/validate.ts";
 
@@ -27,6 +28,7 @@ export function createProgram(): Command {
   defineAsk(program);
   defineCall(program);
   defineValidate(program);
+  defineTest(program);
   definePatrol(program);
   defineFix(program);
   defineServe(program);

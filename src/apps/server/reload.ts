@@ -9,7 +9,7 @@ import type { Service } from "./service.ts";
 const SETTLE_MS = 300;
 
 /** Kubernetes updates a mounted ConfigMap by replacing the link `..data`. */
-const PLAYBOOK_FILE = /\.ya?ml$|^\.\.data$/i;
+const PLAYBOOK_FILE = /\.(?:ya?ml|md|markdown)$|^\.\.data$/i;
 
 /** Reloads on SIGHUP and when a file beside a playbook changes. A fault leaves the old playbooks. */
 export function reloadOnChange(

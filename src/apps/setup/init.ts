@@ -12,7 +12,6 @@ import { actionFiles, compareCopy } from "./action-copy.ts";
 import { ACTION_NAME } from "./check-action.ts";
 import { findOurWorkflows, playbookNeeds } from "./check-workflows.ts";
 import { missingLabels } from "./labels.ts";
-import { opsPlaybook } from "./ops-playbook.ts";
 import { starterPlaybook } from "./playbook.ts";
 import { findOrigin, findRepository } from "./remote.ts";
 import { repositoryRoot } from "./repository-root.ts";
@@ -28,6 +27,7 @@ import {
 } from "./workflow.ts";
 
 const WORKFLOW = ".github/workflows/agent-reach.yml";
+export const ALERTS_PLAYBOOK = `${REPOSITORY_FOLDER}/alerts.yml`;
 export const OPS_PLAYBOOK = `${REPOSITORY_FOLDER}/ops.yml`;
 const PLAYBOOK = `${REPOSITORY_FOLDER}/project.yml`;
 
@@ -88,12 +88,11 @@ function* warningsAbout(workflow: string, { level }: InitOptions): Generator<str
 }
 
 /** For operators, who need a playbook and no workflow. */
-export async function* initOps(
-  urls: string[],
+export async function* initPlaybook(
+  file: { path: string; text: string },
   { cwd, dryRun }: Pick<InitOptions, "cwd" | "dryRun">,
 ): AsyncGenerator<Change> {
   const root = repositoryRoot(cwd);
-  const file = { path: OPS_PLAYBOOK, text: opsPlaybook(urls) };
   const before = await localFiles(root).read(file.path);
   if (before === undefined && !dryRun) await write(root, file);
   yield before === undefined

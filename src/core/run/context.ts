@@ -29,6 +29,8 @@ export interface RunContext {
   proposals: Proposal[];
   /** What could not be checked. */
   warnings: Set<string>;
+  /** Makes the run a rehearsal: no command starts, and each call is answered from these, by the command's name. */
+  samples?: Record<string, { with: Record<string, string>; stdout: string; stderr: string; exit_code: number }[]>;
 }
 
 export function createRunContext(options: RunOptions): RunContext {

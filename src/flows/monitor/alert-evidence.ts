@@ -8,12 +8,15 @@ import type { RunContext } from "../../core/run/context.ts";
 import type { IncidentDetails, Notice } from "../../notify/notice.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { promptSourceOf, quoteOf } from "../../tools/checks/evidence.ts";
-import { distinct, gather } from "../../tools/checks/gather.ts";
+import { distinct } from "../../tools/checks/gather.ts";
 import { seriesIn } from "../../tools/series.ts";
 import { nameOf } from "../incidents/alert-words.ts";
 import { factsOf } from "../incidents/notices.ts";
 import type { GatheredEvidence } from "./examine.ts";
 import { byRelevance } from "./relevance.ts";
+import { lookInto, playbookFor } from "./subject/look-into.ts";
+import { nameOfSubject, subjectOf } from "./subject/subject.ts";
+import { bearsOnAlert, completed, inPatrolOrder, naming, summaryWith, toQuote } from "./subject/wording.ts";
 
 const MAX_QUOTED = 5;
 const LINKS = { Runbook: ["runbook_url", "runbook"], Dashboard: ["dashboard_url", "dashboard"] };
@@ -25,11 +28,13 @@ export function findingOf(title: string, details: IncidentDetails, alerts: Alert
     first?.isNew && details.failing > 1 && first.reason
       ? `${first.name}: ${first.reason}`
       : (first?.reason ?? first?.name);
+  const alert = alerts.find((one) => nameOf(one) === first?.name);
+  const named = words && alert ? naming(nameOfSubject(subjectOf(alert)), words, title) : words;
   return {
     subject: title,
     url: alerts[0]?.url,
     summary: oneLine(
-      details.failing > 1 ? `${count(details.failing, "alert")}, such as ${words}` : (words ?? title),
+      details.failing > 1 ? `${count(details.failing, "alert")}, such as ${named}` : (named ?? title),
       500,
     ),
     explainedBy: "evidence",
@@ -47,7 +52,7 @@ export function linksIn(alerts: Alert[]): Link[] {
   });
 }
 
-/** The alerts, and what `gather` finds for the first few. */
+/** The alerts, and what the checks and `gather` entries that concern the first few find. */
 export async function gatherEvidence(
   context: RunContext,
   playbook: Playbook,
@@ -61,15 +66,27 @@ export async function gatherEvidence(
   if (chosen.length < alerts.length && Object.keys(playbook.gather).length > 0) {
     context.warnings.add(`Evidence was gathered for ${chosen.length} of ${count(alerts.length, "alert")}.`);
   }
-  const readings = await Promise.all(chosen.map((alert) => gather(context, playbook, { alert })));
-  const names = chosen.flatMap(({ labels: { alertname, severity, job, ...labels } }) => Object.values(labels));
-  const gathered = byRelevance(distinct(readings.flat()), { names, topics: [notice.report.title] });
-  const series = gathered.flatMap(({ output }) => Object.entries(seriesIn(output))).slice(0, MAX_QUOTED);
+  const taken = new Map();
+  const looks = await Promise.all(chosen.map((alert) => lookInto(context, playbook, alert, taken)));
+  const names = looks.flatMap(({ names }) => names);
+  const clues = byRelevance(distinct(looks.flatMap(({ clues }) => clues)), { names, topics: [notice.report.title] });
+  const series = clues.flatMap(({ output }) => Object.entries(seriesIn(output))).slice(0, MAX_QUOTED);
   const [finding] = notice.report.findings as [Finding];
   return {
-    finding: { ...finding, evidence: [...gathered.slice(0, MAX_QUOTED).flatMap(quoteOf), ...finding.evidence] },
+    finding: {
+      ...finding,
+      summary: summaryWith(finding.summary, clues),
+      evidence: [...toQuote(clues).slice(0, MAX_QUOTED).flatMap(quoteOf), ...finding.evidence],
+    },
     task: `Firing: ${count(notice.details?.failing ?? alerts.length, "alert")}. The first source shows the new ones. Why?`,
-    sources: [textPromptSource("alerts", describe(alerts)), ...gathered.map(promptSourceOf)],
+    sources: [
+      textPromptSource("alerts", describe(alerts)),
+      ...inPatrolOrder(clues).flatMap((clue) => (clue.output ? promptSourceOf(clue) : [])),
+    ],
+    isOld: (source, { text }) => clues.some((clue) => clue.name === source && !bearsOnAlert(clue, text)),
+    complete: (summary, source) => completed(summary, { source, clues, title: notice.report.title }),
+    failing: clues.flatMap((clue) => (clue.role === "cause" && clue.check) || []),
+    playbook: playbookFor(playbook, looks),
     labels: alerts[0]?.labels,
     values: series.length > 0 ? Object.fromEntries(series) : undefined,
   };

@@ -7,6 +7,7 @@ import type { Finding, Quote } from "../../core/report/report.ts";
 import type { RunContext } from "../../core/run/context.ts";
 import { minuteOf } from "../../notify/facts.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
+import { withRunbooks } from "../../playbook/runbooks.ts";
 import type { IncidentRecord } from "../incidents/record.ts";
 import type { MonitorDeps } from "./deps.ts";
 
@@ -15,22 +16,28 @@ export interface GatheredEvidence {
   finding: Finding;
   task: string;
   sources: PromptSource[];
-  /** The lines that bear only on an older failure. A rule that matched one would give its excuse to the new. */
+  /** The lines that bear only on an older or another failure. A rule that matched one would give its excuse to this one. */
   isOld?(source: string, line: Line): boolean;
   /** Series to draw on the incident's page. */
   values?: IncidentRecord["values"];
   /** Of the alert, for slots that are pinned to one. */
   labels?: Record<string, string>;
+  /** The checks that fail, whose runbooks the model is given. */
+  failing: string[];
+  /** For an alert: the playbook with the commands and rules that concern it, those of consulted playbooks among them. */
+  playbook?: Playbook;
+  /** Completes a rule's summary, which was matched in `source`, with what the rule cannot know. */
+  complete?(summary: string, source: string): string;
 }
 
 /** Explains a failure by one of the playbook's `known` rules, or else by the model, within today's tokens. */
 export async function examine(
   context: RunContext,
   deps: MonitorDeps,
-  playbook: Playbook,
+  own: Playbook,
   found: GatheredEvidence,
 ): Promise<Explained> {
-  const { finding, sources, labels, isOld } = found;
+  const { finding, sources, labels, isOld, failing, playbook = own, complete = (summary) => summary } = found;
   const facts = finding.facts?.flatMap(({ text, links }) => (links ? [] : text)) ?? [];
   const task = [`The time is ${minuteOf(Date.now())}.`, ...facts, found.task].join("\n");
   const explained = await explainFinding(context, finding, {
@@ -49,16 +56,17 @@ export async function examine(
       if (context.proposals.length === before) context.warnings.add(`${action.name} was not proposed. ${note}`);
     },
     async brief() {
-      const limited = await withinDailyLimit(playbook, deps.tokensToday);
+      const informed = withRunbooks(playbook, (check) => failing.includes(check), context.redact);
+      const limited = await withinDailyLimit(informed, deps.tokensToday);
       if (typeof limited === "string") return limited;
       const tools = await commandTools(context, playbook, { labels });
       return { role: "incident", playbook: limited, subject: finding.subject, task, sources, tools };
     },
   });
   const [matched] = explained.finding.evidence;
-  return explained.finding.explainedBy === "known" && matched
-    ? { finding: { ...explained.finding, evidence: withMatch(finding.evidence, matched) } }
-    : explained;
+  if (explained.finding.explainedBy !== "known" || !matched) return explained;
+  const summary = complete(explained.finding.summary, matched.source);
+  return { finding: { ...explained.finding, summary, evidence: withMatch(finding.evidence, matched) } };
 }
 
 /** A rule quotes the line that it matched, which seldom names the culprit, so what was gathered stays. */

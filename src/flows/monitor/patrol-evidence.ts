@@ -76,6 +76,7 @@ export async function gatherEvidence(
   return {
     finding: { ...findingOf(checked), evidence: quoted },
     task: [`The patrol ${playbook.name} has run.`, ...readings.map(sentenceOf), request].join("\n"),
+    failing: bad.map(({ name }) => name),
     isOld: hasNews ? oldLines(bad, isNew) : undefined,
     sources: [
       ...shown.map(promptSourceOf),
@@ -137,6 +138,6 @@ function sentencesOf(bad: Reading[]): string[] {
   });
 }
 
-function sentenceOf({ name, checked, state, reason }: Reading): string {
+export function sentenceOf({ name, checked, state, reason }: Reading): string {
   return `${name}${checked && ` (${checked})`} is ${state}${reason ? `: ${reason.replace(/\.$/, "")}` : ""}.`;
 }

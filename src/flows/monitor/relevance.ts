@@ -13,7 +13,10 @@ interface Failing {
 }
 
 /** A message has room for few quotes, so those that bear on the failure come first, each from the line that names it or its last error. */
-export function byRelevance(gathered: Reading[], { names, topics }: Failing): (Reading & { line?: number })[] {
+export function byRelevance<One extends Reading>(
+  gathered: One[],
+  { names, topics }: Failing,
+): (One & { line?: number })[] {
   const wanted = new Set(topics.flatMap(stemsOf));
   const words = names.map((name) => name.split("/").at(-1) ?? "").filter(({ length }) => length >= MIN_NAME_CHARS);
   const scored = gathered.map((reading) => {

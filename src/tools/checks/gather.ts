@@ -3,36 +3,35 @@ import { someOf } from "../../core/report/phrases.ts";
 import type { RunContext } from "../../core/run/context.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import type { Gathering } from "../../playbook/schema.ts";
-import { targetNamedBy } from "../../playbook/targets.ts";
-import { earlierOf, isOfAlert, placeholdersIn } from "../../playbook/template.ts";
+import { earlierOf, isOfAlert, isOfSubject, placeholdersIn } from "../../playbook/template.ts";
 import { createExecutor } from "../executor.ts";
-import { type Reading, runChecks, valuesOf } from "./run.ts";
+import { isBad, type Reading, runChecks, valuesOf } from "./run.ts";
 
 /** What evidence is wanted for. */
 interface Occasion {
   alert?: Pick<Alert, "labels" | "annotations" | "startsAt">;
-  /** Of the patrol's checks. */
+  /** The values of the alert's placeholders, where the caller knows more of them than its own. */
+  facts?: Map<string, string>;
+  /** Of the checks that have run. */
   readings?: Reading[];
 }
 
 /**
  * Runs a playbook's `gather`. An entry that uses a part of an alert runs only for an alert, one that uses a check's value
- * only once there is one, and one that uses a check's member once for each of the first few.
+ * or a part of the alert's subject only once there is one, and one that uses a check's member once for each of the first few.
  */
-export async function gather(context: RunContext, whole: Playbook, { alert, readings = [] }: Occasion = {}) {
-  if (Object.keys(whole.gather).length === 0) return [];
+export async function gather(context: RunContext, playbook: Playbook, occasion: Occasion = {}) {
+  const { alert, readings = [], facts: known = alertFacts(alert) } = occasion;
+  if (Object.keys(playbook.gather).length === 0) return [];
   const labels = alert?.labels;
-  const playbook = whole.targets.length > 0 ? targetNamedBy(whole, labels) : whole;
-  if (!playbook) {
-    context.warnings.add(`Nothing was gathered, since no label of the alert names one of ${whole.name}'s targets.`);
-    return [];
-  }
   const executor = createExecutor(context, playbook, { labels });
-  const shared = [...valuesOf(readings, "checks"), ...factsOf(alert)];
+  const shared = [...valuesOf(readings, "checks"), ...known];
   const rounds = Array.from({ length: playbook.limits.gathered_alerts }, (_, round) => {
     const facts = new Map([...shared, ...membersAt(readings, round)]);
     const canRun = (name: string) =>
-      isOfAlert(name) ? alert !== undefined : earlierOf(name)?.section !== "checks" || facts.has(name);
+      isOfSubject(name) || earlierOf(name)?.section === "checks"
+        ? facts.has(name)
+        : !isOfAlert(name) || alert !== undefined;
     const entries = Object.entries(playbook.gather).filter(([, entry]) => {
       const used = placeholdersOf(entry);
       return used.every(canRun) && (round === 0 || used.some((name) => earlierOf(name)?.part === "member"));
@@ -40,12 +39,14 @@ export async function gather(context: RunContext, whole: Playbook, { alert, read
     return runChecks(executor, Object.fromEntries(entries), { env: context.env, labels, facts }, "gather");
   });
   const gathered = (await Promise.all(rounds)).flat();
-  for (const warning of warningsOf(gathered)) context.warnings.add(warning);
-  return distinct(gathered.filter(({ output }) => output !== ""));
+  warnOf(context, "Gathering", gathered.filter(isBad));
+  return distinct(
+    gathered.filter(({ output }) => output !== "").map((reading) => ({ ...reading, entry: reading.name })),
+  );
 }
 
 /** Alerts that share a label gather the same output, which is worth showing once. */
-export function distinct(readings: Reading[]): Reading[] {
+export function distinct<One extends Reading>(readings: One[]): One[] {
   const unique = [...new Map(readings.map((reading) => [`${reading.name}\n${reading.output}`, reading])).values()];
   return unique.map((reading, index) => {
     const earlier = unique.slice(0, index).filter(({ name }) => name === reading.name).length;
@@ -54,23 +55,23 @@ export function distinct(readings: Reading[]): Reading[] {
 }
 
 /** A host or a server that is down fails every entry in the same words, which are worth saying once. */
-function warningsOf(readings: Reading[]): string[] {
-  const bad = readings.filter(({ state }) => state !== "healthy");
+export function warnOf({ warnings }: RunContext, doing: "Gathering" | "Checking", bad: Reading[]): void {
   const causeOf = ({ reason = "" }: Reading) => reason.replace(/^\S+ failed(?: with exit code \d+)?: /, "");
-  return bad.map((reading) => {
+  for (const reading of bad) {
     const names = [...new Set(bad.filter((other) => causeOf(other) === causeOf(reading)).map(({ name }) => name))];
-    return `Gathering ${someOf(names, 5)}: ${names.length > 1 ? causeOf(reading) : reading.reason}`;
-  });
+    warnings.add(`${doing} ${someOf(names, 5)}: ${names.length > 1 ? causeOf(reading) : reading.reason}`);
+  }
 }
 
 function placeholdersOf(entry: Gathering): string[] {
   return Object.values(entry.with).flatMap((value) => placeholdersIn(String(value)));
 }
 
-function factsOf(alert: Occasion["alert"]): [string, string][] {
+export function alertFacts(alert: Occasion["alert"]): [string, string][] {
   const annotations = Object.entries(alert?.annotations ?? {});
   const facts = annotations.map(([name, text]): [string, string] => [`alert.annotations.${name}`, text]);
-  return alert?.startsAt ? [...facts, ["alert.startsAt", alert.startsAt]] : facts;
+  // A plain sender may give no start, and its alert has only just arrived.
+  return alert ? [...facts, ["alert.startsAt", alert.startsAt ?? new Date().toISOString()]] : facts;
 }
 
 function membersAt(readings: Reading[], index: number): [string, string][] {

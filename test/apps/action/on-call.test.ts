@@ -207,7 +207,7 @@ describe("a dispatched alert", () => {
   });
 
   it.each([
-    [{ body: alertmanagerBody({ name: "Other" }) }, "skipped", /No playbook takes/],
+    [{ body: alertmanagerBody({ name: "InfoInhibitor" }) }, "skipped", /No playbook takes/],
     [{ alerts: 3 }, "failed", /client_payload.*Correct/],
   ])("says why it was not taken", async (payload, outcome, reason) => {
     const { outputs } = await (await watched({ on })).alert(payload);

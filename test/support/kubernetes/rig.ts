@@ -74,7 +74,7 @@ export async function startCluster() {
   }
 
   return {
-    ...{ kubectl, namespace, agentReach, readerConfig, stopScheduler, stopControllerManager },
+    ...{ kubectl, namespace, agentReach, adminConfig, readerConfig, stopScheduler, stopControllerManager },
     patrol: async (options?) =>
       JSON.parse((await agentReach(["patrol", "kubernetes-workloads", "--json"], options)).stdout),
     /** Each fault of the cluster as it is printed: its first line, and those under it. */

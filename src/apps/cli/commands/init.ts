@@ -1,6 +1,8 @@
 import { type Command, Option } from "commander";
 import { withExamples } from "../options.ts";
 
+const WORKFLOW_FLAGS = ["agent", "fix", "labels", "action", "copy", "failuresOnly"];
+
 export function defineInit(program: Command): void {
   const command = program
     .command("init")
@@ -16,17 +18,17 @@ export function defineInit(program: Command): void {
       new Option("--copy", "copy the Action into this repository, even if its own is known").conflicts("action"),
     )
     .addOption(
-      new Option("--ops [url...]", "write only a playbook that watches these addresses and tells Slack").conflicts([
-        "agent",
-        "fix",
-        "labels",
-        "action",
-        "copy",
-        "failuresOnly",
-      ]),
+      new Option("--ops [url...]", "write only a playbook that watches these addresses and tells Slack").conflicts(
+        WORKFLOW_FLAGS,
+      ),
+    )
+    .addOption(
+      new Option("--alerts", "write only a playbook that explains alerts, and print Alertmanager's receiver").conflicts(
+        [...WORKFLOW_FLAGS, "ops"],
+      ),
     )
     .option("--dry-run", "print the files, and write nothing")
     .option("--json", "print one JSON document")
     .action(async (flags) => (await import("../handlers/init.ts")).printInit(flags));
-  withExamples(command, "init", "init --fix --labels", "init --ops https://shop.example.com");
+  withExamples(command, "init", "init --fix --labels", "init --ops https://shop.example.com", "init --alerts");
 }

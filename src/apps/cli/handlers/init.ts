@@ -1,26 +1,34 @@
 import { inertJson, inertTerminal } from "../../../core/report/inert.ts";
-import { type Change, type InitOptions, init, initOps, OPS_PLAYBOOK } from "../../setup/init.ts";
+import { ALERTMANAGER_RECEIVER, ALERTS_PLAYBOOK_TEXT } from "../../setup/alerts-playbook.ts";
+import { ALERTS_PLAYBOOK, type Change, type InitOptions, init, initPlaybook, OPS_PLAYBOOK } from "../../setup/init.ts";
+import { opsPlaybook } from "../../setup/ops-playbook.ts";
 
 interface InitFlags extends Pick<InitOptions, "action" | "copy" | "failuresOnly" | "labels" | "repo" | "dryRun"> {
   agent?: boolean;
   fix?: boolean;
   /** The addresses, or true for none. */
   ops?: string[] | true;
+  alerts?: boolean;
   json?: boolean;
 }
 
-export async function printInit({ agent, fix, ops, json, ...flags }: InitFlags): Promise<void> {
+export async function printInit({ agent, fix, ops, alerts, json, ...flags }: InitFlags): Promise<void> {
   const level = fix ? "fix" : agent ? "agent" : "triage";
   const changes: Change[] = [];
   const print = (text: string) => process.stdout.write(`${text}\n`);
   const options = { ...flags, level, cwd: process.cwd(), env: process.env } as const;
-  for await (const change of ops ? initOps(ops === true ? [] : ops, options) : init(options)) {
+  const playbook = alerts
+    ? { path: ALERTS_PLAYBOOK, text: ALERTS_PLAYBOOK_TEXT }
+    : ops && { path: OPS_PLAYBOOK, text: opsPlaybook(ops === true ? [] : ops) };
+  for await (const change of playbook ? initPlaybook(playbook, options) : init(options)) {
     changes.push(change);
     const notes = (change.kind === "file" && change.untranslated) || [];
     const lines = [describe(change, flags), ...notes.map((note) => `  Left to your CI: ${note}`)];
     if (!json) print(inertTerminal(lines.join("\n")));
   }
-  if (json) print(inertJson({ version: 1, dryRun: Boolean(flags.dryRun), changes }, 2));
+  const receiver = alerts ? ALERTMANAGER_RECEIVER : undefined;
+  if (json) print(inertJson({ version: 1, dryRun: Boolean(flags.dryRun), changes, receiver }, 2));
+  else if (alerts) print(alertsAdvice());
   else if (!flags.dryRun && changes.some(({ kind }) => kind === "file" || kind === "upgrade" || kind === "copy")) {
     print(ops ? opsAdvice(ops) : advice({ agent, fix, ...flags }, changes));
   }
@@ -42,6 +50,16 @@ function describe(change: Change, { dryRun }: InitFlags): string {
   if (!change.recipes) return `Wrote ${change.path}`;
   const recipes = change.recipes.join(", ") || "none, so your CI judges each fix";
   return `Wrote ${change.path} (fix recipes: ${recipes})`;
+}
+
+function alertsAdvice(): string {
+  const steps = [
+    "Set SLACK_WEBHOOK_URL, and whichever you have of PROMETHEUS_URL, KUBECONFIG and PGHOST.",
+    `Start the server: agent-reach serve ${ALERTS_PLAYBOOK}`,
+    "It says where its token is. Copy that to /etc/alertmanager/agent-reach-token, for Alertmanager's account alone.",
+    "Put this in alertmanager.yml, and reload Alertmanager. To keep your routes, add only its webhook to their receivers.",
+  ];
+  return ["", "Next:", ...steps.map((step, index) => `  ${index + 1}. ${step}`), "", ALERTMANAGER_RECEIVER].join("\n");
 }
 
 function opsAdvice(ops: InitFlags["ops"]): string {

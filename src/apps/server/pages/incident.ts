@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import type { Redact } from "../../../core/evidence/redact.ts";
 import { clip } from "../../../core/report/inert.ts";
 import { count, summaryOf } from "../../../core/report/phrases.ts";
 import type { Quote } from "../../../core/report/report.ts";
@@ -6,6 +7,7 @@ import type { TimelineEntry } from "../../../flows/incidents/store.ts";
 import type { FailingCheck } from "../../../flows/monitor/patrol-status.ts";
 import { minuteOf } from "../../../notify/facts.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
+import { runbooksFor } from "../../../playbook/runbooks.ts";
 import type { IncidentDetail } from "../../../runner/incidents/details.ts";
 import { ENTRY_NAMES, entryText, spanOf } from "../../../runner/incidents/markdown.ts";
 import { chart } from "./chart.ts";
@@ -23,7 +25,7 @@ const MAX_CHARTS = 4;
 const REFRESH_SECONDS = 10;
 
 /** `playbook` is absent when this server does not run it. */
-export function renderIncident(detail: IncidentDetail, playbook?: Playbook): string {
+export function renderIncident(detail: IncidentDetail, playbook: Playbook | undefined, redact: Redact): string {
   const { id, key, title, state, latest, links, issueUrl, acknowledged, snoozedUntil } = detail;
   const places = [...links, ...(issueUrl ? [{ text: "Issue", url: issueUrl }] : [])];
   const body = html`<h1>${title}</h1>
@@ -38,6 +40,7 @@ ${latest ? failingNow(latest) : firingNow(detail)}
 ${explanation(detail)}
 ${detail.actingRunId && html`<p class="notice warn"><a href="${runPath(detail.actingRunId)}">An approved action is under way.</a></p>`}
 ${approvalForm(detail, playbook)}
+${playbook && runbooks(detail, playbook, redact)}
 ${incidentForms(detail, playbook)}
 ${charts(detail, playbook)}
 ${members(detail)}
@@ -94,6 +97,20 @@ ${quotes.slice(0, SHOWN_QUOTES).map(render)}
 ${quotes.length > SHOWN_QUOTES && html`<details><summary>More evidence</summary>${quotes.slice(SHOWN_QUOTES).map(render)}</details>`}
 ${warnings.map((warning) => html`<p class="notice warn"><strong>Not checked:</strong> ${warning}</p>`)}
 ${aside(author && `By ${author}`, moment(at))}</section>`;
+}
+
+/** The file as it is now, since that is the advice to follow. */
+function runbooks({ members, explanation, target }: IncidentDetail, whole: Playbook, redact: Redact): Markup[] {
+  const playbook = whole.targets.find((one) => one.target?.name === target) ?? whole;
+  const names = [
+    ...members.map(({ name }) => name),
+    ...(explanation?.finding.evidence ?? []).map(({ source }) => source),
+  ];
+  const isFailing = (check: string) =>
+    names.some((name) => name.startsWith(check) && /^(?:$|:| on | \()/.test(name.slice(check.length)));
+  return runbooksFor(playbook, isFailing).map(
+    ({ path, text }) => html`<section><h2>Runbook</h2>${aside(path)}<p class="prose">${redact(text)}</p></section>`,
+  );
 }
 
 function charts({ values, members, latest, target }: IncidentDetail, playbook?: Playbook): Markup | undefined {

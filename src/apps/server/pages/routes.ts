@@ -45,7 +45,7 @@ export function pageRoutes(runner: Runner): Hono<Env> {
     .get("/incidents/:id", async (c) => {
       const detail = await findIncident(runner, c.req.param("id"));
       const playbook = runner.playbooks.find(({ name }) => name === detail.playbook);
-      return show(c, renderIncident(detail, playbook));
+      return show(c, renderIncident(detail, playbook, runner.redact));
     })
     .get("/incidents/:id/markdown", async (c) => markdownReply(c, await findIncident(runner, c.req.param("id"))))
     .post("/incidents/:id/:command", async (c) => {

@@ -22,7 +22,9 @@ export interface Routed {
 export function route(batch: AlertBatch, playbooks: Playbook[], siteOf: (playbook: Playbook) => string | undefined) {
   const groups = new Map<string, Routed>();
   for (const alert of batch.alerts) {
-    const matches = isWatchdog(alert) ? watchersOf(alert.labels, playbooks) : playbooksFor(alert, batch, playbooks);
+    const matches = isWatchdog(alert)
+      ? closest(watchersOf(alert.labels, playbooks))
+      : playbooksFor(alert, batch, playbooks);
     // Only now, so that a playbook can match and group by any label.
     const kept = trimAlert(alert);
     for (const playbook of matches.length > 0 ? matches : [undefined]) {
@@ -54,11 +56,27 @@ function playbooksFor({ status, labels }: Alert, { source }: AlertBatch, playboo
   const mayDiffer = (label: string) =>
     status === "resolved" &&
     (/^(severity|priority|urgency)$/.test(label) || (source === "generic" && !Object.hasOwn(labels, label)));
-  return playbooks.filter((playbook) => {
+  const matching = playbooks.filter((playbook) => {
     const alert =
       playbook.on.alert && Object.fromEntries(Object.entries(playbook.on.alert).filter(([label]) => !mayDiffer(label)));
     return select({ kind: "alert", labels }, [{ ...playbook, on: { ...playbook.on, alert } }]).length > 0;
   });
+  return status === "resolved" ? matching : closest(matching);
+}
+
+/**
+ * A playbook that takes everything gets only what no other takes, and `alerts` comes last even among those. A playbook
+ * with no sink cannot take an alert away from one that would have told somebody.
+ */
+function closest(matching: Playbook[]): Playbook[] {
+  const takesAll = ({ on }: Playbook) =>
+    Object.entries(on.alert ?? {}).every(
+      ([label, globs]) => label === "alertname" && globs.every((glob) => /^(?:\*+$|!)/.test(glob)),
+    );
+  const rankOf = (playbook: Playbook) => (!takesAll(playbook) ? 2 : playbook.name === "alerts" ? 0 : 1);
+  const telling = matching.filter(({ notify }) => notify.length > 0);
+  const best = Math.max(...(telling.length > 0 ? telling : matching).map(rankOf));
+  return matching.filter((playbook) => rankOf(playbook) === best);
 }
 
 function pick({ labels }: Alert, names: string[]): Record<string, string> {
