@@ -18,7 +18,8 @@ gather:
     skip_if: no server is named|no alerting rule named
 
 known:
-  - matches: '^\{[^{}]{0,1000}?\binstance="(?<target>[^"]{1,200})"[^{}]{0,1000}\} (?<error>\S.*)'
+  # The lines of a rule's series look alike, but go on with a time.
+  - matches: '^\{[^{}]{0,1000}?\binstance="(?<target>[^"]{1,200})"[^{}]{0,1000}\} (?!from \d)(?<error>\S.*)'
     category: infrastructure
     summary: "Prometheus cannot scrape ${{ match.target }}: ${{ match.error }}"
     next_steps: ["Check that it is running, and that Prometheus can reach it."]

@@ -18,7 +18,7 @@ import { lookInto, playbookFor } from "./subject/look-into.ts";
 import { nameOfSubject, subjectOf } from "./subject/subject.ts";
 import { bearsOnAlert, completed, inPatrolOrder, naming, summaryWith, toQuote } from "./subject/wording.ts";
 
-const MAX_QUOTED = 5;
+const MAX_SERIES = 5;
 const LINKS = { Runbook: ["runbook_url", "runbook"], Dashboard: ["dashboard_url", "dashboard"] };
 
 /** What firing alerts say by themselves. */
@@ -70,13 +70,13 @@ export async function gatherEvidence(
   const looks = await Promise.all(chosen.map((alert) => lookInto(context, playbook, alert, taken)));
   const names = looks.flatMap(({ names }) => names);
   const clues = byRelevance(distinct(looks.flatMap(({ clues }) => clues)), { names, topics: [notice.report.title] });
-  const series = clues.flatMap(({ output }) => Object.entries(seriesIn(output))).slice(0, MAX_QUOTED);
+  const series = clues.flatMap(({ output }) => Object.entries(seriesIn(output))).slice(0, MAX_SERIES);
   const [finding] = notice.report.findings as [Finding];
   return {
     finding: {
       ...finding,
       summary: summaryWith(finding.summary, clues),
-      evidence: [...toQuote(clues).slice(0, MAX_QUOTED).flatMap(quoteOf), ...finding.evidence],
+      evidence: [...toQuote(clues).flatMap(quoteOf), ...finding.evidence],
     },
     task: `Firing: ${count(notice.details?.failing ?? alerts.length, "alert")}. The first source shows the new ones. Why?`,
     sources: [

@@ -9,6 +9,7 @@ import { withinDailyLimit } from "../../flows/monitor/examine.ts";
 import { targetOf } from "../../flows/monitor/patrol-identity.ts";
 import { minuteOf } from "../../notify/facts.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
+import { withRunbooks } from "../../playbook/runbooks.ts";
 import type { Store } from "../database/store.ts";
 import { handleIncident } from "../handle-incident.ts";
 import { executorOf } from "../monitor-deps.ts";
@@ -44,7 +45,9 @@ export async function askAboutIncident(
     textPromptSource("the incident", text, { maxChars: INCIDENT_CHARS }),
     ...earlier.flatMap((one) => (one ? accountOf(one) : [])),
   ];
-  const report = await ask(context, { request, playbook: limited, playbooks: experts, sources });
+  const isFailing = (check: string) => Object.values(opening.members).some(({ source }) => source === check);
+  const informed = withRunbooks(limited, isFailing, context.redact);
+  const report = await ask(context, { request, playbook: informed, playbooks: experts, sources });
 
   const answered = recordAnswer(opening, report, { by, runId });
   const { record } = await handleIncident(store, opening, (current) => recordAnswer(current, report, { by, runId }));

@@ -98,6 +98,13 @@ it("does not explain one pod by another's fault, and names the pod all the same"
   }
 });
 
+it("quotes the rule of any alert, and does not take its series for a target that is down", async () => {
+  const series = '{instance="web1:80", job="shop"} from 2026-03-01T10:00:00.000Z every 45 s: 1 9';
+  const outputs = { prometheus_around_alert: `Slow fires on: rate(errors[5m]) > 1\n${series}` };
+  const found = await explain({ extends: "alerts" }, { alertname: "Slow" }, outputs);
+  expect(found).toMatchObject({ explainedBy: "evidence", sources: ["rule", "alerts"], warnings: "" });
+});
+
 const NOTIFY = [{ webhook: { url: "https://hooks.example.com/a" } }];
 const PLAYBOOKS = {
   kube: { on: { alert: { alertname: "Kube*" } }, notify: NOTIFY },

@@ -41,6 +41,7 @@ it.each([
   [`NodeFilesystemSpaceFillingUp mountpoint=/var ${EXPORTER}`, "host", undefined, "/var on 10.0.0.7", "disk"],
   [`NodeFilesystemFilesFillingUp mountpoint=/var ${EXPORTER}`, "host", undefined, "/var on 10.0.0.7", "inodes"],
   [`NodeDiskIOSaturation ${EXPORTER}`, "host", undefined, "10.0.0.7", "device"],
+  [`NodeNetworkInterfaceDown ${EXPORTER}`, "host", undefined, "10.0.0.7:9100", undefined],
   [`NodeClockSkewDetected ${EXPORTER}`, "host", undefined, "10.0.0.7", undefined],
   ["HostOomKillDetected instance=[fd00::7]:9100", "host", undefined, "fd00::7", "memory"],
   ["PostgresAcquiredTooManyLocks instance=DB7:9187", "database host", undefined, "db7", "locks"],

@@ -44,7 +44,7 @@ export function subjectOf({ labels, annotations }: Pick<Alert, "labels" | "annot
     mount !== undefined || /^node(?:[-_]?exporter)?$/.test(job) || (/^(?:Node|Host)/.test(alertname) && !node);
   const isScrape = job !== "" && /down|unreachable|absent|missing/i.test(alertname);
   const namespace = labels.exported_namespace ?? labels.namespace;
-  const object = isOfHost && !isScrape ? undefined : objectOf(labels, namespace);
+  const object = isOfHost && !/Target|Exporter/.test(alertname) ? undefined : objectOf(labels, namespace);
   const isOfCluster = object !== undefined || /^Kube/.test(alertname) || (namespace !== undefined && !isOfHost);
   const isOfDatabase = /postgres|pgsql|^pg[_-]/i.test(`${alertname} ${job}`) || Object.hasOwn(labels, "datname");
   // In a cluster, `instance` is the address of an exporter's pod.
@@ -73,7 +73,7 @@ function objectOf(labels: Alert["labels"], namespace: string | undefined): Subje
   if (node && /^(?:KubeNode|Kubelet|Node)/.test(alertname)) return { kind: "node", name: node };
   for (const [label, kind] of namespace ? Object.entries(KIND_BY_LABEL) : []) {
     const name = labels[`exported_${label}`] ?? labels[label];
-    const mayBeExporter = (kind === "pod" || kind === "service") && !/Pod|Container|Down/.test(alertname);
+    const mayBeExporter = (kind === "pod" || kind === "service") && !/Pod|Container|Target|Exporter/.test(alertname);
     if (name && !(mayBeExporter && EXPORTER.test(name))) return { kind, name };
   }
   return node && /^Kube/.test(alertname) ? { kind: "node", name: node } : undefined;

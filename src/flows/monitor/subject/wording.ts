@@ -3,6 +3,7 @@ import { sentenceOf } from "../patrol-evidence.ts";
 import type { Clue } from "./clues.ts";
 import { mentions } from "./subject.ts";
 
+const MAX_QUOTED = 5;
 const MAX_SENTENCES = 3;
 /** How the linux and kubernetes toolsets begin such a line. */
 const CHANGE = "Changed just before: ";
@@ -13,18 +14,24 @@ export function bearsOnAlert({ check, role, names }: Clue, line: string): boolea
   return names?.some((name) => mentions(line, name)) ?? true;
 }
 
-/** Rules are tried on the checks first, as in a patrol, so that both give the same cause. */
+/** Rules are tried on the checks first, as in a patrol, so that both give the same cause. A diagnosis counts as a check. */
 export function inPatrolOrder(clues: Clue[]): Clue[] {
-  return clues.toSorted((a, b) => Number(b.check !== undefined) - Number(a.check !== undefined));
+  const isFirst = ({ check, output }: Clue) => Number(check !== undefined || output.startsWith("Cause: "));
+  return clues.toSorted((a, b) => isFirst(b) - isFirst(a));
 }
 
-/** A failing check of the alert's subject comes first, then what was gathered for it, then other failing checks. */
+/**
+ * A failing check of the alert's subject comes first, then what was gathered for it, then other failing checks.
+ * There is always room for the alert's rule.
+ */
 export function toQuote(clues: Clue[]): Clue[] {
   const rankOf = ({ role, check, names }: Clue) => (role === "aside" ? 2 : check && names ? 0 : 1);
   const isBare = ({ output }: Clue) => /^[\d.%\s]*$/.test(output);
-  return clues
+  const ranked = clues
     .filter((clue) => !(clue.check ? isBare(clue) : clue.role === "aside"))
     .sort((a, b) => rankOf(a) - rankOf(b));
+  const rule = ranked.find(({ output }) => / fires on: /.test(output));
+  return ranked.filter((clue, index) => index < MAX_QUOTED || clue === rule);
 }
 
 /** With no rule and no model: the alert's words, what its checks say, and what changed. */
