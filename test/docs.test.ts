@@ -23,7 +23,11 @@ it("the generated files are current (npm run generate)", async () => {
 
 it("every playbook in the docs is valid, for validate and for an editor", async () => {
   const playbooks = blocks.filter((text) => !isWorkflow(text) && !text.startsWith("receivers:"));
-  const cwd = scratch(Object.fromEntries(playbooks.map((text, index) => [`p${index}.yml`, text])));
+  const cwd = scratch({
+    ...Object.fromEntries(playbooks.map((text, index) => [`p${index}.yml`, text])),
+    "host.md": "",
+    "disk.md": "",
+  });
   const { stdout, stderr } = await cli(["validate", "."], { cwd });
   expect(stderr).toBe("");
   expect(stdout.match(/is valid/g)).toHaveLength(playbooks.length);

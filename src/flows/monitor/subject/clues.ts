@@ -12,7 +12,7 @@ import { topicOf } from "./topics.ts";
 import { keep, type View } from "./views.ts";
 
 /** A reading that was taken for an alert. Its name says which host it is from. */
-export interface Clue extends Reading {
+export type Clue = Reading & {
   /** The check's own name, if it is a check's. */
   check?: string;
   /** A `cause` may explain the alert. An `aside` is only wrong at the same time, or is about another resource. */
@@ -22,7 +22,7 @@ export interface Clue extends Reading {
   reach: Reach;
   /** The alert's subject, for a rule whose words may leave it out. */
   about?: string;
-}
+};
 
 export interface Inquiry {
   /** With only the commands that look at the right place. */
@@ -124,8 +124,13 @@ function bearingOf(
     const name = subject.mount;
     const own = reading.members.find((member) => member.name === name);
     const members = [own ?? { name, state: "failing" as const, reason: "" }];
-    const verdict = own ? { reason: own.reason } : { state: "healthy" as const };
-    return { reading: { ...reading, ...verdict, members }, role: "cause", names: [name] };
+    // How the other mounts fare is no verdict on this one.
+    const state = own?.state ?? "skipped";
+    return {
+      reading: { ...reading, state, seen: undefined, reason: own?.reason, members },
+      role: "cause",
+      names: [name],
+    };
   }
   if (!isBad(reading))
     return { reading, role: isOnTopic && realm && reading.state === "healthy" ? "cause" : undefined };
