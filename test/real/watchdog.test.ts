@@ -38,7 +38,7 @@ it("says that monitoring is down when Prometheus is killed during an outage, and
 
   await prometheus(WATCHDOG, diskFull(`vector(time()) < ${Math.round(Date.now() / 1000) + 30}`));
   await hears("recovered DiskFull");
-  expect(told().slice(3).sort()).toEqual(["recovered DiskFull", "recovered Monitoring is down", "reopened DiskFull"]);
+  expect(told().slice(3).sort()).toEqual(["recovered DiskFull", "recovered Monitoring", "reopened DiskFull"]);
 });
 
 it("learns of a silence from Alertmanager", async () => {

@@ -48,8 +48,10 @@ describe("Watchdog", () => {
     moveClock(10 * MINUTE);
     await soon(() => expect(site.told()).toEqual(["opened DiskFull", "opened Monitoring is down", "stale DiskFull"]));
     await site.tell(watchdog(), disks([host("db1")]));
-    expect(site.told().slice(3)).toEqual(["recovered Monitoring is down", "reopened DiskFull"]);
+    expect(site.told().slice(3)).toEqual(["recovered Monitoring", "reopened DiskFull"]);
     expect(site.pages("resolve")).toEqual([site.pages("trigger")[1]]);
+    await site.tell(disks([host("db1")], RESOLVED), watchdog());
+    await soon(() => expect(site.told().slice(5)).toEqual(["recovered DiskFull"]));
   });
 
   it.each([
@@ -120,9 +122,9 @@ it("damps an alert that fires and resolves seven times, and says when it has set
     const alerts = [host("db1", { startsAt: `2026-03-01T10:0${spell}:00Z` })];
     await site.tell(disks(alerts), disks(alerts, RESOLVED));
   }
-  expect(site.events()).toEqual(["opened", "recovered", "reopened", "flapping"]);
+  expect(site.events()).toEqual(["opened", "recovered", "reopened", "recovered", "flapping"]);
   moveClock(20 * MINUTE);
-  await soon(() => expect(site.events().slice(4)).toEqual(["recovered"]));
+  await soon(() => expect(site.events().slice(5)).toEqual(["recovered"]));
 });
 
 it("announces one more alert when thousands fire already, and recovers only with the last", async () => {

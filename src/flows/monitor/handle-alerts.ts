@@ -125,7 +125,7 @@ function conclusionOf(record: IncidentRecord, news: Parameters<Update["report"]>
       const reason = expected
         ? `${expected.ping ? `${expected.ping.name} has succeeded` : "Watchdog is firing"} again, after ${length}.`
         : `Every alert has resolved. It was firing for ${length}.`;
-      return { outcome: "healthy", title, reason };
+      return { outcome: "healthy", title: expected?.watchdog ? title.replace(" is down", "") : title, reason };
     }
     case "sender is down": {
       const reason = "It is no longer heard of, because monitoring is down. It may still be failing.";

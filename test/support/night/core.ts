@@ -10,14 +10,14 @@ import { alertNight } from "./alertmanager.ts";
 import { judge } from "./judge.ts";
 import { during, MINUTE, patrolNight } from "./world.ts";
 
-export const START = Date.parse("2026-03-01T22:00:00Z");
+const START = Date.parse("2026-03-01T22:00:00Z");
 const DEFAULT_RULES = { open_after: 1, close_after: 1, stale_after: 24 * 60 * MINUTE, repeat_after: 60 * MINUTE };
 const PLAYBOOK = { name: "night", on: { alert: {} }, notify: [] };
 /** Small, so that a storm of thirty goes past the room for details, and for checks past all room. */
 const ROOM = { alert: { detailed: 12, capacity: 40 }, patrol: { detailed: 12, capacity: 20 } };
 
 /** Gives the messages. `distort` may change each observation on its way in, to show that the judge notices. */
-export function playToCore(night, distort = (observation) => observation) {
+function playToCore(night, distort = (observation) => observation) {
   const rules = { ...DEFAULT_RULES, ...night.rules };
   const records = new Map();
   const messages = [];

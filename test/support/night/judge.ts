@@ -44,10 +44,16 @@ function deadlineOf(night, { from, to }, obstacles) {
 
 const quietTimes = (night) => [...night.stopped, ...undeliverable(night), ...night.snoozes, ...night.maintenance];
 
+const silencesOf = (night, { thing }) => night.silences.filter((silence) => silence.thing === thing);
+
 function untold(night, messages) {
   return night.outages.filter((outage) => {
     if (outage.shownAt === undefined) return false;
-    const obstacles = [...quietTimes(night), ...night.blind.map(({ from, to }) => ({ from, to: to + PATIENCE }))];
+    const obstacles = [
+      ...quietTimes(night),
+      ...silencesOf(night, outage),
+      ...night.blind.map(({ from, to }) => ({ from, to: to + PATIENCE })),
+    ];
     const deadline = deadlineOf(night, { from: outage.shownAt, to: outage.to }, obstacles);
     if (deadline === undefined) return false;
     const sent = messages.filter(({ minute }) => minute <= deadline);
@@ -64,7 +70,7 @@ function untold(night, messages) {
 
 function wasSeenWellBefore(night, { thing, from }) {
   const earlier = night.outages.filter((other) => other.thing === thing && other.from < from);
-  const hidden = [...quietTimes(night), ...night.blind, ...night.silences.filter((one) => one.thing === thing)];
+  const hidden = [...quietTimes(night), ...night.blind, ...silencesOf(night, { thing })];
   const lastEnd = Math.max(...earlier.map(({ to }) => to));
   return lastEnd < from - SAME_OUTAGE && !hidden.some((span) => span.to >= lastEnd - SAME_OUTAGE && span.from <= from);
 }
@@ -86,7 +92,16 @@ function falseRecoveries(night, messages) {
     const waited = undeliverable(night).find(({ from, to }) => from <= message.minute && message.minute <= to + 5);
     const writtenAfter = waited?.from ?? message.minute;
     const goesOn = (outage) => outage.shownAt < writtenAfter && outage.to > message.minute;
-    return night.outages.some((outage) => goesOn(outage) && isAbout(message, outage));
+    // People were told that a silenced alert was not seen to end. A later incident says nothing of it.
+    const wasSetAside = (outage) =>
+      messages.some(
+        ({ event, incident, minute }) =>
+          event === "closed" &&
+          incident === message.incident &&
+          minute <= message.minute &&
+          silencesOf(night, outage).some(({ from }) => outage.shownAt <= minute && from <= minute),
+      );
+    return night.outages.some((outage) => goesOn(outage) && isAbout(message, outage) && !wasSetAside(outage));
   });
 }
 

@@ -13,7 +13,7 @@ const CLOCK_SLACK_MS = 5000;
 const LEFT_OUT = "left out";
 const SAMPLE_SIZE = 5;
 /** Changes between firing and resolved that make it flapping, and the time with none that forgets them. */
-const FLIPS = 4;
+const FLIPS = 5;
 const STEADY_MS = 15 * 60_000;
 /** A sender that has been back this long has had time to fire again whatever still fails. */
 const REFIRE_MS = 3_600_000;
@@ -99,10 +99,11 @@ function isActive(member: AlertMember | undefined): boolean {
 
 function fired(known: AlertMember | undefined, alert: Alert, at: number, now: number): AlertMember {
   const member = described(alert, at, now);
-  const flips = isActive(known) ? {} : flipped(known, now);
+  // An alert that expired with its sender has not flapped.
+  const flips = known?.unheard ? { flips: 0 } : isActive(known) ? {} : flipped(known, now);
   // People have not heard of an end that was held back, so for them it goes on.
   const goesOn = known?.firing && (!isOtherSpell(alert, known) || known.resolution || known.unheard || known.flapping);
-  if (!goesOn) return { ...member, firing: true, joinedAt: now, ...flips, flapping: undefined };
+  if (!goesOn) return { ...member, firing: true, joinedAt: now, ...flips };
   const { name, reason, severity, startsAt = known.startsAt } = member;
   const told = toldAtMost(known.told, severity);
   const current = { name, reason, severity, startsAt, told, lastReceivedAt: at };
