@@ -41,15 +41,6 @@ const dropSubprograms = {
   },
 };
 
-// The sniffer takes only the names of encodings from this package, which would bring the tables of them all.
-const dropEncodingTables = {
-  name: "drop-encoding-tables",
-  transform: {
-    filter: { id: /whatwg-encoding\.js$/ },
-    handler: (code) => code.replace('require("iconv-lite")', "undefined"),
-  },
-};
-
 rmSync(outdir, { recursive: true, force: true });
 // Apart, so that neither carries what only the other needs.
 const chunks = (await Promise.all(Object.entries(COMMON_PATHS).map(bundle))).flatMap(({ output }) => output);
@@ -76,7 +67,7 @@ function bundle([name, path]) {
     treeshake: { moduleSideEffects: [{ test: /node_modules[\\/](@actions|undici|tunnel)[\\/]/, sideEffects: false }] },
     preserveEntrySignatures: false,
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
-    plugins: [dropStreamsPolyfill, dropSubprograms, dropEncodingTables, requireBuiltIns],
+    plugins: [dropStreamsPolyfill, dropSubprograms, requireBuiltIns],
     output: {
       dir: outdir,
       chunkFileNames: `${name}/[name]-[hash].js`,

@@ -50,6 +50,10 @@ const SEVERAL_FINDINGS = formOf({
       )
       .max(4),
   ],
+  echoes: [
+    "a list of the numbers of findings that are no failure of their own, being harmless or only a result of another; usually empty",
+    z.array(z.int().min(1).max(9)).max(4),
+  ],
 });
 
 export function formFor({ role, findings = 1 }: { role: Role; findings?: number }): Form {

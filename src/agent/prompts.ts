@@ -5,7 +5,8 @@ import { formFor } from "./forms.ts";
 const ROLES: Record<Role, string> = {
   triage:
     "You explain why a CI job failed to a busy maintainer. Find the first real error, not its echoes or an exit code. " +
-    "Name the test, file or package, and what is wrong with it. Use a tool only if the lines shown are not enough.",
+    "Name the test, file or package, and what is wrong with it. What was found by rule may be wrong: cite the lines " +
+    "of the real cause first. Use a tool only if the lines shown are not enough.",
   incident:
     "You explain a failing check or an alert to an on-call engineer. Its state is computed and not yours to judge. " +
     "Find the cause. Use a tool only if the lines shown are not enough.",

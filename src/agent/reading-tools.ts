@@ -25,9 +25,12 @@ export function readingTools(evidence: Evidence, size: PageSize): Tool[] {
   return [
     defineTool({
       name: "read_source",
-      description: "Read a source on from a line, parts not yet shown too",
-      parameters: z.object({ source, line: z.coerce.number().default(1) }),
-      run: ({ source, line }) => withSource(source, (found) => readPage(found, line, size)),
+      description: "Read a source from a line, up to endLine if given, parts not yet shown too",
+      parameters: z.object({ source, line: z.coerce.number().default(1), endLine: z.coerce.number().optional() }),
+      run({ source, line, endLine = 0 }) {
+        const lines = endLine >= line ? Math.min(size.lines, endLine - line + 1) : size.lines;
+        return withSource(source, (found) => readPage(found, line, { ...size, lines }));
+      },
     }),
     defineTool({
       name: "search_source",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { decode } from "../core/decode.ts";
 import { type GitHub, listAll, parseReply, unlessMissing } from "./client.ts";
 import { ChangedFile } from "./pulls.ts";
 
@@ -71,7 +72,7 @@ export async function getContent(github: GitHub, path: string, ref?: string) {
   const content = parseReply(Content, reply.data);
   if (Array.isArray(content)) return { kind: "folder", entries: content } as const;
   if (content.content === "" && content.size > 0) throw new Error(`${path} is larger than 1 MB.`);
-  return { kind: "file", text: Buffer.from(content.content, "base64").toString() } as const;
+  return { kind: "file", text: decode(Buffer.from(content.content, "base64")).text } as const;
 }
 
 export async function compare(github: GitHub, base: string, head: string): Promise<Comparison> {

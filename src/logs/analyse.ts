@@ -55,12 +55,14 @@ interface Known {
   green?: Source;
   /** The script that printed all of the log and failed, where no CI system's marks say so. */
   script?: string;
-  /** The playbooks' own. Logs that are compared must be read with the same. */
-  matchers?: Playbook["matchers"];
 }
 
+/** A log carries its playbooks' matchers, so that whoever compares it with another has read both in the same way. */
+export type Log = Source & { matchers?: Playbook["matchers"] };
+
 /** Reads the log once. */
-export async function analyseLog(source: Source, { green, script, matchers = {} }: Known = {}): Promise<LogAnalysis> {
+export async function analyseLog(source: Log, { green, script }: Known = {}): Promise<LogAnalysis> {
+  const { matchers = {} } = source;
   const { lines: marked, steps } = mark(await sift(source));
   if (script && !steps[0].isMarked) steps[0] = { ...steps[0], script: script.split("\n"), isMarked: true };
   const lines = green ? await compareWithGreen(marked, green) : marked;

@@ -36,6 +36,6 @@ function wasAllowed({ step, failures }: StepFailures, job: StepFailures[]): bool
 }
 
 /** A failed test or a fault in a file is one, whatever failed before it. A missing report or artifact is not. */
-function standsAlone({ tool, isTest, category }: Failure): boolean {
+export function standsAlone({ tool, isTest, category }: Failure): boolean {
   return tool !== undefined && (isTest || category === "lint" || category === "compile");
 }

@@ -1,10 +1,10 @@
 import { createReadStream } from "node:fs";
 import { type FileHandle, open, stat } from "node:fs/promises";
 import { pipeline, type Readable } from "node:stream";
+import { encodingOf } from "../core/decode.ts";
 import { messageOf, UsageError } from "../core/errors.ts";
 import type { Redact } from "../core/evidence/redact.ts";
 import type { Source } from "../core/evidence/source.ts";
-import { decoderFor } from "../core/text.ts";
 import { logSource } from "./lines.ts";
 import type { Spool } from "./spool.ts";
 
@@ -24,9 +24,9 @@ export async function openLog({ path, name, url, redact }: LogFile): Promise<Sou
   const gzipped = (await magicOf(path, name)) >>> 16 === GZIP_MAGIC;
   async function* text(): AsyncIterable<string> {
     try {
-      let decoder: ReturnType<typeof decoderFor> | undefined;
+      let decoder: InstanceType<typeof TextDecoder> | undefined;
       for await (const bytes of await bytesOf(path, gzipped)) {
-        decoder ??= decoderFor(bytes);
+        decoder ??= new TextDecoder(encodingOf(bytes));
         yield decoder.decode(bytes, { stream: true });
       }
     } catch (error) {

@@ -1,7 +1,7 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, resolve } from "node:path";
+import { decode } from "../core/decode.ts";
 import { messageOf, UsageError } from "../core/errors.ts";
-import { decodeText } from "../core/text.ts";
 import { MAX_BYTES } from "./document.ts";
 import { BUILT_IN_FOLDER } from "./folders.ts";
 
@@ -47,7 +47,7 @@ async function readSmallFile(path: string): Promise<string | undefined> {
   const info = await stat(path);
   if (info.isDirectory()) return undefined;
   if (info.size > 16 * MAX_BYTES) throw new Error("it is far over the limit of 256 KiB");
-  return decodeText(await readFile(path));
+  return decode(await readFile(path)).text;
 }
 
 function unlessAbsent(error: NodeJS.ErrnoException, path: string): undefined {

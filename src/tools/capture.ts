@@ -1,6 +1,6 @@
+import { decode, encodingOf } from "../core/decode.ts";
 import type { Redact } from "../core/evidence/redact.ts";
 import { count } from "../core/report/phrases.ts";
-import { decode, encodingOf } from "./decode.ts";
 
 export interface Capture {
   add(chunk: Buffer): void;

@@ -18,14 +18,14 @@ const step = (run, ...output) =>
     "\n",
   );
 const analyse = (text, known?) =>
-  analyseLog(
-    logSource(
+  analyseLog({
+    ...logSource(
       "log",
       () => [text],
       (same) => same,
     ),
-    known,
-  );
+    ...known,
+  });
 const groups = async (text, known?) => groupFailures((await analyse(text, known)).failures);
 const headlines = async (text) => (await groups(text)).map(({ headline }) => headline);
 const first = async (text) => (await analyse(text)).failures[0];

@@ -26,7 +26,8 @@ interface LogTriage {
 /** Diagnoses one log, with no history to judge it by. */
 export async function triageLog(context: RunContext, { source, green, tests, playbook }: LogTriage): Promise<Report> {
   announce(context, `Reading ${source.name}`);
-  const analysis = await analyseLog(source, { green });
+  const analysis = await analyseLog({ ...source, matchers: playbook?.matchers }, { green });
+  for (const warning of analysis.warnings) context.warnings.add(warning);
   const failures = failuresOf([{ name: source.name, step: analysis.failedStep, source, analysis, tests }]);
   if (failures.length === 0) {
     return buildReport(context, { title: source.name, outcome: "skipped", reason: "The log shows no failure." });

@@ -68,7 +68,7 @@ export function triageRun(context: RunContext, request: RunTriage): Promise<Answ
     if (post && pull && isOutdated(places[0], run)) {
       return skip(`The pull request has moved on from ${shortSha(run.sha)} to ${shortSha(pull.head.sha)}.`);
     }
-    const logs = jobLogs(context, github, spool);
+    const logs = jobLogs(context, github, spool, { playbooks });
     const read = await collectFailures(context, run, jobs, { github, logs });
     const failed = read.filter((job) => pull || !isOwnPatrol(job));
     if (read.length > 0 && failed.length === 0) return skip(OWN_PATROL);

@@ -1,5 +1,6 @@
+import type { Line } from "../../core/evidence/source.ts";
 import { cutAround, onlyPassesOn } from "../fault-words.ts";
-import type { Marked } from "../mark.ts";
+import { type Marked, mark } from "../mark.ts";
 import { ownPath } from "../places.ts";
 import { endOf, type Found, startOf } from "../read-formats.ts";
 import { statementIn } from "../statement.ts";
@@ -10,7 +11,7 @@ import { cancellation, endingOf } from "./ending.ts";
 import { neededJobs } from "./needed-jobs.ts";
 import { placeOfError } from "./place.ts";
 import { scriptMessage } from "./script-message.ts";
-import { wordsOf } from "./wording.ts";
+import { hasWords, wordsOf } from "./wording.ts";
 
 const ENDING_LINES = 20;
 const DIFFERS = "differs from what is expected";
@@ -53,6 +54,15 @@ export function behindWrapper(found: Found, lines: Marked[], step: FailedStep, s
     weak: undefined,
     isGuess: false,
   };
+}
+
+/** What a few lines that someone else has chosen say is wrong, and where. */
+export function statementAmong(chosen: Line[]): Pick<Found, "error" | "place"> | undefined {
+  const { lines } = mark(chosen);
+  const line = statementIn(lines) ?? lines.find((one) => hasWords(one) && !one.isSystem && !one.noise);
+  if (!line) return undefined;
+  const at = lines.indexOf(line);
+  return { error: cutAround(headlineAt(lines, at), 400), place: placeOfError(lines, at) };
 }
 
 /** What the general signs of failure point at, from the index `start` on. `isStated`: the script gave it as its reason. */

@@ -1,4 +1,4 @@
-import { decode, encodingOf } from "../decode.ts";
+import { decode, encodingOf } from "../../core/decode.ts";
 import type { BuiltIn } from "./built-in.ts";
 
 export const commands = {

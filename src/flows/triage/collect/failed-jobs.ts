@@ -43,7 +43,8 @@ export async function collectFailures(context: RunContext, run: Run, jobs: Job[]
       .map((job) => readJob(context, job, { ...sources, notices: timeouts.get(job) })),
   );
   for (const { name, missingLog, analysis } of read) {
-    if (missingLog || analysis.unread) context.warnings.add(`The log of ${name}: ${missingLog ?? analysis.unread}`);
+    for (const warning of missingLog ? [missingLog] : analysis.warnings)
+      context.warnings.add(`The log of ${name}: ${warning}`);
   }
   const isCancelled = run.conclusion === "cancelled";
   const failed = read.filter((job) => !isCheckRun(job) && !(isCancelled && wasInterrupted(job)));

@@ -7,16 +7,18 @@ import { clip } from "../../../core/report/inert.ts";
 import type { Finding } from "../../../core/report/report.ts";
 import type { RunContext } from "../../../core/run/context.ts";
 import type { ChangedFile } from "../../../github/pulls.ts";
+import { withoutPrefix } from "../../../logs/message.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
 import type { Cause } from "../cause.ts";
 import type { FailedJob } from "../failed-job.ts";
 import { diffSources } from "./code.ts";
 import { sourceOf } from "./finding.ts";
+import type { Checkout } from "./locate.ts";
 
 /** With the prompt, the tools and a diff, this keeps the first request near 3,000 tokens. */
 const EXCERPT_CHARS = 4500;
 const CHARS_PER_FURTHER_FINDING = 400;
-const SHORT_LOG_LINES = 100;
+const SHORT_LOG_LINES = 40;
 
 /** A cause, with what code says of it. */
 export interface Described {
@@ -31,6 +33,7 @@ export interface Means {
   playbooks: [Playbook, ...Playbook[]];
   tools: Tool[];
   changed?: ChangedFile[];
+  checkout?: Checkout;
 }
 
 /** One request about all of `asked`. */
@@ -69,18 +72,22 @@ export async function briefFor(context: RunContext, asked: Described[], means: M
 /** A short log whole. Of any other, the lines of each failure that is asked about, and its excerpt in the room left. */
 async function logSource({ source, analysis }: FailedJob, own: Line[][], maxChars: number): Promise<PromptSource> {
   const whole: Line[] = [];
-  if (analysis.lineCount <= SHORT_LOG_LINES) for await (const batch of source.read()) whole.push(...batch);
+  if (analysis.lineCount <= SHORT_LOG_LINES) for await (const batch of source.read()) whole.push(...batch.map(bare));
   const size = whole.length > 0 ? renderLines(whole).length : Number.POSITIVE_INFINITY;
   function pick(room: number): Line[] {
     if (size <= room) return whole;
-    const needed = own.flatMap((lines) => linesWithin(lines, room / 2 / own.length));
-    const shown = new Set(analysis.excerpt(room).map(({ number }) => number));
+    const needed = own.flatMap((lines) => linesWithin(lines.map(bare), room / 2 / own.length));
+    const shown = new Set(analysis.essentials(room).map(({ number }) => number));
     const missing = needed.filter(({ number }) => !shown.has(number));
-    if (missing.length === 0) return analysis.excerpt(room);
-    const lines = [...needed, ...analysis.excerpt(room - renderLines(missing).length)];
+    if (missing.length === 0) return analysis.essentials(room);
+    const lines = [...needed, ...analysis.essentials(room - renderLines(missing).length)];
     return [...new Map(lines.map((line) => [line.number, line])).values()].sort((a, b) => a.number - b.number);
   }
   return { source, maxChars, isWhole: size <= maxChars, pick };
+}
+
+function bare({ number, text }: Line): Line {
+  return { number, text: withoutPrefix(text) };
 }
 
 function taskOf(asked: Described[], idOf: (job: FailedJob) => string): string {

@@ -70,7 +70,7 @@ export async function diagnose(context: RunContext, of: Case, { history, causes,
     const finding = { ...describeCause({ ...cause, judgement }, { ...setting, facts }), correction };
     return { cause, finding, changes: changes.get(cause), issueKey, earlier: of.afresh ? undefined : earlier };
   });
-  return { diagnoses: await explainCauses(asking, described, { playbooks, tools, changed }), checkout };
+  return { diagnoses: await explainCauses(asking, described, { playbooks, tools, changed, checkout }), checkout };
 }
 
 /** What the pull request changes. On a branch, the commits since the last run without the failure. */

@@ -63,7 +63,10 @@ export function describeCause(cause: Cause, setting: Setting = {}): Finding {
     count: failures.length,
     reproduce,
     place,
-    nextSteps: [judgement.advice ?? (byVerdict && !first.advice ? byVerdict : adviceFor(cause, place))],
+    nextSteps: [
+      judgement.advice ??
+        (byVerdict && !(first.advice && verdict === "infrastructure") ? byVerdict : adviceFor(cause, place)),
+    ],
     evidence: [...said, ...quotesOf({ source: sourceOf(first), lines: first.lines })],
     facts: [
       ...(isRepeated ? [{ text: "The attempt before this one failed in the same way" }] : []),
@@ -109,16 +112,14 @@ function adviceOn({ verdict, isRepeated, isRepaired }: Judgement, { isOnBase, is
   return isQueued && verdict !== "pre-existing" ? ADVICE.queued : ADVICE[verdict];
 }
 
-function adviceFor({ reproduce, failures: [first], jobs: [{ step }] }: Cause, place: Finding["place"]): string {
+function adviceFor({ reproduce, failures: [first] }: Cause, place: Finding["place"]): string {
   if (first.advice) return first.advice;
   const at = place && `${place.path}:${place.line}`;
   // A code span could not show such a command as it is, so the renderers give it a block.
   const command = reproduce && (/`|\s\s|\n/.test(reproduce) ? "the command below" : `\`${reproduce}\``);
   const what = command ?? (first.isTest && first.subject && `${clip(first.subject, 150)} on its own`);
   if (what) return `Run ${what}${at && !first.mend ? `, and start at ${at}` : ""}.`;
-  return at
-    ? `Start at ${at}.`
-    : `Repeat ${step ? "that step" : "the failing command"} locally, and start at the lines below.`;
+  return at ? `Start at ${at}.` : "Mend what the lines below name, and then rerun the job.";
 }
 
 /** A test can die far from its own file. */

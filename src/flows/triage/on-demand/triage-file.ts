@@ -27,7 +27,7 @@ export function triageFile(context: RunContext, log: string, flags: FileOptions)
         playbook: await playbookFor(context, flags),
         source: untilStopped(await openLogArgument(log, spool, redact), context.signal),
         green: flags.green === undefined ? undefined : await openLogArgument(flags.green, spool, redact),
-        tests: (await Promise.all((flags.junit ?? []).map((path) => readFailedTests(context, path)))).flat(),
+        tests: await readAllFailedTests(context, flags.junit ?? []),
       }),
     context.signal,
   );
@@ -49,6 +49,15 @@ async function playbookFor(context: RunContext, { playbook, record }: FileOption
   if ("absent" in context.models && !playbook && !record && !existsSync(join(context.cwd, REPOSITORY_FOLDER)))
     return undefined;
   return (await import("../../../playbook/load.ts")).loadPlaybook(playbook ?? "ci-failure", context);
+}
+
+/** A runner that is killed leaves its last report cut off, which takes nothing from the others. */
+async function readAllFailedTests(context: RunContext, paths: string[]) {
+  const read = await Promise.allSettled(paths.map((path) => readFailedTests(context, path)));
+  const errors = read.flatMap((result) => (result.status === "rejected" ? [result.reason] : []));
+  if (errors.length > 0 && errors.length === read.length) throw errors[0];
+  for (const error of errors) context.warnings.add(messageOf(error));
+  return read.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
 }
 
 async function readFailedTests({ redact }: RunContext, path: string) {

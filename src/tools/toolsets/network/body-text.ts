@@ -1,8 +1,8 @@
 import { promisify } from "node:util";
 import { brotliDecompress, constants, unzip } from "node:zlib";
 import { getEncoding } from "encoding-sniffer/sniffer";
+import { decode } from "../../../core/decode.ts";
 import { messageOf } from "../../../core/errors.ts";
-import { decode } from "../../decode.ts";
 import { type BuiltInCall, CouldNotSee } from "../built-in.ts";
 import { type Answer, MAX_BODY_BYTES } from "./answer.ts";
 
