@@ -3,6 +3,7 @@ import { shortSha } from "../../../core/report/phrases.ts";
 import { type Inquiry, lookUp } from "./history.ts";
 import { areOnlyDocuments, touches } from "./nature.ts";
 import * as record from "./record.ts";
+import { runsOn } from "./relatives.ts";
 import { bySubject, type Result } from "./result.ts";
 import { signatureOf, suiteOf } from "./sameness.ts";
 
@@ -41,10 +42,22 @@ export function hasBaseSpoiled(inquiry: Inquiry, other: Result, likelihood: { is
   return from !== to && maySpoil(inquiry, lookUp(inquiry, "files", { from, to }), likelihood);
 }
 
-/** Whether the commits from `base` to `to` may have repaired the failure, and this change broken it again. */
-export function mayBringBack(inquiry: Inquiry, base: Result, to: string): boolean {
+/** Whether the commits from `from` to `to` may have repaired the failure, and this change broken it again. */
+export function mayBringBack(inquiry: Inquiry, from: string | undefined, to: string | undefined): boolean {
   const { history, failure } = inquiry;
-  return !areOnlyDocuments(history.changed ?? [], failure) && touches(filesOf(inquiry, base, to) ?? [], failure);
+  if (!from || !to || from === to) return false;
+  return (
+    !areOnlyDocuments(history.changed ?? [], failure) && touches(lookUp(inquiry, "files", { from, to }) ?? [], failure)
+  );
+}
+
+/** The test's last result on the default branch before `run`. */
+export function latestOnDefault(inquiry: Inquiry, { run }: Pick<Result, "run">): Result | undefined {
+  const { history } = inquiry;
+  return record.firstResult(
+    inquiry,
+    runsOn(history, history.defaultBranch).filter(({ id }) => id < run.id),
+  );
 }
 
 export function sameInThisRun({ history, failure }: Inquiry) {

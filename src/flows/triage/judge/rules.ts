@@ -6,6 +6,7 @@ import {
   gapOf,
   hasBaseSpoiled,
   isAmongTheOld,
+  latestOnDefault,
   mayBringBack,
   maySpoil,
   noResultFor,
@@ -125,13 +126,23 @@ function failsOnBase(inquiry: Inquiry): Judgement | undefined {
 
   const leg = failure.jobs.some(({ name }) => name === base.job?.name) ? "" : ` in ${base.job?.name}`;
   const text = `It failed the same way${leg} on ${at}`;
+  if (
+    isPullRun(base.run) &&
+    touches(history.changed ?? [], failure) &&
+    latestOnDefault(inquiry, base)?.outcome === "same"
+  )
+    return because(
+      "unknown",
+      `${text}, but may have come there from ${history.defaultBranch}, and this change edits its code`,
+      base,
+    );
   const gap = history.isOnBase ? undefined : gapOf(inquiry, base);
   if (!gap) return because("pre-existing", text + sinceItPassed(inquiry), base);
   // The base may have been repaired in between, and this change may bring the failure back.
   const next = record.firstResult(inquiry, descendantsOf(history).reverse());
   if (next?.outcome === "passed")
     return because("unknown", `${text}, but ${history.base} has passed since`, base, next);
-  if (next?.outcome !== "same" && mayBringBack(inquiry, base, gap))
+  if (next?.outcome !== "same" && mayBringBack(inquiry, base.run.sha, gap))
     return because("unknown", `${text}, but its code has been edited since, and may have been repaired`, base);
   return because("pre-existing", `${text}. ${noResultFor(gap)}`, base);
 }
@@ -142,10 +153,9 @@ function failsUnderStack(inquiry: Inquiry) {
   const below = record.onBase(inquiry);
   if (!below || !isPullRun(below.run) || !history.builtOn) return undefined;
   const root = record.onBase(inquiry, { skipPulls: true });
-  if (root?.outcome === "same" && !root.spared && !mayBringBack(inquiry, root, history.builtOn))
+  if (root?.outcome === "same" && !root.spared && !mayBringBack(inquiry, root.run.sha, history.builtOn))
     return because("pre-existing", `It failed the same way on ${where(root)}`, root);
-  const latest = runsOn(history, history.defaultBranch).filter(({ id }) => id < history.run.id);
-  const other = [root, record.firstResult(inquiry, latest)].find((result) => result?.outcome === "same");
+  const other = [root, latestOnDefault(inquiry, history)].find((result) => result?.outcome === "same");
   return (
     other && because("unknown", `It failed the same way on ${where(other)}, but not on ${where(below)}`, other, below)
   );
@@ -170,7 +180,9 @@ function failsOnUnrelatedChanges(inquiry: Inquiry) {
   const text = `It failed the same way on ${count(others.length, "unrelated change")}`;
   if (others.length < (isSettled ? 2 : 1)) return undefined;
   if (isSettled) return because("unknown", `${text}, but not on ${where(base)}, so ${OUTSIDE}`, ...others, base);
-  const isEnough = others.length > 1 && !editsTheTest(history.changed ?? [], failure);
+  const isOutdated = (other: Result) => mayBringBack(inquiry, record.builtOnOf(inquiry, other), history.builtOn);
+  const isEnough =
+    others.length > 1 && !editsTheTest(history.changed ?? [], failure) && !others.slice(0, 1).some(isOutdated);
   return because(isEnough ? "pre-existing" : "unknown", text, ...others);
 }
 
