@@ -42,6 +42,8 @@ async function tellThreads(context: RunContext, green: GreenRun): Promise<string
   for (const place of places)
     if (place.pull && !isOutdated(place, run))
       urls.push(await commentGreen(github, { pull: place.pull, run, loadJobs }));
-  if (jobs) urls.push(await orWarn(context, "Flaky tests", noteFlakes(context, { github, run, jobs })));
+  const load = jobs && run.attempt > 1 ? green.loadPlaybooks : undefined;
+  const playbooks = load && (await orWarn(context, "The playbooks", load()));
+  if (jobs) urls.push(await orWarn(context, "Flaky tests", noteFlakes(context, { github, run, jobs, playbooks })));
   return urls.flatMap((url) => url ?? []);
 }

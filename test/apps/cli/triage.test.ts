@@ -119,6 +119,9 @@ it("backtest groups past failures, asks once for each cause, and writes nothing"
   for (const test of ["test_a", "test_b", "test_a"]) github.addRun({ jobs: [failingJob(test)] });
   const { stdout, stderr } = await cli(["backtest", "acme/app"], { env: { ...github.env, ...model.env } });
   expect(stdout).toMatch(/3 failed runs, 2 causes.*-> issue.*2 runs {2}Off by one.*2 model calls/s);
+  expect(stdout).toMatch(
+    /Verdicts of 3 failures: \d+% new, \d+% unknown, 0% infrastructure, 33% pre-existing, 0% flaky/,
+  );
   expect(stderr).toContain("3/3");
   expect([model.requests.length, github.writes()]).toEqual([2, []]);
 });

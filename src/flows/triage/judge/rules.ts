@@ -15,7 +15,7 @@ import {
 import { lacksSecret, newHostIn, ownFault, retried } from "./from-log.ts";
 import { answerTo, asSearch, type Inquiry, ownJob } from "./history.ts";
 import { because, type Judgement, where } from "./judgement.ts";
-import { areOnlyDocuments, editsTheTest, touches } from "./nature.ts";
+import { areOnlyDocuments, editsTheTest, isVague, touches } from "./nature.ts";
 import * as record from "./record.ts";
 import { ancestorsOf, descendantsOf, otherChangesOf, runsOn } from "./relatives.ts";
 import { failedAlike, type Result } from "./result.ts";
@@ -120,6 +120,10 @@ function failsOnBase(inquiry: Inquiry): Judgement | undefined {
   }
   if (!isAmongTheOld(inquiry, base)) return because("new", `It happens more often than on ${at}`, base);
   const { spared } = base;
+  // The pull request below may lack a changelog entry too, and each needs its own.
+  if (isPullRun(base.run) && record.isCheckOfPull(inquiry)) return undefined;
+  if (isPullRun(base.run) && isVague(failure) && !latestOnDefault(inquiry, history))
+    return because("unknown", `It failed on ${at} too, but may check each pull request by itself`, base);
   if (spared?.outcome === "passed" && failure.jobs.some(({ name }) => name === base.job?.name))
     return because("new", `It has spread to ${spared.job?.name}, which passed on ${at}`, base);
   if (spared) return because("unknown", `It failed on ${at} too, but not in ${spared.job?.name}`, base);

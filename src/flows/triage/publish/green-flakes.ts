@@ -3,6 +3,7 @@ import type { GitHub } from "../../../github/client.ts";
 import { type Job, listJobs } from "../../../github/jobs.ts";
 import { hasFailed, type Run } from "../../../github/runs.ts";
 import { withSpool } from "../../../logs/spool.ts";
+import type { Playbook } from "../../../playbook/playbook.ts";
 import { readEarlierJob } from "../collect/failed-jobs.ts";
 import { type JobLogs, jobLogs } from "../collect/job-logs.ts";
 import { readTestReports, withTests } from "../collect/test-reports.ts";
@@ -21,6 +22,8 @@ interface Attempt {
   jobs: Job[];
   failed?: FailedJob[];
   logs?: JobLogs;
+  /** Their matchers may name tests. */
+  playbooks?: Playbook[];
 }
 
 /** Enters the tests that passed on this rerun, or only on their runner's retry. Gives the list's address. */
@@ -33,7 +36,7 @@ export function noteFlakes(context: RunContext, attempt: Attempt): Promise<strin
       failures.map((failure) => ({ failure, isProven: true })),
     );
   return withSpool(async (spool) => {
-    const logs = attempt.logs ?? jobLogs(context, github, spool);
+    const logs = attempt.logs ?? jobLogs(context, github, spool, { playbooks: attempt.playbooks });
     async function read(some: Job[]): Promise<FailedJob[]> {
       const all = await Promise.all(
         some.slice(0, MAX_LOGS).map((job) => readEarlierJob(context, job, { github, logs })),
