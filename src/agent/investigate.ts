@@ -168,7 +168,7 @@ export class Investigator {
       return await callModel(this.#context, { model, request, budget, investigation: this.#id });
     } catch (error) {
       const overflows = error instanceof ContextOverflow;
-      const refusesLength = error instanceof ModelError && /max_\w*tokens/.test(error.message);
+      const refusesLength = error instanceof ModelError && /max_\w{0,20}tokens/.test(error.message);
       // Room for the reply counts against the context, and some models cannot give a long one.
       const isShorter = (overflows || refusesLength) && this.#replyTokens > SAFE_REPLY_TOKENS;
       if (isShorter) this.#replyTokens = SAFE_REPLY_TOKENS;

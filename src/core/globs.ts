@@ -10,7 +10,7 @@ export function matchesName(name: string, globs: string[]): boolean {
 
 /** A matrix job's name ends in its values, as in "test (20)", and a glob may leave them out. */
 export function matchesJob(name: string, globs: string[]): boolean {
-  return isChosen(globs, (glob) => fitsName(name, glob) || fitsName(name.replace(/ \(.*\)$/, ""), glob));
+  return isChosen(globs, (glob) => fitsName(name, glob) || fitsName(name.replace(/ \(.{0,500}\)$/, ""), glob));
 }
 
 /** A glob that ends in a slash takes the whole folder. A path must be asked for, so exclusions alone choose none. */

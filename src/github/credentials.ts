@@ -31,7 +31,7 @@ export async function signIn(
       `Nothing gives access to ${repository}. Set GITHUB_TOKEN, for example to $(gh auth token), or AGENT_REACH_APP_ID.`,
     );
   }
-  const baseUrl = env.GITHUB_API_URL?.replace(/\/+$/, "") || undefined;
+  const baseUrl = env.GITHUB_API_URL?.replace(/(?<!\/)\/+$/, "") || undefined;
   const token = env.GITHUB_TOKEN?.trim();
   const identity =
     env.AGENT_REACH_APP_ID && (prefer === "app" || !token)

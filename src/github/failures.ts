@@ -90,7 +90,7 @@ export function explainFailure(error: unknown, request: { method: string; url: s
 
 function permissionLines(method: string, path: string, accepted = ""): string {
   const route = path.replace(/^.*?\/repos\/[^/]+\/[^/]+/, "");
-  const named = [...accepted.matchAll(/(\w+)=(read|write)/g)].map(([, key, level]) => `${key}: ${level}`);
+  const named = [...accepted.matchAll(/\b(\w+)=(read|write)/g)].map(([, key, level]) => `${key}: ${level}`);
   const scope = SCOPES.find(([pattern]) => pattern.test(route))?.[1] ?? "contents";
   // Comments and labels of issues and pull requests share routes, and each kind needs its own permission.
   const scopes = /^\/issues\/./.test(route) ? [scope, "pull-requests"] : [scope];

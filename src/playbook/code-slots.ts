@@ -120,6 +120,6 @@ function codeOf([program = "", ...args]: string[], { code, data = NONE, other = 
     }
   }
   const passesOn =
-    code === NONE && found.some((script) => /\beval\s|(^|[;&|\n])\s*(exec\s+)?"?\$\{?[\d@*]/.test(script));
+    code === NONE && found.some((script) => /\beval\s|(^|[;&|\n])[^\S\n]*(exec\s+)?"?\$\{?[\d@*]/.test(script));
   return passesOn ? [...found, ...args] : found;
 }

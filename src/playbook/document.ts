@@ -57,7 +57,7 @@ function adviceOn(code: string, message: string, line: string): string {
   if (code === "MULTIPLE_DOCS") return "A file holds one playbook. Move what follows --- to a file of its own.";
   if (code === "TAB_AS_INDENT") return "YAML does not allow tabs as indentation. Use spaces.";
   if (code === "BAD_DQ_ESCAPE") return `${message}. Put a value with backslashes in single quotes.`;
-  if (/(^|[[{,:-])\s*[^"'\s]*\$\{\{/.test(line)) {
+  if (/(^|[[{,:-])\s*[^"'\s]{0,200}\$\{\{/.test(line)) {
     return 'Inside [ ] or { }, YAML needs quotes around ${{ }}. Write "${{ name }}".';
   }
   return `This is not valid YAML: ${message}. Check the indentation, and quote a value that holds ": " or starts with a symbol.`;

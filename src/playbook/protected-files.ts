@@ -56,7 +56,7 @@ const isToolSetting = anywhere([
 const MANIFESTS = {
   npm: [/^package\.json$/, ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"]],
   pyproject: [/^pyproject\.toml$/, ["uv.lock", "poetry.lock", "pdm.lock"]],
-  requirements: [/^(?:[\w.-]*requirements[\w.-]*|constraints)\.txt$/, []],
+  requirements: [/^(?:[\w.-]{0,255}requirements[\w.-]{0,255}|constraints)\.txt$/, []],
   go: [/^go\.mod$/, ["go.sum"]],
   cargo: [/^Cargo\.toml$/, ["Cargo.lock"]],
 } satisfies Record<string, [RegExp, string[]]>;

@@ -75,7 +75,7 @@ export function checkTargets(targets: Target[], complain: Complain): void {
 export function targetNamedBy({ targets }: Playbook, labels: Record<string, string> = {}): Playbook | undefined {
   const named = new Set(Object.values(labels).flatMap((value) => [value, value.replace(/:\d+$/, "")]));
   const matching = targets.filter(({ target }) => {
-    const host = String(target?.ssh ?? "").replace(/^ssh:\/\/|[^@/]*@|:\d+$/g, "");
+    const host = String(target?.ssh ?? "").replace(/^ssh:\/\/|(?<![^@/])[^@/]*@|:\d+$/g, "");
     return named.has(target?.name ?? "") || (host !== "" && named.has(host));
   });
   return matching.length === 1 ? matching[0] : undefined;

@@ -21,7 +21,7 @@ export async function findRemote(place: Place, name: string): Promise<Remote | u
 /** Reads https://host/owner/name.git and git@host:owner/name. */
 export function parseRemote(url: string): Remote | undefined {
   const [, webHost, sshHost, repository] =
-    url.match(/^(?:[\w+]+:\/\/(?:[^/]*@)?([^/]+)\/|(?:[^/:]*@)?([^/:]+):)([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/) ?? [];
+    url.match(/^(?:[\w+]+:\/\/(?:[^/]*@)?([^/@]+)\/|(?:[^/:]*@)?([^/:@]+):)([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/) ?? [];
   return repository ? { host: webHost ?? sshHost ?? "", repository } : undefined;
 }
 

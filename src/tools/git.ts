@@ -38,6 +38,6 @@ export async function countMatches(git: Git, text: string, commit?: string): Pro
   const found = await git(["grep", "-IicFz", "--no-color", "-e", text, ...(commit ? [commit] : [])]).catch(() => "");
   const prefix = commit ? commit.length + 1 : 0;
   return new Map(
-    [...found.matchAll(/([^\0]+)\0(\d+)\n/g)].map(([, name = "", lines]) => [name.slice(prefix), Number(lines)]),
+    [...found.matchAll(/([^\0]+)\0(\d+)\n/gy)].map(([, name = "", lines]) => [name.slice(prefix), Number(lines)]),
   );
 }

@@ -29,7 +29,7 @@ export function checkOrigin(header: Header, { publicUrl }: Access, { isPage = fa
 
 /** The token comes as a bearer token or, from a browser, as the password of any user name. */
 export function checkToken(header: Header, { token }: Access): Denial | undefined {
-  const [, scheme = "", value = ""] = header("authorization")?.match(/^(bearer|basic) +(.+)$/i) ?? [];
+  const [, scheme = "", value = ""] = header("authorization")?.match(/^(bearer|basic) +(\S.*)$/i) ?? [];
   const given = scheme.toLowerCase() === "basic" ? passwordIn(value) : value;
   if (sameSecret(given, token)) return undefined;
   const fault = scheme ? "The token is wrong" : "A token is needed";
@@ -46,7 +46,7 @@ export function checkPingToken(header: Header, { token, pingToken = token }: Acc
 
 /** The user name of a browser's login. It is whatever the person typed, so it says who acted and grants nothing. */
 export function userOf(authorization: string | undefined): string | undefined {
-  const login = authorization?.match(/^basic +(.+)$/i)?.[1] ?? "";
+  const login = authorization?.match(/^basic +(\S.*)$/i)?.[1] ?? "";
   return (
     Buffer.from(login, "base64")
       .toString()

@@ -30,7 +30,7 @@ notify:
 function addressOf(given: string): string {
   const url = webAddress(given);
   if (url && !url.includes("${{")) return url;
-  const shown = oneLine(given.replace(/\/\/.*@/, "//"), 80);
+  const shown = oneLine(given.replace(/^([^/]*)\/\/.*@/, "$1//"), 80);
   throw new UsageError(
     `--ops cannot watch "${shown}". Give an address like https://shop.example.com, with no password.`,
   );

@@ -125,7 +125,7 @@ function newIn(details: IncidentDetails | undefined) {
 /** Checks that are unknown for one cause, such as a host that cannot be reached, share a sentence. */
 function sentencesOf(bad: Reading[]): string[] {
   // The reason begins with the name of the command, which differs.
-  const causeOf = ({ state, reason }: Reading) => state === "unknown" && reason?.replace(/^\w+_\w+ /, "");
+  const causeOf = ({ state, reason }: Reading) => state === "unknown" && reason?.replace(/^(?=\w+_\w)\w+ /, "");
   return bad.flatMap((reading) => {
     const cause = causeOf(reading);
     const alike = cause ? bad.filter((other) => causeOf(other) === cause) : [];

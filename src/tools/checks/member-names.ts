@@ -65,7 +65,7 @@ export function nameOfRecord(record: unknown, judged: string | undefined): strin
 function wordsOf(text: string): (string | undefined)[] {
   const words = text.split(/[\s|]+/).filter(Boolean);
   return words.map((word, index) => {
-    const bare = word.replace(/^[([{"']+|[)\]}"',;.:]+$/g, "");
+    const bare = word.replace(/^[([{"']+|(?<![)\]}"',;.:])[)\]}"',;.:]+$/g, "");
     if (ADDRESS.test(bare) || (/^\d+$/.test(bare) && NUMBERED.test(words[index - 1] ?? ""))) return word;
     if (drifts(bare) || AGE_WORD.test(bare) || !/[\p{L}\d/]/u.test(bare)) return undefined;
     const [, key = "", value = ""] = bare.match(/^(.+?)["']?[=:]["']?([^=:]*)$/) ?? [];
@@ -79,5 +79,5 @@ function drifts(word: string): boolean {
 }
 
 function nameFrom(words: (string | undefined)[]): string {
-  return oneLine(words.filter(Boolean).join(" "), MAX_NAME_CHARS).replace(/[\s:,;=]+$/, "");
+  return oneLine(words.filter(Boolean).join(" "), MAX_NAME_CHARS).replace(/(?<![\s:,;=])[\s:,;=]+$/, "");
 }

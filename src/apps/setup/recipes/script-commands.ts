@@ -26,8 +26,8 @@ export function commandsOf(script: string, start: string): ScriptCommand[] {
   let folder = start;
   for (const line of plain) {
     const parts = line
-      .replace(/\s+#[^'"]*$/, "")
-      .split(/\s*&&\s*/)
+      .replace(/(?<!\s)\s+#[^'"]{0,500}$/, "")
+      .split(/(?:(?<!\s)\s+)?&&\s*/)
       .map((text) => ({ text, argv: wordsOf(text) }));
     if (parts.some(({ argv }) => argv.length === 0)) {
       commands.push(inShell(line, folder));
@@ -53,7 +53,7 @@ export function piecesOf(script: string): string[] {
 
 /** None when only a shell could make sense of it. */
 export function wordsOf(text: string): string[] {
-  if (/[*?()]|(?:^|\s)~|^! /.test(text.replace(/'[^']*'|"[^"]*"/g, "")) || /"[^"]*[$`][^"]*"/.test(text)) return [];
+  if (/[*?()]|(?:^|\s)~|^! /.test(text.replace(/'[^']*'|"[^"]*"/g, "")) || /"[^"$`]*[$`][^"]*"/.test(text)) return [];
   return splitRun(text, () => {});
 }
 

@@ -12,7 +12,7 @@ const TEST = anyOf(
 
 const ASSERTION = anyOf(
   // An import of `assert` is no assertion, and removing an unused one is a linter's usual fix.
-  /\b(?:assert\w*!?|Assert|expect)(?:\.\w+)*\s*\(|^[ \t]*assert\b(?![.(])/,
+  /\b(?:assert\w*!?|Assert|expect)(?:\.\w+){0,10}\s*\(|^[ \t]*assert\b(?![.(])/,
   /\.(?:should|raises)\b|\brequire\.[A-Z]|\bt\.(?:Error|Fatal|Fail|is|equal|deepEqual)/,
 );
 
@@ -37,7 +37,7 @@ const SKIP = anyOf(
 const SKIP_IN_TESTS = anyOf(/\b(?:skip|only|todo)\s*:|\bSkip\s*=|^[ \t]*(?:skip|pending|fit)\b|\bfunc TestMain\b/);
 
 const HOLLOW = anyOf(
-  /\breturn[ \t]*(?:None)?[ \t]*(?:[;}]|\r?$)|\bif[ (]+(?:false|False|0)[ ):{]/,
+  /\breturn[ \t]*(?:None[ \t]*)?(?:[;}]|\r?$)|\bif[ (]+(?:false|False|0)[ ):{]/,
   /\bassert(?:\.ok|True)?[ (]+(?:true|True|1)[ \t]*(?:[),;]|\r?$)|\bexpect\((?:true|1)\)/,
   /\bcatch\s*[({]|^[ \t]*except\b|\brecover\(\)|\bor True\b|\|\| true\b/,
 );

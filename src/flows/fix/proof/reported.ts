@@ -101,7 +101,7 @@ function printsSame({ failures }: CheckRun, evidence = ""): boolean {
 
 /** The same in CI and here, where the checkout lies in another folder and no runner marks errors. */
 function identityOf(line: string): string {
-  return fingerprintOfText(line.replace(/^##\[\w+\]/, "").replace(/[^\s'"(]*\//g, ""));
+  return fingerprintOfText(line.replace(/^##\[\w+\]/, "").replace(/(?<![^\s'"(])[^\s'"(]*\//g, ""));
 }
 
 function isTelling(line: string): boolean {

@@ -27,7 +27,7 @@ const byName =
 const RUNNERS: Runner[] = [
   { sign: /\bpytest\b/, select: ({ file, tests }) => [...option("-k", wordsOf(tests).join(" or ")), ...operand(file)] },
   { sign: /\b(?:vitest|jest)\b/, select: byName("--testNamePattern") },
-  { sign: /\b(?:node|tsx)\b.* --test\b/, select: byName("--test-name-pattern") },
+  { sign: /\b(?:node|tsx)\b.{0,500} --test\b/, select: byName("--test-name-pattern") },
   { sign: /\bmocha\b/, select: byName("--grep") },
   { sign: /\brspec\b/, select: byName("--example-matches") },
   {
@@ -36,7 +36,7 @@ const RUNNERS: Runner[] = [
   },
   { sign: /\bcargo test\b/, select: ({ tests }) => (tests.length === 1 ? wordsOf(tests) : []) },
   {
-    sign: /\bmvnw?\b.*\b(?:test|verify)\b/,
+    sign: /\bmvnw?\b.{0,500}\b(?:test|verify)\b/,
     select: ({ file, tests }) => [
       `-Dtest=${/\w+/.exec(posix.basename(file ?? ""))?.[0] ?? "*"}#${wordsOf(tests).join("+") || "*"}`,
     ],

@@ -36,7 +36,7 @@ async function takeSnapshot(context: RunContext, folder: string, commit: string,
   const git = gitIn(context, folder);
   await git(["init", "--quiet", "--bare", "--template="]);
   await fetchFromAny(context, folder, commit, origins);
-  const listing = (await git(["ls-tree", "-r", "-z", commit])).matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/g);
+  const listing = (await git(["ls-tree", "-r", "-z", commit])).matchAll(/(\d+) \w+ (\w+)\t([^\0]+)\0/gy);
   const entries = new Map([...listing].map(([, mode = "", id = "", path = ""]) => [path, { mode, id }]));
 
   return {

@@ -40,7 +40,7 @@ export async function installedVersions({ recipe, snapshot }: Workspace, copy: C
   if (names.length > 0) {
     const manifests = names.map((name) => `node_modules/${name}/package.json`);
     const found = await copy.read(["grep", "-sHo", "-m1", '"version": *"[^"]*"', "--", ...manifests]);
-    for (const [, name, version] of found.matchAll(/^node_modules\/(.+)\/package\.json:.*"([^"]+)"$/gm)) {
+    for (const [, name, version] of found.matchAll(/^node_modules\/(.{1,300})\/package\.json:.*"([^"]+)"$/gm)) {
       lines.push(`${name} ${version}`);
     }
   }
