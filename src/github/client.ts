@@ -53,7 +53,7 @@ export function connectGitHub(options: GitHubOptions): GitHub {
   let requests = 0;
   const ignore = () => {};
   const octokit = new Octokit({
-    baseUrl: baseUrl?.replace(/\/+$/, "") || undefined,
+    baseUrl: baseUrl?.replace(/(?<!\/)\/+$/, "") || undefined,
     userAgent: "agent-reach",
     log: { debug: ignore, info: ignore, warn: ignore, error: ignore },
   });

@@ -8,13 +8,17 @@ import type { Marked } from "./mark.ts";
 const NAMES_A_THING = /["'`‘“/_\d]|\w\.\w|\w: |[a-z][A-Z]|\b[A-Z]{3}/;
 /** A frame, quoted source, a compiler's note, an echoed command, or the report of a probe. */
 const NO_STATEMENT =
-  /^(?:at |from |File "|\d* *[|│]|[-+$>]{1,3} |= (?!note: )|note: |help: |Call Stack|Traceback |raise |throw |cargo:|Running `)|: note: |\bWARN|^Deprecat| {2}0$/;
+  /^(?:at |from |File "|\d* *[|│]|[-+$>]{1,3} |= (?!note: )|note: |help: |Call Stack|Traceback |raise |throw |cargo:|Running `)|: note: |\bWARN|^Deprecat|\b\d+ (?:violation|error|problem|issue|warning)s?\b|\b(?:upload|save|restore) (?:the )?(?:artifact|cache|coverage)|, not \w+ing$| {2}0$/;
 
 /** The step itself says that what went wrong above does not stop it. */
 const SHRUGS_OFF =
-  /^-- (?:Configuring done|Generating done|Build files have been|.{1,200} - (?:found|not found|Success|Failed|done|yes|no)$)|^checking .{1,200}\.\.\. \S|\b(?:continuing|carrying on|proceeding|falling back|fall(?:s|ing)? ?back to|non-?fatal|not fatal)\b|\(ignored\)$/i;
+  /^-- (?:Configuring done|Generating done|Build files have been|.{1,200} - (?:found|not found|Success|Failed|done|yes|no)$)|^checking .{1,200}\.\.\. \S|\b(?:continuing|carrying on|proceeding|falling back|fall(?:s|ing)? ?back to|non-?fatal|not fatal)\b|[,;] (?:skipping|ignoring|using)\b|\(ignored\)$/i;
 const SUCCEEDS =
   /^\W*(?:Successfully|(?:Build|Install\w*) (?:succe|complete)|built in|Built target)|\b(?:succeeded|successfully|(?:is|are) (?:ready|up|healthy))[.!]?$|[.:] (?:ok|done)\.?$/i;
+
+/** A script tells what it is doing or has done. Waiting, trying again and tidying up are no progress. */
+const WORKS =
+  /^(?!Wait|Retr|Clean|Stop|Exit|Abort|Remov|Clos|Shutt|Expect|Receiv|Fail|Caus|Try|Kill|Terminat|Dump|Collect|Print|Sav|Upload)(?:[A-Z][a-z]{2,15}(?:ing|ed)|Ran|Built) | (?:finished|compiled|completed)$/;
 
 const WEIGHTS = { cause: 1, error: 0.7, other: 0.55 };
 /** A statement this many lines above another counts half as much. */
@@ -63,15 +67,16 @@ export function lastProgress(step: Marked[]): Marked | undefined {
     .findLast((line, at, last) => !NO_STATEMENT.test(line.message) && weightOf(line, last[at + 1]) > 0);
   if (!ending) return undefined;
   const before = printed.slice(0, printed.indexOf(ending));
-  const at = before.findLastIndex(
-    (line) => shrugsOff(line) || (SUCCEEDS.test(line.message) && !line.sign) || line.noise === "routine",
-  );
-  const hasGivenUp = ({ sign, message }: Marked) =>
-    (sign?.role === "cause" && onlyPassesOn(message)) ||
+  const isProgress = ({ message, noise, sign, indent }: Marked) =>
+    noise === "routine" || (!sign && (SUCCEEDS.test(message) || (indent === 0 && WORKS.test(message))));
+  const at = before.findLastIndex((line) => shrugsOff(line) || isProgress(line));
+  if (at < 0) return undefined;
+  const shrugged = before.findLastIndex(shrugsOff);
+  const hasGivenUp = ({ sign, message }: Marked, nth: number) =>
     sign?.role === "subject" ||
-    sign?.role === "wrapper" ||
-    (sign?.role === "echo" && sign.category === "test");
-  return at < 0 || before.some(hasGivenUp) ? undefined : before[at];
+    (sign?.role === "echo" && sign.category === "test") ||
+    (nth > shrugged && (sign?.role === "wrapper" || (sign?.role === "cause" && onlyPassesOn(message))));
+  return before.some(hasGivenUp) ? undefined : before[at];
 }
 
 export function shrugsOff({ message }: Marked): boolean {

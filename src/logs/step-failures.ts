@@ -61,10 +61,12 @@ function countsAnyway(one: Found, own: Marked[]): boolean {
 /** With nothing sure: what a format half knows, or else the line that the general signs point at. */
 function bestGuess(read: ReadStep, since: number): Found[] {
   const { step, lines, own } = read;
-  const start = step.start + own.findIndex(({ number }) => number >= since);
+  const start = step.start + own.findIndex(({ number }) => number > since);
   const { guess, line, isStated } = guessCause(lines, step, start);
   const rivals = candidatesIn(read).filter(
-    (one) => endOf(one) >= since && !(isStated && (one.weak === "warning" || one.weak === "wrapper")),
+    (one) =>
+      (endOf(one) >= since || (!one.weak && countsAnyway(one, own))) &&
+      !(isStated && (one.weak === "warning" || one.weak === "wrapper")),
   );
   const chosen = choose(rivals, line, own.at(-1)?.number ?? 0);
   return chosen.length > 0 ? chosen : [guess];

@@ -84,6 +84,29 @@ describe("the cause", () => {
       ),
       /a\.sql/,
     ],
+    [
+      step(
+        "./ci",
+        "error: could not lock the cache",
+        "Seeded 200 rows",
+        "page about.md links to /team, which does not exist",
+      ),
+      /^page about\.md/,
+    ],
+    [
+      step("./ci", "suite cart: total was 41, wanted 42", "suite tax: ok", "ERROR: 1 of 3 suites failed"),
+      /^suite cart/,
+    ],
+    [
+      step(
+        "python build.py",
+        "svgo: cart.svg: unclosed tag",
+        "Traceback (most recent call last):",
+        '  File "build.py", line 9, in <module>',
+        "subprocess.CalledProcessError: Command 'svgo' returned non-zero exit status 1.",
+      ),
+      /svgo: cart\.svg: unclosed tag$/,
+    ],
   ])("of log %# is the only finding", async (log, cause) => {
     expect(await headlines(log)).toEqual([expect.stringMatching(cause)]);
   });

@@ -147,7 +147,7 @@ function endsReason(line: Marked): boolean {
     noise === "advice" ||
     sign?.role === "wrapper" ||
     saysLittle(line) ||
-    /^(?:at |##\[group|\++ [a-z]|Usage: )/.test(message)
+    /^(?:at |Traceback |File "|##\[group|\++ [a-z]|Usage: )/.test(message)
   );
 }
 

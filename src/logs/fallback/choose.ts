@@ -13,7 +13,9 @@ const ONLY_FAILED = /\bfailed\W*$/;
  */
 export function choose(candidates: Found[], guess: Marked | undefined, end: number): Found[] {
   const ofKind = (weak: Found["weak"]) => outermost(candidates.filter((one) => one.weak === weak));
-  const holdsGuess = ({ block }: Found) => block.some(({ number }) => number === guess?.number);
+  // A traceback's block starts below its heading.
+  const guessed = (guess?.number ?? 0) + Number(guess?.message.startsWith("Traceback") ?? 0);
+  const holdsGuess = ({ block }: Found) => block.some(({ number }) => number === guessed);
   const { message = "", number = 0, sign } = guess ?? {};
   const role = sign?.role;
   const wrappers = ofKind("wrapper");

@@ -13,7 +13,8 @@ const NO_DIAGNOSTIC =
 /** Those of Boost.Test and doctest. */
 const FAILED_CHECK = /^in ".+": |^(?:CHECK|REQUIRE)\w*\(/;
 /** Words of a compiler that does not call its errors so. */
-const SOURCE_ERROR = /\b(?:undefined|undeclared|redeclared|syntax error|not in scope|cannot find|mismatched types)\b/i;
+const SOURCE_ERROR =
+  /\b(?:undefined|not defined|undeclared|redeclared|syntax error|not in scope|cannot find|mismatched types)\b/i;
 /** A diagnostic that does not call itself an error counts only this close to the end of the step. */
 const NEAR_END = 40;
 

@@ -1,6 +1,7 @@
 import type { Line } from "../../core/evidence/source.ts";
 import { cutAround, onlyPassesOn } from "../fault-words.ts";
 import { type Marked, mark } from "../mark.ts";
+import { fromRoot } from "../message.ts";
 import { ownPath } from "../places.ts";
 import { endOf, type Found, startOf } from "../read-formats.ts";
 import { statementIn } from "../statement.ts";
@@ -11,13 +12,14 @@ import { cancellation, endingOf } from "./ending.ts";
 import { neededJobs } from "./needed-jobs.ts";
 import { placeOfError } from "./place.ts";
 import { scriptMessage } from "./script-message.ts";
-import { hasWords, wordsOf } from "./wording.ts";
+import { ANNOUNCES, hasWords, wordsOf } from "./wording.ts";
 
 const ENDING_LINES = 20;
 const DIFFERS = "differs from what is expected";
 
 /** How far from a wrapper's last word the reason may stand. */
 const REASON_WITHIN = 60;
+const WORDS_WITHIN = 20;
 
 /** A step that was stopped from outside, or that passes on other jobs' results, has no cause in its own output. */
 export function causeElsewhere(own: Marked[], step: FailedStep): Found | undefined {
@@ -38,10 +40,12 @@ export function behindWrapper(found: Found, lines: Marked[], step: FailedStep, s
   const end = endOf(found) + (found.tool && !found.weak ? REASON_WITHIN : 0);
   const around = own.filter(({ number }) => number >= startOf(found) - REASON_WITHIN && number <= end);
   const line = inside ?? statementIn(around);
-  if (!line) return found;
+  if (!line || found.error.includes(wordsOf(line).replace(/^error: /, ""))) return found;
+  // Words alone, which no tool has marked as an error, count only close by, and without the lines that follow them.
+  const isMarked = line.sign?.role === "cause" || line.sign?.role === "error";
+  if (!isMarked && line.number < startOf(found) - WORDS_WITHIN) return found;
   const at = lines.indexOf(line);
-  const reason = headlineAt(lines, at);
-  if (found.error.includes(wordsOf(line))) return found;
+  const reason = isMarked || ANNOUNCES.test(line.message) ? headlineAt(lines, at) : fromRoot(wordsOf(line));
   const stated = line.sign?.category === "infrastructure" ? undefined : line.sign?.category;
   const [wrapper] = (found.shown ?? found.block).filter(({ message }) => onlyPassesOn(message));
   const shown = new Map([...linesAround(lines, at).slice(0, 10), wrapper ?? line].map((one) => [one.number, one]));

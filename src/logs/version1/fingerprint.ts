@@ -1,4 +1,4 @@
-// Release 0.1's reading of a log, kept only so that the issues that it opened are found. Its results must never change,
+// How 0d5064e read a log, kept only so that the issues that it opened are found. Its results must never change,
 // which is why it has its own copies of the tables.
 import type { Line } from "../../core/evidence/source.ts";
 import { fingerprintOfTests, fingerprintOfText } from "../fingerprint.ts";

@@ -96,7 +96,7 @@ function freeName(wanted: string[], taken: object): string {
       .replace(/[^\w-]+/g, "-")
       .replace(/^(?![a-z])/i, `${wanted[0]?.match(/^[a-z][\w-]*/i)?.[0] ?? "job"}-`)
       .slice(0, 44)
-      .replace(/-+$/, ""),
+      .replace(/(?<!-)-+$/, ""),
   );
   let name = slugs.find((slug) => !Object.hasOwn(taken, slug));
   for (let number = 2; !name || Object.hasOwn(taken, name); number++) name = `${slugs[0]}-${number}`;

@@ -76,7 +76,7 @@ function worksOffline({ script }: Script): boolean {
 }
 
 function commandsIn(script: string): string[] {
-  return piecesOf(script.replace(/\\\n/g, " ").replace(/^\s*#.*/gm, "")).filter((piece) => !PREPARES.test(piece));
+  return piecesOf(script.replace(/\\\n/g, " ").replace(/^[ \t]*#.*/gm, "")).filter((piece) => !PREPARES.test(piece));
 }
 
 /** A runner lets pip and Corepack write beside the system's programs. In the sandbox `~/.local/bin` leads PATH. */

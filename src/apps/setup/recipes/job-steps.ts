@@ -31,7 +31,7 @@ const CompositeAction = z.object({
 /** What a script may do that the sandbox cannot, or must not. */
 const OBSTACLES: [RegExp, string][] = [
   [/(?:^|[\s;&|(])(?:docker|docker-compose|podman)\s/, "needs Docker"],
-  [/(?:^|[\s;&|(])(?:sudo|apt|apt-get|brew|rustup)\s|\buv pip .*--system\b/, "changes the machine"],
+  [/(?:^|[\s;&|(])(?:sudo|apt|apt-get|brew|rustup)\s|\buv pip .{0,500}--system\b/, "changes the machine"],
   [/\$\{?(?:GITHUB|RUNNER)_/, "needs the runner's variables"],
   [
     /(?:^|[\s;&|(])(?:gh|git push|twine upload)\s|[\s:/](?:publish|deploy|semantic-release)\b(?![\w.-])/,

@@ -13,7 +13,7 @@ const TEST_LINES = 8;
 const LITERAL = /"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)'|`([^`\n]*)`|(?<![\w.])(\d+(?:\.\d+)?)(?!\w)/g;
 const PICKS_A_VALUE =
   /[!=]==?|\b(?:case|when|equals?|Equals?|in|includes|startswith|startsWith)\b|^\s*["'\d(].*(?::|=>)/;
-const RETURNS_A_VALUE = /(?:\breturn|=>)\s+[-[({]*["'`\d][^a-z]*$|(?:\breturn|=>)\s+(["'`]).*\1[;,]?\s*$/;
+const RETURNS_A_VALUE = /(?:\breturn|=>)\s+[-[({]*["'`\d][^a-z]{0,500}$|(?:\breturn|=>)\s+(["'`]).{0,500}\1[;,]?\s*$/;
 const SAYS_NOTHING = /^\s*(?:\/\/|#|\*|import\b|from\b)/;
 
 export function findCopiedLiterals(patch: Patch, tests: { path: string; text: string }[]): CopiedLiteral[] {

@@ -20,7 +20,8 @@ interface Manifest {
 type Table = Record<string, unknown>;
 
 const RANGE = /^(?:[\^~<>=!*\d][\w .^~<>=!*|,+-]*|latest)$/;
-const REQUIREMENT = /^[a-z\d][\w.-]*(?:\[[\w, -]*\])? *(?:\(?[<>=!~][\w .<>=!~*,+]*(?:\) *)?)?(?:;[\w .<>=!~'"()-]*)?$/i;
+const REQUIREMENT =
+  /^[a-z\d][\w.-]*(?:\[[\w, -]*\])? *(?:\(?[<>=!~][\w .<>=!~*,+]*(?:\) *)?)?(?:;[\w .<>=!~'"()-]*)?$/i;
 const PLAIN_KEYS = ["version", "features", "default-features", "optional", "extras", "python", "markers"];
 const CARGO_SECTIONS = ["dependencies", "dev-dependencies", "build-dependencies"];
 

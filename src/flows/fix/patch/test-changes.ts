@@ -9,7 +9,7 @@ const IMPORT_OR_BLANK = /^\s*(?:$|(?:import|from|use|using|require)\b|(?:const|l
 const INLINE_TESTS: [RegExp, RegExp][] = [
   [
     /\.rs$/,
-    /^([ \t]*)#\[(?:cfg\(test\)|(?:\w+::)?test)\].*\n(?:\1#.*\n)*(?:.*[;}]\r?$|[\s\S]*?^\1\})|^[ \t]*\/\/[/!].*\bassert.*/gm,
+    /^([ \t]*)#\[(?:cfg\(test\)|(?:\w+::)?test)\].*\n(?:\1#.*\n){0,20}(?:.*[;}]\r?$|[\s\S]*?^\1\})|^[ \t]*\/\/[/!].*\bassert.*/gm,
   ],
   [/\.py$/, /^[ \t]*>>> .*(?:\n(?![ \t]*(?:"""|'''|\r?$)).*)*/gm],
 ];
