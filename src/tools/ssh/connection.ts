@@ -8,6 +8,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { absolutePath, homeOf } from "../../core/places.ts";
 import { oneLine } from "../../core/report/inert.ts";
 import type { RunContext } from "../../core/run/context.ts";
+import { catchSignals } from "../../core/run/interruption.ts";
 import type { SshHost } from "../../playbook/playbook.ts";
 import { SSH_DESTINATION } from "../../playbook/targets.ts";
 import { fillTemplate } from "../../playbook/template.ts";
@@ -139,6 +140,7 @@ function invocationOf(host: SshHost, context: RunContext) {
 
 /** The connection is held by a shell that waits for our input, so it ends with us however we end. */
 function connect(key: string, [program = "", ...ssh]: string[], address: string, env: NodeJS.ProcessEnv): Connection {
+  catchSignals();
   const folder = mkdtempSync(join(tmpdir(), "agent-reach-ssh-"));
   const socket = join(folder, "s");
   const child = spawn(program, [...ssh, "-M", "-S", socket, "--", address, "sh"], { env, detached: true });
