@@ -45,5 +45,7 @@ function lineOf(
 export function historyLine({ since, times, previousAt, members }: IncidentDetails): string {
   const isOver = members.length > 0 && members.every(({ endedAt }) => endedAt);
   const last = previousAt === undefined ? "" : `, the last before this on ${minuteOf(previousAt)}`;
-  return `${isOver ? "It began on" : "Since"} ${minuteOf(since)}. ${times > 1 ? `It has happened ${times} times${last}` : "This is the first time"}.`;
+  const end = Math.max(...members.map(({ endedAt = 0 }) => endedAt));
+  const span = isOver ? `From ${minuteOf(since)} to ${minuteOf(end)}` : `Since ${minuteOf(since)}`;
+  return `${span}. ${times > 1 ? `It has happened ${times} times${last}` : "This is the first time"}.`;
 }

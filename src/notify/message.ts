@@ -5,6 +5,7 @@ import { webAddress } from "../core/report/web-address.ts";
 import { bySeverity } from "../core/severity.ts";
 import { historyLine, memberLines } from "./facts.ts";
 import { isFailure, joinBriefs, type Notice, type NoticeEvent } from "./notice.ts";
+import { inZone } from "./zone.ts";
 
 const MAX_FINDINGS = 3;
 const MAX_LISTED = 5;
@@ -15,8 +16,8 @@ const MAX_QUOTE_LINES = 12;
 const MAX_DETAILED = 5;
 const MAX_PART_CHARS = 2000;
 const MAX_URL_CHARS = 1000;
-/** Whoever runs without a model need not be told so with every page. The footer says it. */
-const NO_MODEL = "no model is set up";
+/** Whoever runs without a model need not be told so with every page. */
+export const NO_MODEL = "no model is set up";
 
 const EVENT_NAMES: Record<NoticeEvent, string> = {
   opened: "🔴 Failing",
@@ -62,7 +63,7 @@ function messageOf(notice: Notice): Message {
   const { report, details, incidentUrl, issueUrl, runUrl } = notice;
   const findings = report.findings.slice(0, MAX_FINDINGS);
   const unshown = report.findings.length - findings.length;
-  const [summary = { text: oneLine(report.reason ?? "", 500) }, ...evidence] = findings.flatMap((finding) =>
+  const [summary = { text: inZone(oneLine(report.reason ?? "", 500)) }, ...evidence] = findings.flatMap((finding) =>
     findingParts(finding, report, findings.length > 1 ? 1 : MAX_QUOTES),
   );
   const [headline, facts] = [headlineOf(notice), factLines(notice, summary.text)];
@@ -86,7 +87,7 @@ function messageOf(notice: Notice): Message {
       { label: "Not checked", text: listed(report.warnings) },
     ],
     links: safe([...(details?.links ?? []), ...Object.entries(addresses).map(([text, url]) => ({ text, url }))]),
-    footer: details && findings.length === 0 ? "Agent-Reach" : oneLine(footerOf(report), 200),
+    footer: details && report.usage.modelCalls === 0 ? "Agent-Reach" : oneLine(footerOf(report), 200),
   };
 }
 
@@ -152,7 +153,7 @@ function factLines({ details, event }: Notice, said: string): string[] {
   if (!details || event === "note" || event === "acted") return [];
   const news = details.members.filter(({ isNew }) => isNew).length;
   const most = Math.min(Math.max(MAX_MEMBERS, news), 5 * MAX_MEMBERS);
-  return [...bullets(memberLines(details, most, said)), historyLine(details)];
+  return [...bullets(memberLines(details, most, said)), historyLine(details)].map((line) => inZone(line));
 }
 
 function findingParts(finding: Finding, report: Report, quotes: number): Part[] {

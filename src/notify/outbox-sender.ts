@@ -39,6 +39,8 @@ export interface SenderOptions<Playbook extends Audience = Audience> {
 interface AttemptMade {
   playbook: string;
   sink: string;
+  /** Tells it from another sink of the same kind. */
+  sinkId: string;
   notices: Notice[];
   status: Delivery["status"];
   reason?: string;
@@ -154,7 +156,15 @@ export function createOutboxSender<Playbook extends Audience>(queue: MessageQueu
     const problem = failure && (await afterFailure(playbook, sink, { batch, notices, failure }));
     if (!failure) await queue.remove(idsOf(batch));
     const { status } = delivery;
-    const made = { playbook: playbook.name, sink: sink.kind, notices, status, reason: failure?.reason, isFirst };
+    const made = {
+      playbook: playbook.name,
+      sink: sink.kind,
+      sinkId: sink.id,
+      notices,
+      status,
+      reason: failure?.reason,
+      isFirst,
+    };
     await options.onAttempt?.(made);
     return problem;
   }

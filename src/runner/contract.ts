@@ -4,6 +4,7 @@ import type { SignedApproval } from "../flows/approval/approvers.ts";
 import type { Author } from "../flows/incidents/handling.ts";
 import type { Snooze } from "../flows/incidents/policy.ts";
 import type { IncidentRecord } from "../flows/incidents/record.ts";
+import type { TimelineEntry } from "../flows/incidents/store.ts";
 import type { IncidentSummary } from "../flows/incidents/summary.ts";
 import type { PingReceived } from "../flows/monitor/pings.ts";
 import type { Playbook } from "../playbook/playbook.ts";
@@ -71,6 +72,7 @@ interface Refusal {
 export interface Runner {
   readonly playbooks: Playbook[];
   readonly history: History;
+  readonly hasModel: boolean;
   /** Hides the environment's secrets and those of the playbooks' sinks. */
   redact(text: string): string;
   /** One run for each playbook and incident. Each is in the history once it has started. */
@@ -92,6 +94,8 @@ export interface Runner {
   submitFor(incident: IncidentSummary, request: Author & { request?: string }): Promise<Admission>;
   /** Queues an approver's word. The gate judges it again when its turn comes. */
   approve(incident: IncidentDetail, approval: SignedApproval): Promise<Admission | Refusal>;
+  /** The playbooks and targets that can be snoozed. */
+  subjects(): Promise<Subject[]>;
   /** Mutes a playbook or a target, whatever then fails. Throws a UsageError for a time that cannot be used. */
   snooze(subject: Subject, request: SnoozeRequest): Promise<Snooze>;
   endSnooze(id: string): Promise<void>;
@@ -112,10 +116,14 @@ export interface History {
   incidents(): Promise<IncidentRecord[]>;
   /** Each opening of an incident, newest first. */
   openings(filter?: OpeningFilter): Promise<Opening[]>;
-  openingsOf(run: RunSummary): Promise<Opening[]>;
+  /** By its id, or the latest of a key. */
+  opening(name: string): Promise<Opening | undefined>;
+  openingsOf(run: RunSummary, target?: string): Promise<Opening[]>;
   incident(id: string): Promise<IncidentDetail | undefined>;
   /** Those of playbooks and targets that have not ended, the earliest first. */
   snoozes(): Promise<Snooze[]>;
+  /** The actions and messages of each open incident in which one has failed, by its id. */
+  attempts(): Promise<Map<string, TimelineEntry[]>>;
   unmatched(): Promise<UnmatchedAlert[]>;
   /** Messages that a sink has failed to take. */
   undelivered(): Promise<number>;

@@ -60,15 +60,16 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
     redact,
     windowMs,
     issues,
-    async onAttempt({ playbook, sink, notices, status, reason, isFirst }) {
+    async onAttempt({ playbook, sink, sinkId, notices, status, reason, isFirst }) {
       onEvent?.({ type: "delivery", runId: notices[0]?.runId, playbook, sink, status, reason });
       // A sink that is down is tried many times, and its first failure says it all.
       if (reason && !isFirst) return;
+      const attempt = { task: sinkId, hasFailed: reason !== undefined };
       for (const { details, event, isRefresh, runId } of joinBriefs(notices)) {
         const text = reason ? `"${event}" was not sent to ${sink}: ${reason}` : `"${event}" was sent to ${sink}.`;
-        const isEcho = !reason && ECHOES.includes(event);
+        const isEcho = !reason && isFirst && ECHOES.includes(event);
         if (details && !isRefresh && !isEcho)
-          await store.incidents.append(details.id, [{ at: Date.now(), type: "message", text, runId }]);
+          await store.incidents.append(details.id, [{ at: Date.now(), type: "message", text, runId, attempt }]);
       }
     },
   });

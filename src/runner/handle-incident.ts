@@ -19,3 +19,15 @@ export function handleIncident(
     return { ...revision, messages: notice && messagesOf(notice, current?.sinks ?? []) };
   });
 }
+
+/** The same for a note, a question or an answer, which the timeline of an earlier opening takes too. */
+export async function annotateIncident(
+  store: Store,
+  opening: Pick<IncidentRecord, "key"> & { id: string },
+  change: (record: IncidentRecord) => Revision,
+): Promise<void> {
+  if ((await handleIncident(store, opening, change)).record) return;
+  // It has opened again since, and its sinks have moved on to that.
+  const earlier = await store.incidents.opening(opening.id);
+  if (earlier) await store.incidents.append(opening.id, change(earlier).timeline ?? []);
+}

@@ -8,12 +8,13 @@ const POLL_MS = 150;
 
 export function historyOf(store: Store): History {
   const { runs, incidents, tokens, outbox } = store;
+  const opening = async (name: string) =>
+    (await incidents.opening(name)) ?? (await incidents.openings({ key: name, limit: 1 }))[0];
   return {
+    opening,
     // Runs belong to an incident's key, but people know it by the id of an opening.
     async runs(filter) {
-      const name = filter?.incident;
-      const record =
-        name && ((await incidents.opening(name)) ?? (await incidents.openings({ key: name, limit: 1 }))[0]);
+      const record = filter?.incident && (await opening(filter.incident));
       if (!record) return runs.list(filter);
       const { key, target, playbook } = record;
       return runs.list({ ...filter, incident: key, ...(target && { target, playbook }) });
@@ -25,6 +26,7 @@ export function historyOf(store: Store): History {
     openingsOf: incidents.openingsOf,
     incident: (id) => detailOf(store, id),
     snoozes: store.snoozes.list,
+    attempts: incidents.attempts,
     unmatched: runs.unmatched,
     undelivered: () => outbox.count(1),
     patrols: runs.patrols,

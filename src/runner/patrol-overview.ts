@@ -47,8 +47,23 @@ export async function patrolOverview(store: Store, playbooks: Playbook[], length
         ? found.map(({ key, status }) => ({ key, name: nameAt(status.site), status }))
         : [{ key: "", name: nameAt() }];
     });
+    const current = latest.filter(({ status }) => wanted.includes(status.target));
     const last = history.recent.at(-1);
     const gap = gapSince(last && { ranAt: last.createdAt }, playbook?.on.schedule, Date.now());
-    return { ...history, targets, isLate: gap !== undefined };
+    return { ...withLatestCheck(history, current, length), targets, isLate: gap !== undefined };
   });
+}
+
+/** The checks after an approved action are no patrol's run, but they are the latest that is known. */
+function withLatestCheck(history: PatrolHistory, memories: { ranAt: number; status: PatrolStatus }[], length: number) {
+  const [newest] = memories.toSorted((a, b) => b.ranAt - a.ranAt);
+  const last = history.recent.at(-1);
+  if (!newest || !last || newest.status.runId === last.id || newest.ranAt < last.createdAt) return history;
+  const states = memories.map(({ status }) => status.health);
+  const health = (["failing", "unknown"] as const).find((state) => states.includes(state)) ?? ("healthy" as const);
+  return {
+    ...history,
+    recent: [...history.recent, { id: newest.status.runId, createdAt: newest.ranAt, health }].slice(-length),
+    lastHealthyAt: health === "healthy" ? newest.ranAt : history.lastHealthyAt,
+  };
 }

@@ -1,3 +1,4 @@
+import { modelsFrom } from "../agent/providers/settings.ts";
 import { messageOf } from "../core/errors.ts";
 import { createRedactor } from "../core/evidence/redact.ts";
 import { endsWithin } from "../core/run/within.ts";
@@ -13,7 +14,7 @@ import { openStore } from "./database/store.ts";
 import { createStoredSender } from "./delivery.ts";
 import { follow, historyOf } from "./history.ts";
 import { incidentRequests } from "./incidents/requests.ts";
-import { addSnooze } from "./incidents/snoozes.ts";
+import { addSnooze, knownSubjects } from "./incidents/snoozes.ts";
 import { executorOf } from "./monitor-deps.ts";
 import { patrolOverview } from "./patrol-overview.ts";
 import { openIntake, openJobs } from "./queue/open.ts";
@@ -101,6 +102,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
       return runner.playbooks;
     },
     history: historyOf(store),
+    hasModel: !options.withoutModel && !("absent" in modelsFrom(env)),
     redact,
     accept: admission.accept,
     ping: admission.ping,
@@ -113,6 +115,7 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     },
     queueDepth: admission.depth,
     ...incidentRequests(runner, admission.submitTask),
+    subjects: () => knownSubjects(store),
     snooze: (subject, request) => addSnooze(store, subject, request),
     endSnooze: store.snoozes.remove,
     patrolOverview: (length) => patrolOverview(store, runner.playbooks, length),

@@ -4,10 +4,10 @@ import { request } from "node:http";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { execa } from "execa";
-import { chromium } from "playwright-core";
-import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { stringify } from "yaml";
 import { alertmanagerBody } from "../support/alerts.ts";
+import { look, useBrowser } from "../support/browser.ts";
 import { freePort, startPostgres } from "../support/daemons.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { scratch } from "../support/scratch.ts";
@@ -44,27 +44,7 @@ const DISKS = {
 const df = (used) =>
   `Filesystem  Size  Use%  Mounted on\n/dev/sda1    40G   31%  /\n/dev/sdb1   500G   ${used}%  /var/lib/postgresql\n`;
 
-let browser;
-beforeAll(async () => {
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium" });
-});
-afterAll(() => browser.close());
-
-async function open(url, options) {
-  const httpCredentials = { username: "operator", password: TOKEN };
-  const context = await browser.newContext({ httpCredentials, ignoreHTTPSErrors: true, ...options });
-  onTestFinished(() => context.close());
-  const page = await context.newPage();
-  await page.goto(url);
-  return page;
-}
-
-/** Set SCREENSHOTS to a folder to keep what the browser saw. */
-async function look(page, name) {
-  const { SCREENSHOTS } = process.env;
-  if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`), fullPage: true });
-  expect(await page.locator("main").evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
-}
+const open = useBrowser(TOKEN);
 
 /** Like most proxies, it sends the upstream's own name as the host. */
 async function startTlsProxy(port) {

@@ -83,7 +83,7 @@ it.each([
 
     await page.getByRole("link", { name: /^failing, / }).click();
     expect(await page.getByText(MARKUP).isVisible()).toBe(true);
-    expect(await page.locator("img, script").count()).toBe(0);
+    expect(await page.locator("main :is(img, script)").count()).toBe(0);
     expect(await page.locator(".timeline mark").allTextContents()).toEqual([LOG.split("\n")[2]]);
     expect(await page.locator(".timeline .badge").allTextContents()).toContain("refused");
     expect(await look(page, `run-${colorScheme}`)).toEqual({ background, scrollsSideways: false });
@@ -96,7 +96,7 @@ it("writes the same page as one file", async () => {
   const { stdout } = await cli(["runs", run.id, "--html"], { env: { AGENT_REACH_STATE_DIR: join(cwd, "state") } });
   writeFileSync(join(cwd, "run.html"), stdout);
   const file = await open(`file://${cwd}/run.html`, { offline: true });
-  const served = await open(`${server.url}/runs/${run.id}`);
+  const served = await open(`${server.url}/runs/${run.id}`, { javaScriptEnabled: false });
   expect(await file.page.innerHTML("main")).toBe(await served.page.innerHTML("main"));
   expect(file.complaints).toEqual([]);
 });

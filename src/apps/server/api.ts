@@ -4,6 +4,7 @@ import type { Run, RunFilter } from "../../runner/database/run.ts";
 import { admitted, type Env, listReply, nextPage, parseJson, readBody, refuse } from "./http.ts";
 import { incidentApi } from "./incident-routes.ts";
 import { MAX_MESSAGE_BYTES, parseInput, RunQuery, RunRequest } from "./requests.ts";
+import { snoozeApi } from "./snooze-routes.ts";
 
 const RUNS_PER_PAGE = 50;
 
@@ -12,6 +13,7 @@ export function apiRoutes(runner: Runner): Hono<Env> {
   const { history } = runner;
   return new Hono<Env>()
     .route("/incidents", incidentApi(runner))
+    .route("/snoozes", snoozeApi(runner))
     .post("/runs", async (c) => {
       const request = parseInput(RunRequest, parseJson(await readBody(c, MAX_MESSAGE_BYTES)));
       const [id] = admitted(await runner.submit(request));

@@ -4,7 +4,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { messageOf, UsageError } from "../../core/errors.ts";
 import { checkOrigin, checkToken } from "./access.ts";
 import { apiRoutes } from "./api.ts";
-import { type Env, enforce, refuse } from "./http.ts";
+import { type Env, enforce, refuse, wantsPage } from "./http.ts";
 import { renderError } from "./pages/error.ts";
 import { PAGE_HEADERS } from "./pages/layout.ts";
 import { pageRoutes } from "./pages/routes.ts";
@@ -73,8 +73,4 @@ function errorReply(c: Context<Env>, status: ContentfulStatusCode, reason: strin
   const own = c.req.path.match(/^\/(runs|incidents)(\/[\w-]+)?$/);
   const back = (status !== 404 && incident) || (status === 401 ? own?.[0] : own?.[1] && `/${own[1]}`) || "/";
   return c.html(renderError(status, reason, back), status, PAGE_HEADERS);
-}
-
-function wantsPage(c: Context<Env>): boolean {
-  return c.req.header("accept")?.includes("text/html") ?? false;
 }

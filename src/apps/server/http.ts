@@ -63,3 +63,7 @@ export function parseJson(body: Uint8Array): unknown {
     );
   }
 }
+
+export function wantsPage(c: Context<Env>): boolean {
+  return c.req.header("accept")?.includes("text/html") ?? false;
+}

@@ -2,7 +2,9 @@ import { type Context, Hono } from "hono";
 import * as z from "zod";
 import { oneLine, visible } from "../../core/report/inert.ts";
 import { signPlan } from "../../flows/approval/approvers.ts";
+import type { Author } from "../../flows/incidents/handling.ts";
 import { summarise } from "../../flows/incidents/summary.ts";
+import { isZone } from "../../notify/zone.ts";
 import type { Runner } from "../../runner/contract.ts";
 import { INCIDENT_COMMANDS } from "../../runner/incidents/commands.ts";
 import type { IncidentDetail } from "../../runner/incidents/details.ts";
@@ -14,7 +16,7 @@ import { IncidentQuery, MAX_MESSAGE_BYTES, MAX_REQUEST_CHARS, parseInput } from 
 const DEFAULT_LIMIT = 1000;
 const MAX_NOTE_CHARS = 4000;
 
-const Authored = z.strictObject({
+export const Authored = z.strictObject({
   by: z.string().trim().min(1).max(100).optional(),
   note: z.string().trim().max(MAX_NOTE_CHARS).optional(),
 });
@@ -55,23 +57,39 @@ export async function findIncident({ history }: Runner, id: string): Promise<Inc
   return (await history.incident(id)) ?? refuse(404, "There is no such incident. It may be past the retention limit.");
 }
 
+/** Without a public address, its links lead to the address that the reader used. */
+export function markdownOf(c: Context<Env>, detail: IncidentDetail): string {
+  const zone = c.req.query("zone") ?? "UTC";
+  if (!isZone(zone)) refuse(400, "Correct zone: give one like Europe/Berlin.");
+  return incidentMarkdown(
+    { ...detail, url: detail.url ?? new URL(`/incidents/${detail.id}`, c.req.url).href },
+    { zone },
+  );
+}
+
 export function markdownReply(c: Context<Env>, detail: IncidentDetail): Response {
-  return c.body(incidentMarkdown(detail), 200, {
+  return c.body(markdownOf(c, detail), 200, {
     "content-type": "text/markdown; charset=utf-8",
-    "content-disposition": `attachment; filename="incident-${detail.id}.md"`,
+    "content-disposition": `inline; filename="incident-${detail.id}.md"`,
   });
+}
+
+export function authorOf(c: Context<Env>, runner: Runner, given: z.infer<typeof Authored>): Author {
+  const { by = userOf(c.req.header("authorization")), note } = given;
+  return {
+    by: oneLine(safe(runner, by ?? (c.req.path.startsWith("/api") ? "An API client" : "Someone")), 100),
+    note: note ? safe(runner, note) : undefined,
+  };
+}
+
+function safe(runner: Runner, text: string): string {
+  return runner.redact(visible(text.replaceAll("\r\n", "\n")));
 }
 
 /** Carries out the `:command` of a form or of the API. Gives the id of the run, for one that starts a run. */
 export async function actOnIncident(c: Context<Env>, runner: Runner, input: unknown): Promise<string | undefined> {
   const { id = "", command = "" } = c.req.param() as Record<string, string>;
   const incident = await findIncident(runner, id);
-  const safe = (text: string) => runner.redact(visible(text.replaceAll("\r\n", "\n")));
-  const authorOf = ({ by = userOf(c.req.header("authorization")), note }: z.infer<typeof Authored>) => ({
-    by: oneLine(safe(by ?? (c.req.path.startsWith("/api") ? "An API client" : "Someone")), 100),
-    note: note ? safe(note) : undefined,
-  });
-
   if (command === "approve") {
     const { plan, credential } = parseInput(Approval, input);
     const admission = await runner.approve(incident, { planId: plan, signature: signPlan(credential, plan) });
@@ -80,12 +98,14 @@ export async function actOnIncident(c: Context<Env>, runner: Runner, input: unkn
   }
   if (command === "patrol" || command === "ask") {
     const question = command === "ask" ? parseInput(Question, input) : undefined;
-    const author = authorOf(question ?? parseInput(Authored, input));
-    return admitted(await runner.submitFor(incident, { ...author, request: question && safe(question.request) }))[0];
+    const author = authorOf(c, runner, question ?? parseInput(Authored, input));
+    return admitted(
+      await runner.submitFor(incident, { ...author, request: question && safe(runner, question.request) }),
+    )[0];
   }
   const kind = INCIDENT_COMMANDS.find((known) => known === command);
   if (!kind) return refuse(404, `An incident takes ${INCIDENT_COMMANDS.join(", ")}, patrol, ask and approve.`);
   const given: z.infer<typeof Snooze> = parseInput(kind === "snooze" ? Snooze : Authored, input);
-  const refusal = await runner.command(incident, { ...authorOf(given), kind, duration: given.duration });
+  const refusal = await runner.command(incident, { ...authorOf(c, runner, given), kind, duration: given.duration });
   return refusal ? refuse(409, refusal) : undefined;
 }

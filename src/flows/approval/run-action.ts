@@ -15,7 +15,7 @@ import { settleClaim } from "./claims.ts";
 
 const MAX_OUTPUT_CHARS = 6000;
 
-interface ActionRequest extends Pick<Conclusion, "title" | "url"> {
+export interface ActionRequest extends Pick<Conclusion, "title" | "url"> {
   plan: PlanOf<"action"> | undefined;
   /** As they are now, which may not be as they were when the plan was made. */
   playbooks: Playbook[];

@@ -1,5 +1,6 @@
 import { UsageError } from "../../core/errors.ts";
 import { type PlanOf, renewPlan } from "../../core/plan.ts";
+import { summaryOf } from "../../core/report/phrases.ts";
 import type { Report } from "../../core/report/report.ts";
 import { minuteOf } from "../../notify/facts.ts";
 import { Duration } from "../../playbook/duration.ts";
@@ -59,8 +60,9 @@ export function recordAnswer(
   report: Report,
   { by, runId }: { by: string; runId: string },
 ): Revision {
-  const text = report.findings[0]?.summary ?? report.reason ?? "";
-  const entry = { at: Date.now(), type: "answer", text, runId } as const;
+  const [finding] = report.findings;
+  const text = finding ? summaryOf(finding) : (report.reason ?? "");
+  const entry = { at: Date.now(), type: "answer", text, runId, evidence: finding?.evidence } as const;
   return { ...told(record, "note", `The answer to ${by}: ${text}`), timeline: [entry] };
 }
 

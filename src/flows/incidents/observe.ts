@@ -1,4 +1,4 @@
-import type { Report } from "../../core/report/report.ts";
+import type { Quote, Report } from "../../core/report/report.ts";
 import type { Notice } from "../../notify/notice.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import type { Member } from "./member.ts";
@@ -9,7 +9,7 @@ import { type Advanced, advance, unopened } from "./state/advance.ts";
 import type { News } from "./state/news.ts";
 import type { Circumstances, Observation } from "./state/observation.ts";
 import type { IncidentStore, Revision } from "./store.ts";
-import { changesBetween } from "./timeline.ts";
+import { changesBetween, MAX_KEPT_QUOTES } from "./timeline.ts";
 
 /** Beyond an investigation's own limit, for gathering evidence. */
 const GATHERING_MS = 120_000;
@@ -22,6 +22,8 @@ export interface Update extends Pick<IncidentRecord, "key" | "kind" | "title"> {
   identity?: Pick<IncidentRecord, "subject" | "target" | "scope">;
   /** Links and values to show with the incident as it now stands. */
   shown?(record: IncidentRecord, before: IncidentRecord): Pick<IncidentRecord, "links" | "values">;
+  /** What was seen of its members, for the timeline. */
+  evidence?(record: IncidentRecord): Quote[];
   /** The report as it stands with no explanation. */
   report(record: IncidentRecord, news?: News & { members: Member[] }): Report;
 }
@@ -61,7 +63,10 @@ export async function observe(observer: Observer, playbook: Playbook, update: Up
     const next = { record: { ...advanced, ...shown }, news: news && { ...news, about: { ...news.about, ...shown } } };
     const lease = { runId, until: now + playbook.limits.time + GATHERING_MS };
     const step = { update, before, now, lease, observation };
-    const timeline = changesBetween(before, advanced).map((entry) => ({ ...entry, at: now, runId }));
+    const timeline = changesBetween(before, advanced).map((entry, index) => {
+      const evidence = index === 0 ? update.evidence?.(advanced).slice(0, MAX_KEPT_QUOTES) : undefined;
+      return { ...entry, at: now, runId, evidence };
+    });
     const observed = next.news ? announce(next.record, next.news, step) : withoutNews(next.record, step);
     return { ...observed, timeline, window };
   });

@@ -132,6 +132,11 @@ export function plannedFor({ members, pending }: Pick<IncidentRecord, "members" 
   return Object.entries(members).filter(([id, { firing }]) => firing && (pending?.members?.includes(id) ?? true));
 }
 
+/** A plan that was stored without its members is needed for as long as its incident is open. */
+export function isPlanNeeded(record: Pick<IncidentRecord, "members" | "pending">): boolean {
+  return !record.pending?.members || plannedFor(record).length > 0;
+}
+
 /** Those of the latest opening: the failing ones, and then those that have ended. */
 export function membersOf(record: Pick<IncidentState, "members">): Member[] {
   const ended = Object.values(record.members).filter(({ firing, end }) => !firing && end);

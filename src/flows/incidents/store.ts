@@ -1,3 +1,4 @@
+import type { Quote } from "../../core/report/report.ts";
 import type { Notice } from "../../notify/notice.ts";
 import type { IncidentRecord } from "./record.ts";
 
@@ -14,6 +15,8 @@ export interface TimelineEntry {
     /** Members were silenced where they come from. */
     | "silenced"
     | "explained"
+    /** Evidence was gathered, and nothing explained it. */
+    | "gathered"
     /** A sink was told, or could not be. */
     | "message"
     | "action"
@@ -29,6 +32,12 @@ export interface TimelineEntry {
   text: string;
   by?: string;
   runId?: string;
+  /** What was seen then. It is kept here because the incident's report is replaced, and its runs are pruned. */
+  evidence?: Quote[];
+  /** Of an action that ran. */
+  command?: string;
+  /** An action, or a message to one sink. The latest attempt at each `task` says whether it still needs attention. */
+  attempt?: { task: string; hasFailed: boolean };
 }
 
 export interface Revision<Stored = IncidentRecord> {

@@ -1,4 +1,5 @@
 import { renewPlan } from "../../core/plan.ts";
+import { commandLine } from "../../core/report/phrases.ts";
 import type { Report } from "../../core/report/report.ts";
 import { buildReport, type RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
@@ -8,9 +9,9 @@ import type { Reading } from "../../tools/checks/run.ts";
 import type { DirectRequest } from "../approval/authorise.ts";
 import { listClaims, settleClaim } from "../approval/claims.ts";
 import { postPlan } from "../approval/plan-post.ts";
-import { type Fault, runApprovedAction } from "../approval/run-action.ts";
+import { type ActionRequest, type Fault, runApprovedAction } from "../approval/run-action.ts";
 import { noticeOf } from "../incidents/notices.ts";
-import { type IncidentRecord, type IncidentState, mayTakeUp, plannedFor } from "../incidents/record.ts";
+import { type IncidentRecord, type IncidentState, isPlanNeeded, mayTakeUp, plannedFor } from "../incidents/record.ts";
 import { memberId } from "../incidents/state/checks.ts";
 import type { MonitorDeps } from "./deps.ts";
 import { patrol, takeReadings } from "./patrol.ts";
@@ -35,32 +36,25 @@ export async function act(
 ): Promise<Report> {
   const { key, title, issue, pending, acting } = approval.record;
   const github = await deps.github(issue.repository);
-  const amend = (change: Partial<IncidentRecord>) =>
-    deps.incidents.revise(key, (now) => ({ record: now && { ...now, ...change } }));
   const conclusion = { title, url: issue.url };
   // A plan that was carried over from SQLite names that file's runner.
   const executor = pending?.plan.executor ?? deps.executor;
   if (acting) {
     if (!mayTakeUp(acting, deps.runId))
       return buildReport(context, { ...conclusion, outcome: "skipped", reason: "Another run is acting." });
-    const wasCutShort = await settleOrphans(github, issue.number, executor);
-    await amend(wasCutShort ? { acting: undefined, pending: undefined } : { acting: undefined });
-    if (wasCutShort) {
-      const report = buildReport(context, { ...conclusion, outcome: "failed", reason: UNKNOWN });
-      await tell(deps, key, report);
-      return report;
-    }
+    if (await settleOrphans(github, issue.number, executor)) return giveUp(context, deps, key, conclusion);
+    await amend(deps, key, { acting: undefined });
   }
 
   const until = actingUntil(playbook, pending);
-  const { decision, by, report, readings } = await runApprovedAction(context, {
-    ...conclusion,
-    plan: pending?.plan,
-    labels: pending?.labels,
-    playbooks: [playbook],
-    fault: faultOf(context, playbook, approval.record),
-    onGranted: (by) => noteApproval(deps, approval.record, by),
+  return runPlan(context, deps, playbook, {
+    record: approval.record,
+    url: issue.url,
     isPublic: !(await getRepository(github)).isPrivate,
+    async onNotGranted(decision) {
+      const offer = decision === "refused" && (await renewed(github, approval.record));
+      await amend(deps, key, offer ? { acting: undefined, pending: offer } : { acting: undefined });
+    },
     approval: {
       via: "label",
       for: "action",
@@ -69,21 +63,12 @@ export async function act(
       executor,
       async reserve(label) {
         const isOurs = await approval.claim(`${issue.repository} ${label}`);
-        if (isOurs) await amend({ acting: { runId: deps.runId, until } });
+        if (isOurs) await amend(deps, key, { acting: { runId: deps.runId, until } });
         return isOurs;
       },
       check: () => usePlan(approval, pending?.plan.id),
     },
   });
-  if (decision !== "granted") {
-    const offer = decision === "refused" && (await renewed(github, approval.record));
-    await amend(offer ? { acting: undefined, pending: offer } : { acting: undefined });
-    if (readings) await afterNothingRan(context, deps, playbook, { key, report, readings });
-    return report;
-  }
-  await amend({ acting: undefined, pending: undefined });
-  await afterAction(context, deps, playbook, { key, by, report, readings });
-  return report;
 }
 
 interface DirectApproval extends Pick<Approval, "claim"> {
@@ -99,37 +84,63 @@ export async function actDirectly(
   approval: DirectApproval,
 ): Promise<Report> {
   const { key, title, pending, acting } = approval.record;
-  const amend = (change: Partial<IncidentRecord>) =>
-    deps.incidents.revise(key, (now) => ({ record: now && { ...now, ...change } }));
-  if (acting?.runId === deps.runId) {
-    const report = buildReport(context, { title, outcome: "failed", reason: UNKNOWN });
-    await amend({ acting: undefined, pending: undefined });
-    await tell(deps, key, report);
-    return report;
-  }
-  const { decision, by, report, readings } = await runApprovedAction(context, {
-    title,
-    plan: pending?.plan,
-    labels: pending?.labels,
-    playbooks: [playbook],
-    fault: faultOf(context, playbook, approval.record),
-    onGranted: (by) => noteApproval(deps, approval.record, by),
+  if (acting?.runId === deps.runId) return giveUp(context, deps, key, { title });
+  return runPlan(context, deps, playbook, {
+    record: approval.record,
     approval: {
       ...approval.request,
       async check() {
         const objection = await usePlan(approval, pending?.plan.id);
-        if (!objection) await amend({ acting: { runId: deps.runId, until: actingUntil(playbook, pending) } });
+        if (!objection)
+          await amend(deps, key, { acting: { runId: deps.runId, until: actingUntil(playbook, pending) } });
         return objection;
       },
     },
   });
-  if (decision !== "granted") {
-    if (readings) await afterNothingRan(context, deps, playbook, { key, report, readings });
+}
+
+interface PlanRun extends Pick<ActionRequest, "approval" | "url" | "isPublic"> {
+  record: IncidentRecord;
+  onNotGranted?(decision: "refused" | "ignored"): Promise<void>;
+}
+
+/** Takes an incident's plan through the gate, and records whatever comes of it. */
+async function runPlan(
+  context: RunContext,
+  deps: MonitorDeps,
+  playbook: Playbook,
+  { record, onNotGranted, ...request }: PlanRun,
+): Promise<Report> {
+  const { key, title, pending } = record;
+  const { decision, by, report, readings } = await runApprovedAction(context, {
+    ...request,
+    title,
+    plan: pending?.plan,
+    labels: pending?.labels,
+    playbooks: [playbook],
+    fault: faultOf(context, playbook, record),
+    onGranted: (by) => noteApproval(deps, record, by),
+  });
+  if (decision === "granted") {
+    await amend(deps, key, { acting: undefined, pending: undefined });
+    await afterAction(context, deps, playbook, { key, by, report, readings, argv: pending?.plan.argv });
     return report;
   }
-  await amend({ acting: undefined, pending: undefined });
-  await afterAction(context, deps, playbook, { key, by, report, readings });
+  await onNotGranted?.(decision);
+  if (readings) await afterNothingRan(context, deps, playbook, { key, report, readings });
   return report;
+}
+
+/** A run stopped while it was acting, so the action may or may not have happened. */
+async function giveUp(context: RunContext, deps: MonitorDeps, key: string, about: Pick<Report, "title" | "url">) {
+  const report = buildReport(context, { ...about, outcome: "failed", reason: UNKNOWN });
+  await amend(deps, key, { acting: undefined, pending: undefined });
+  await tell(deps, { key, report });
+  return report;
+}
+
+function amend({ incidents }: MonitorDeps, key: string, change: Partial<IncidentRecord>) {
+  return incidents.revise(key, (current) => ({ record: current && { ...current, ...change } }));
 }
 
 /** Before the action runs, so that the timeline has it even if the runner then dies. */
@@ -150,15 +161,24 @@ function actingUntil({ actions }: Playbook, pending: IncidentRecord["pending"]):
   return Date.now() + (actions[pending?.plan.action ?? ""]?.timeout ?? 0) + CHECKING_MS;
 }
 
+interface ActionTaken {
+  key: string;
+  report: Report;
+  /** Who approved it. */
+  by?: string;
+  argv?: string[];
+}
+
 /** Tells the incident's sinks what was done, and lets the checks after it count as a patrol. */
 export async function afterAction(
   context: RunContext,
   deps: MonitorDeps,
   playbook: Playbook,
-  { key, by, report, readings = [] }: { key: string; by?: string; report: Report; readings?: Reading[] },
+  { readings = [], ...taken }: ActionTaken & { readings?: Reading[] },
 ): Promise<void> {
+  const { by, report } = taken;
   const reason = by && `Approved by ${by}. ${report.reason}`;
-  const record = await tell(deps, key, { ...report, reason: reason ?? report.reason }, by);
+  const record = await tell(deps, { ...taken, report: { ...report, reason: reason ?? report.reason } });
   await countAsPatrol(context, deps, playbook, { record, readings });
 }
 
@@ -206,14 +226,19 @@ export function faultOf(
       return found.some((thing) => isWholeCheck || memberId(member.source, thing) === id);
     });
   return {
-    isOpen: state.incident.status === "open" && (!state.pending?.members || members.length > 0),
+    isOpen: state.incident.status === "open" && isPlanNeeded(state),
     isShownBy: state.kind === "patrol" ? isShownBy : undefined,
     check: canCheck ? () => takeReadings(context, target) : undefined,
   };
 }
 
-async function tell({ incidents, runId }: MonitorDeps, key: string, report: Report, by?: string) {
-  const entry = { at: Date.now(), type: "action", text: report.reason ?? report.title, by, runId } as const;
+async function tell({ incidents, runId }: MonitorDeps, { key, report, by, argv }: ActionTaken) {
+  const entry = {
+    ...({ at: Date.now(), type: "action", text: report.reason ?? report.title, by, runId } as const),
+    command: argv && commandLine(argv),
+    evidence: report.findings[0]?.evidence,
+    attempt: { task: "action", hasFailed: report.outcome !== "acted" },
+  };
   const { record } = await incidents.revise(key, (current) =>
     current
       ? { record: current, notice: { ...noticeOf(current, "acted", report), id: `${runId}-acted` }, timeline: [entry] }

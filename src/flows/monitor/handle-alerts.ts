@@ -11,6 +11,7 @@ import { observe, type Unexplained, type Update } from "../incidents/observe.ts"
 import type { MaintenanceWindow } from "../incidents/policy.ts";
 import { firingIn, type IncidentRecord } from "../incidents/record.ts";
 import type { TimePassed } from "../incidents/state/observation.ts";
+import { recoveredTitle } from "../incidents/timeline.ts";
 import { findingOf, gatherEvidence, linksIn } from "./alert-evidence.ts";
 import type { Routed } from "./alerts/route.ts";
 import { isWatchdog, watchdogSignal } from "./alerts/watchdog.ts";
@@ -125,7 +126,7 @@ function conclusionOf(record: IncidentRecord, news: Parameters<Update["report"]>
       const reason = expected
         ? `${expected.ping ? `${expected.ping.name} has succeeded` : "Watchdog is firing"} again, after ${length}.`
         : `Every alert has resolved. It was firing for ${length}.`;
-      return { outcome: "healthy", title: expected?.watchdog ? title.replace(" is down", "") : title, reason };
+      return { outcome: "healthy", title: recoveredTitle(record), reason };
     }
     case "sender is down": {
       const reason = "It is no longer heard of, because monitoring is down. It may still be failing.";

@@ -3,6 +3,7 @@ import type { Report } from "../../core/report/report.ts";
 import { buildReport, type Conclusion, type RunContext } from "../../core/run/context.ts";
 import { lengthOf } from "../../notify/facts.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
+import { quoteOf } from "../../tools/checks/evidence.ts";
 import { isBad, type Reading, resultsOf } from "../../tools/checks/run.ts";
 import { isChanging, whyQuiet } from "../incidents/conclusions.ts";
 import { isUntold } from "../incidents/member.ts";
@@ -10,6 +11,7 @@ import { detailsOf } from "../incidents/notices.ts";
 import { observe, type Update } from "../incidents/observe.ts";
 import { digestOf, firingIn, type IncidentRecord, membersOf } from "../incidents/record.ts";
 import type { CheckSeen, ChecksRun } from "../incidents/state/observation.ts";
+import { recoveredTitle } from "../incidents/timeline.ts";
 import type { MonitorDeps, PatrolMemory } from "./deps.ts";
 import { type Checked, findingOf, gatherEvidence } from "./patrol-evidence.ts";
 import type { Identity } from "./patrol-identity.ts";
@@ -40,6 +42,10 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
       links: bad.length > 0 ? linksOf(bad) : before.links,
       values: bad.length > 0 || before.incident.status === "open" ? round.memory.values : before.values,
     }),
+    evidence(incident) {
+      const sources = new Set(membersOf(incident).map(({ source }) => source));
+      return [...new Set([...bad, ...readings])].filter(({ name }) => sources.has(name)).flatMap(quoteOf);
+    },
     report: (incident, news) => buildReport(context, conclusionOf(incident, news, round)),
   });
   if (unexplained) {
@@ -95,7 +101,7 @@ function conclusionOf(record: IncidentRecord, news: Parameters<Update["report"]>
     // Only checks are named, since a public issue shows this and members come from the host.
     const failed = someOf([...new Set(membersOf(record).map(({ source }) => source))], 5);
     const reason = `Every check is healthy. ${failed} failed for ${lengthOf(news.recovery.seen.at - since)}.`;
-    return { outcome: "healthy", title: round.identity.subject, checks, reason };
+    return { outcome: "healthy", title: recoveredTitle(record), checks, reason };
   }
   if (news?.event === "closed") {
     const reason = "It is no longer watched: its check has been changed, removed or skipped. It may still be failing.";

@@ -1,12 +1,14 @@
 import { conclude, type Explained } from "../../agent/explain.ts";
 import { messageOf } from "../../core/errors.ts";
 import { planAction } from "../../core/plan.ts";
+import { summaryOf } from "../../core/report/phrases.ts";
 import type { Finding, Report } from "../../core/report/report.ts";
 import { buildReport, type RunContext } from "../../core/run/context.ts";
 import { endsWithin } from "../../core/run/within.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import type { Unexplained } from "../incidents/observe.ts";
 import { CRITICAL_HOLD_MS } from "../incidents/outbox.ts";
+import { MAX_KEPT_QUOTES } from "../incidents/timeline.ts";
 import type { MonitorDeps } from "./deps.ts";
 import { examine, type GatheredEvidence } from "./examine.ts";
 
@@ -49,11 +51,13 @@ export async function respond(
   const pending = proposal && { plan: planAction(proposal, deps.executor), labels: found?.labels };
   const { record } = await deps.incidents.revise(held.incident ?? "", (current) => {
     if (current?.explaining?.notice !== held.id) return {};
+    const [finding] = report.findings;
     const entry = {
       at: Date.now(),
-      type: "explained",
-      text: report.findings[0]?.summary ?? "",
+      type: explained.lack ? "gathered" : "explained",
+      text: finding ? summaryOf(finding) : "",
       runId: deps.runId,
+      evidence: finding?.evidence.slice(0, MAX_KEPT_QUOTES),
     } as const;
     return {
       record: {
@@ -64,7 +68,7 @@ export async function respond(
         explaining: undefined,
         values: found?.values ?? current.values,
       },
-      timeline: explained.lack ? [] : [entry],
+      timeline: [entry],
     };
   });
   const notice = { ...held, report, plan: record?.pending?.plan };

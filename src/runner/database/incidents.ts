@@ -13,6 +13,8 @@ import type { Database } from "./tables.ts";
 import { addWords, mentions, ownersOf, type Words } from "./words.ts";
 
 const DEFAULT_LIMIT = 50;
+/** A playbook has at most this many targets. */
+const MAX_OF_ONE_RUN = 500;
 export const DATABASE_ROOM: Room = { detailed: 2000, capacity: 10_000 };
 
 /** One opening of an incident, from when it opened to when it closed. */
@@ -97,20 +99,34 @@ export function incidentsIn(db: Database) {
     },
 
     /** Those that were open while a run went on. One that has several targets may bear on several. */
-    async openingsOf(run: RunSummary): Promise<Opening[]> {
+    async openingsOf(run: RunSummary, target?: string): Promise<Opening[]> {
       const { kind, playbook, incident, opening, createdAt, finishedAt = Date.now() } = run;
       if (opening) return openingsIn(await openings.where("id", "=", opening).execute());
       if (!playbook || (!incident && kind !== "patrol")) return [];
       const own = incident ? openings.where("openings.key", "=", incident) : openings.where("playbook", "=", playbook);
       const begun = own.where("opened_at", "<=", finishedAt).orderBy("opened_at", "desc");
       const during = begun.where((row) => row.or([row("state", "=", "open"), row("closed_at", ">=", createdAt)]));
-      return openingsIn(await (incident && kind !== "patrol" ? begun.limit(1) : during.limit(20)).execute());
+      if (incident && kind !== "patrol") return openingsIn(await begun.limit(1).execute());
+      const found = openingsIn(await during.limit(MAX_OF_ONE_RUN).execute());
+      return found.filter((one) => !target || one.target === target);
     },
 
     /** Oldest first. */
     async timeline(id: string): Promise<TimelineEntry[]> {
       const rows = await db.selectFrom("timeline").select("data").where("opening", "=", id).orderBy("seq").execute();
       return rows.map(({ data }) => JSON.parse(data));
+    },
+
+    /** By the id of an open incident in which an action or a message has failed: all its attempts, oldest first. */
+    async attempts(): Promise<Map<string, TimelineEntry[]>> {
+      const open = db.selectFrom("openings").select("id").where("state", "=", "open");
+      const entries = db.selectFrom("timeline").select("opening");
+      const failed = entries.where("opening", "in", open).where("data", "like", '%"hasFailed":true%');
+      const attempts = entries.select("data").where("opening", "in", failed).where("data", "like", '%"hasFailed":%');
+      const found = new Map<string, TimelineEntry[]>();
+      for (const { opening, data } of await attempts.orderBy("seq").execute())
+        found.set(opening, [...(found.get(opening) ?? []), JSON.parse(data)]);
+      return found;
     },
 
     append: (id: string, entries: TimelineEntry[]) => append(db, id, entries),

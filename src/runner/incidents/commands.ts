@@ -11,7 +11,7 @@ import {
 import type { IncidentRecord } from "../../flows/incidents/record.ts";
 import type { Revision } from "../../flows/incidents/store.ts";
 import type { Store } from "../database/store.ts";
-import { handleIncident } from "../handle-incident.ts";
+import { annotateIncident, handleIncident } from "../handle-incident.ts";
 
 const DEFAULT_SNOOZE = "1h";
 
@@ -30,15 +30,13 @@ export async function runIncidentCommand(
   opening: Pick<IncidentRecord, "key"> & { id: string },
   command: IncidentCommand,
 ): Promise<string | undefined> {
-  const { kind, by, note } = command;
   const change = changeOf(command);
-  const isAllowed = ({ incident }: IncidentRecord) => kind === "notes" || incident.status !== "closed";
-  const { record } = await handleIncident(store, opening, (current) => (isAllowed(current) ? change(current) : {}));
+  if (command.kind === "notes") return void (await annotateIncident(store, opening, change));
+  const { record } = await handleIncident(store, opening, (current) =>
+    current.incident.status === "closed" ? {} : change(current),
+  );
   if (record) return undefined;
-  if (kind !== "notes") return kind === "renew" ? "No expired plan is waiting." : "That incident has closed.";
-  // It has opened again since, and its sinks have moved on to that.
-  await store.incidents.append(opening.id, [{ at: Date.now(), type: "note", text: note ?? "", by }]);
-  return undefined;
+  return command.kind === "renew" ? "No expired plan is waiting." : "That incident has closed.";
 }
 
 function changeOf({

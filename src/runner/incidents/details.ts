@@ -1,8 +1,8 @@
 import type { PlanOf } from "../../core/plan.ts";
-import type { Finding, Link } from "../../core/report/report.ts";
+import type { Finding, Link, Quote } from "../../core/report/report.ts";
 import type { Severity } from "../../core/severity.ts";
 import { reasonOf } from "../../flows/incidents/notices.ts";
-import { type IncidentRecord, membersOf, plannedFor } from "../../flows/incidents/record.ts";
+import { type IncidentRecord, isPlanNeeded, membersOf } from "../../flows/incidents/record.ts";
 import type { TimelineEntry } from "../../flows/incidents/store.ts";
 import { type IncidentSummary, summarise } from "../../flows/incidents/summary.ts";
 import type { FailingCheck } from "../../flows/monitor/patrol-status.ts";
@@ -26,6 +26,8 @@ export interface IncidentDetail extends IncidentSummary {
   /** Each check's values as [time, value], oldest first. */
   values: NonNullable<IncidentRecord["values"]>;
   links: Link[];
+  /** Of its page, if the server has a public address. */
+  url?: string;
   /** The action that waits for an approval. */
   plan?: Pick<PlanOf<"action">, "id" | "action" | "argv" | "expiresAt">;
   /** The run that is carrying out an approved action. */
@@ -60,9 +62,6 @@ export async function detailOf({ incidents, patrols }: Store, id: string): Promi
   const isRead = ({ evidence }: FailingCheck) =>
     evidence.every(({ text }) => finding?.evidence.some((quote) => quote.text === text));
   const isOutdated = isOpen && (hasChanged || (latest !== undefined && latest.at > at && !latest.checks.every(isRead)));
-  const isUnderWay = record.acting !== undefined && Date.now() <= record.acting.until;
-  const isNeeded = !record.pending?.members || plannedFor(record).length > 0;
-  const plan = isOpen && isNeeded && !isUnderWay ? record.pending?.plan : undefined;
   return {
     ...summary,
     members: membersOf(record).map((member) => ({
@@ -77,9 +76,28 @@ export async function detailOf({ incidents, patrols }: Store, id: string): Promi
     explanation: finding && { at, finding, isOutdated, warnings: record.report?.warnings ?? [] },
     values: record.values ?? {},
     links: record.links ?? [],
-    plan: plan && { id: plan.id, action: plan.action, argv: plan.argv, expiresAt: plan.expiresAt },
-    actingRunId: isUnderWay ? record.acting?.runId : undefined,
-    timeline,
+    url: record.url,
+    ...actionOf(record),
+    timeline: withoutRepeats(timeline),
     earlier: earlier.map((opening) => summarise(opening)),
   };
+}
+
+export function actionOf(record: IncidentRecord): Pick<IncidentDetail, "plan" | "actingRunId"> {
+  const { incident, acting, pending } = record;
+  if (acting && Date.now() <= acting.until) return { actingRunId: acting.runId };
+  if (!pending || incident.status === "closed" || !isPlanNeeded(record)) return {};
+  const { id, action, argv, expiresAt } = pending.plan;
+  return { plan: { id, action, argv, expiresAt } };
+}
+
+/** A run quotes a check when it fails and again when it is explained. The timeline shows that once. */
+function withoutRepeats(timeline: TimelineEntry[]): TimelineEntry[] {
+  const shown = new Set<string>();
+  return timeline.flatMap((entry) => {
+    const keyOf = ({ source, text }: Quote) => `${entry.runId} ${source} ${text}`;
+    const evidence = entry.evidence?.filter((quote) => !shown.has(keyOf(quote)));
+    for (const quote of evidence ?? []) shown.add(keyOf(quote));
+    return entry.type === "gathered" && !evidence?.length ? [] : { ...entry, evidence };
+  });
 }

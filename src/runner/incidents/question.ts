@@ -11,10 +11,11 @@ import { minuteOf } from "../../notify/facts.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { withRunbooks } from "../../playbook/runbooks.ts";
 import type { Store } from "../database/store.ts";
-import { handleIncident } from "../handle-incident.ts";
+import { annotateIncident, handleIncident } from "../handle-incident.ts";
 import { executorOf } from "../monitor-deps.ts";
 import { detailOf, type IncidentDetail } from "./details.ts";
-import { ENTRY_NAMES, entryText, incidentMarkdown } from "./markdown.ts";
+import { incidentMarkdown } from "./markdown.ts";
+import { entryLine } from "./wording.ts";
 
 const INCIDENT_CHARS = 12_000;
 const MAX_EARLIER = 3;
@@ -39,7 +40,7 @@ export async function askAboutIncident(
   if (!opening || !detail) throw new UsageError("Its incident is gone.");
   const limited = await withinDailyLimit(targetOf(playbook, opening) ?? playbook, store.tokens.today);
   if (typeof limited === "string") throw new UsageError(`No answer: ${limited}.`);
-  const text = `The time is ${minuteOf(Date.now())}.\n${incidentMarkdown(detail, { isPlain: true })}`;
+  const text = `The time is ${minuteOf(Date.now())}.\n${incidentMarkdown(detail, { isPlain: true, zone: "UTC" })}`;
   const earlier = await Promise.all(detail.earlier.slice(0, MAX_EARLIER).map((one) => detailOf(store, one.id)));
   const sources = [
     textPromptSource("the incident", text, { maxChars: INCIDENT_CHARS }),
@@ -49,9 +50,7 @@ export async function askAboutIncident(
   const informed = withRunbooks(limited, isFailing, context.redact);
   const report = await ask(context, { request, playbook: informed, playbooks: experts, sources });
 
-  const answered = recordAnswer(opening, report, { by, runId });
-  const { record } = await handleIncident(store, opening, (current) => recordAnswer(current, report, { by, runId }));
-  if (!record) await store.incidents.append(id, answered.timeline ?? []);
+  await annotateIncident(store, opening, (current) => recordAnswer(current, report, { by, runId }));
   const proposal = report.proposals.find((one) => one.playbook === opening.playbook);
   const plan = proposal && planAction({ ...proposal, reason: "See the answer above." }, await executorOf(store));
   if (plan) await handleIncident(store, opening, (current) => offer(current, plan, { by: "The model" }));
@@ -61,7 +60,7 @@ export async function askAboutIncident(
 /** What it was, and what people wrote and did about it. */
 function accountOf({ since, title, summary, timeline }: IncidentDetail) {
   const entries = timeline.filter(({ type }) => type !== "message");
-  const lines = entries.map((entry) => `${minuteOf(entry.at)}, ${ENTRY_NAMES[entry.type]}: ${entryText(entry)}`);
+  const lines = entries.map((entry) => `${minuteOf(entry.at)}, ${entryLine(entry)}`);
   const text = [title, summary, ...lines].filter(Boolean).join("\n");
   return textPromptSource(`its occurrence of ${minuteOf(since)}`, text, { maxChars: EARLIER_CHARS });
 }

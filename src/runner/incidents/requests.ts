@@ -4,7 +4,7 @@ import { recordRequest } from "../../flows/incidents/handling.ts";
 import type { IncidentSummary } from "../../flows/incidents/summary.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import type { Admission, Runner } from "../contract.ts";
-import { handleIncident } from "../handle-incident.ts";
+import { annotateIncident } from "../handle-incident.ts";
 import { playbookNamed, type RunnerState } from "../state.ts";
 import type { Task } from "../tasks.ts";
 import { runIncidentCommand } from "./commands.ts";
@@ -41,7 +41,7 @@ export function incidentRequests(
         : { kind: "patrol", playbook };
       const what = request ? `asks: ${request}` : "has started the patrol.";
       return submit(task, (runId) =>
-        handleIncident(store, incident, (record) => recordRequest(record, what, { ...author, runId })),
+        annotateIncident(store, incident, (record) => recordRequest(record, what, { ...author, runId })),
       );
     },
 

@@ -15,7 +15,7 @@ import type { Opening } from "../database/incidents.ts";
 import type { Run } from "../database/run.ts";
 import type { Store } from "../database/store.ts";
 import { createStoredSender } from "../delivery.ts";
-import { handleIncident } from "../handle-incident.ts";
+import { annotateIncident } from "../handle-incident.ts";
 import { follow } from "../history.ts";
 import { executorOf, monitorDeps } from "../monitor-deps.ts";
 import { openJobs } from "../queue/open.ts";
@@ -75,7 +75,7 @@ export async function askHere(
     throw new UsageError('The request is empty. Ask something, like "has this happened before?".');
   const run = { ...runFor(context, "ask", opening), opening: opening.id };
   const question = { id: opening.id, request: context.redact(request), by, runId: run.id };
-  await handleIncident(store, opening, (record) => recordRequest(record, `asks: ${question.request}`, question));
+  await annotateIncident(store, opening, (record) => recordRequest(record, `asks: ${question.request}`, question));
   const { report } = await recorded(store, context, run, (inner) =>
     askAboutIncident(inner, store, playbooks, question).catch((error) => failure(inner, run, error)),
   );

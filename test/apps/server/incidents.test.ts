@@ -62,7 +62,9 @@ it("acknowledges, snoozes, annotates and resolves an incident, and keeps it afte
   expect(await server.get(`/runs/${first.id}`)).toContain(`href="/incidents/${incident.id}"`);
   setDepth(700);
   await patrol();
-  expect(await server.get(`/incidents/${incident.id}`)).toContain("is older than the evidence");
+  expect(await server.get(`/incidents/${incident.id}`)).toContain(
+    "This explanation was written before the latest change",
+  );
 
   await server.post(`${path}/ack`, { by: "primary", note: `Looking, with ${TOKEN}` });
   const { body: snoozed } = await server.post(`${path}/snooze`, { duration: "2h", note: "Draining" });

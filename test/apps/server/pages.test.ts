@@ -50,8 +50,24 @@ function pagesWith(text) {
     { type: "tool", name: text, arguments: { text }, note: text, shown: [] },
   ];
   const incident = { key: text, title: text, playbook: text, incident: { status: "open", openedAt: 1 }, report };
+  const alike = {
+    ...incident,
+    kind: "alert",
+    members: { one: { name: text, source: text, reason: text, firing: true } },
+  };
+  const windows = [{ id: text, playbook: text, from: 1, until: 9e12, by: text, note: text }];
   const patrols = [{ playbook: text, recent: [{ id: text, createdAt: 1, health: "failing" }] }];
-  return [renderRunPage(run, events), renderOverview({ incidents: [incident], patrols, tokens: [], runs: [run] })];
+  return [
+    renderRunPage(run, events),
+    renderOverview({
+      incidents: [incident, alike, alike],
+      patrols,
+      windows,
+      subjects: [text],
+      tokens: [],
+      runs: [run],
+    }),
+  ];
 }
 
 /** The tags and the names of their attributes. */

@@ -4,13 +4,13 @@ import { inertJson, inertTerminal, oneLine, visible } from "../../../core/report
 import type { Author } from "../../../flows/incidents/handling.ts";
 import { byUrgency, type IncidentSummary, summarise } from "../../../flows/incidents/summary.ts";
 import { minuteOf } from "../../../notify/facts.ts";
+import { inZone } from "../../../notify/zone.ts";
 import type { Opening, OpeningFilter } from "../../../runner/database/incidents.ts";
 import type { Store } from "../../../runner/database/store.ts";
 import { type IncidentCommand, runIncidentCommand } from "../../../runner/incidents/commands.ts";
 import { detailOf, type IncidentDetail } from "../../../runner/incidents/details.ts";
 import { incidentMarkdown } from "../../../runner/incidents/markdown.ts";
 import { windowSentence } from "../../../runner/incidents/wording.ts";
-import { inZone } from "../../../runner/incidents/zone.ts";
 import { findIncident, findIncidents, loginName, withStore } from "../stored.ts";
 import { columns } from "../terminal.ts";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { html, raw } from "hono/html";
 import { visible } from "../../../core/report/inert.ts";
-import { REFRESH_SCRIPT } from "./refresh.ts";
+import { SCRIPT } from "./script.ts";
 import { STYLE } from "./style.ts";
 
 /** Made by the `html` tag, which escapes every value that is not itself markup. */
@@ -10,7 +10,7 @@ export type Markup = ReturnType<typeof html>;
 const hashOf = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 
 /** No image or frame, and no style or script but ours: a second wall behind the escaping. */
-const CONTENT_POLICY = `default-src 'none'; base-uri 'none'; form-action 'self'; connect-src 'self'; style-src ${hashOf(STYLE)}; script-src ${hashOf(REFRESH_SCRIPT)}`;
+const CONTENT_POLICY = `default-src 'none'; base-uri 'none'; form-action 'self'; connect-src 'self'; style-src ${hashOf(STYLE)}; script-src ${hashOf(SCRIPT)}`;
 
 export const PAGE_HEADERS = { "content-security-policy": `${CONTENT_POLICY}; frame-ancestors 'none'` };
 
@@ -44,7 +44,7 @@ ${!standalone && html`<nav><a href="/">Agent-Reach</a><a href="/incidents">Incid
 ${seconds && html`<p id="offline" class="notice bad" role="alert" hidden>The server does not answer, so this page may be out of date.</p>`}
 ${above}
 <main${seconds && html` data-refresh="${seconds}"`}>${body}</main>
-${seconds && html`<script type="module">${raw(REFRESH_SCRIPT)}</script>`}
+${!standalone && html`<script type="module">${raw(SCRIPT)}</script>`}
 </body>
 </html>
 `;

@@ -2,32 +2,35 @@ import { html } from "hono/html";
 import { clip } from "../../../core/report/inert.ts";
 import { count } from "../../../core/report/phrases.ts";
 import { SEVERITIES } from "../../../core/severity.ts";
-import type { IncidentRecord } from "../../../flows/incidents/record.ts";
-import { byUrgency, type IncidentSummary, summarise } from "../../../flows/incidents/summary.ts";
+import { isSnooze, type MaintenanceWindow } from "../../../flows/incidents/policy.ts";
+import { type IncidentSummary, summarise } from "../../../flows/incidents/summary.ts";
 import { uptimeOf } from "../../../flows/monitor/patrol-status.ts";
 import { secondOf } from "../../../notify/facts.ts";
 import type { DailyTokens, RunSummary, UnmatchedAlert } from "../../../runner/database/run.ts";
+import { windowSentence } from "../../../runner/incidents/wording.ts";
 import type { PatrolOverview, TargetOverview } from "../../../runner/patrol-overview.ts";
+import { endSnoozeForm, snoozeForm } from "./forms.ts";
 import { type Markup, page } from "./layout.ts";
-import { incidentRow, runRow } from "./lists.ts";
-import { aside, badge, moment, runPath, section, tableOf, toneOf } from "./parts.ts";
+import { runRow } from "./lists.ts";
+import { type OpenIncidents, openIncidents } from "./open-incidents.ts";
+import { aside, badge, moment, runPath, section, tableOf, toneOf, withTimes } from "./parts.ts";
 
-const MAX_INCIDENTS = 100;
 const MAX_UNMATCHED = 20;
+const SHOWN_TARGETS = 5;
 
-interface Overview {
-  incidents: IncidentRecord[];
-  patrols: PatrolOverview[];
+interface Overview extends OpenIncidents {
   unmatched?: UnmatchedAlert[];
   /** Messages that a sink has not taken. */
   undelivered?: number;
+  /** The names of the playbooks and targets that can be snoozed. */
+  subjects?: string[];
   tokens: DailyTokens[];
   runs: RunSummary[];
 }
 
 export function renderOverview(overview: Overview): string {
-  const { patrols, unmatched = [], undelivered = 0, tokens, runs } = overview;
-  const incidents = overview.incidents.map((record) => summarise(record)).sort(byUrgency);
+  const { patrols, unmatched = [], undelivered = 0, windows = [], subjects = [], tokens, runs } = overview;
+  const incidents = overview.incidents.map((record) => summarise(record));
   const keys = new Set(incidents.map(({ key }) => key));
   const failing = patrols.flatMap((patrol) => failingWithoutIncident(patrol, keys));
   const late = patrols.filter(({ isLate }) => isLate).length;
@@ -41,14 +44,19 @@ export function renderOverview(overview: Overview): string {
   ];
   const title = troubles.filter(Boolean).join(", ") || "No open incident";
   const body = html`<h1>${title}</h1>${incidents.length > 1 && tally(incidents)}
-${section("Incidents", incidents.slice(0, MAX_INCIDENTS).map(incidentRow))}
-${incidents.length > MAX_INCIDENTS && html`<p><a href="/incidents?state=open">All ${incidents.length} open incidents</a></p>`}
+${openIncidents(overview)}
+${section("Maintenance", windows.map(windowRow))}
 ${section("Failing with no incident", failing)}
 ${section("Firing alerts that no playbook takes", unmatched.slice(0, MAX_UNMATCHED).map(unmatchedRow))}
 ${unmatched.length > MAX_UNMATCHED && html`<p><a href="/runs?state=unmatched">All unmatched alerts</a></p>`}
 ${section("Patrols", patrols.map(patrolRow), "No playbook here has checks.")}
-<section><h2>Tokens by day</h2>${tokenChart(tokens)}</section>
-${section("Latest runs", runs.map(runRow), "Nothing has run yet.")}`;
+${subjects.length > 0 && snoozeForm(subjects)}
+${tokenChart(tokens)}
+${section(
+  "Latest runs",
+  runs.map((run) => runRow(run)),
+  "Nothing has run yet.",
+)}`;
   return page(title, body, { refreshSeconds: 15, mayReload: true });
 }
 
@@ -56,10 +64,7 @@ function tally(incidents: IncidentSummary[]): Markup {
   return aside(
     ...SEVERITIES.map((severity) => {
       const { length } = incidents.filter((incident) => incident.severity === severity);
-      return (
-        length > 0 &&
-        html`<a href="/incidents?state=open&severity=${severity}">${count(length, `${severity} incident`)}</a>`
-      );
+      return length > 0 && html`<a href="/incidents?state=open&severity=${severity}">${length} ${severity}</a>`;
     }),
   );
 }
@@ -76,7 +81,7 @@ function failingWithoutIncident({ playbook, recent, targets = [] }: PatrolOvervi
   return failing.flatMap(({ name, status }) => {
     if (!status) return [];
     const reasons = status.failing.map((check) => clip(`${check.name}: ${check.reason}`, 200));
-    return html`${badge(status.health)} <a href="${runPath(status.runId)}">${playbook}${name && ` for ${name}`}</a>${aside(...reasons)}`;
+    return html`${badge(status.health)} <a href="${runPath(status.runId, status.target)}">${playbook}${name && ` for ${name}`}</a>${aside(...reasons)}`;
   });
 }
 
@@ -95,7 +100,18 @@ function patrolRow({ playbook, recent, lastHealthyAt, targets = [], isLate }: Pa
   const seen = lastHealthyAt ? html`last healthy ${moment(lastHealthyAt)}` : "not yet seen healthy";
   return html`${badge(state)} ${isLate && badge("late")} <a href="/runs?playbook=${encodeURIComponent(playbook)}">${playbook}</a>
 ${recent.length > 0 && html`<div class="strip">${cells}</div>${aside(seen, only && uptime(only))}`}
-${!only && targets.length > 0 && html`<ul class="targets">${targets.map(targetRow)}</ul>`}`;
+${!only && targets.length > 0 && targetList(playbook, targets)}`;
+}
+
+function targetList(playbook: string, targets: TargetOverview[]): Markup {
+  const list = html`<ul class="targets">${targets.map(targetRow)}</ul>`;
+  if (targets.length <= SHOWN_TARGETS) return list;
+  const healthy = targets.filter(({ status }) => status?.health === "healthy");
+  return html`<details id="targets-${playbook}"><summary>${healthy.length} of ${targets.length} targets are healthy</summary>${list}</details>`;
+}
+
+function windowRow(window: MaintenanceWindow): Markup {
+  return html`${withTimes(clip(windowSentence(window), 400))}${isSnooze(window) && endSnoozeForm(window)}`;
 }
 
 function targetRow(target: TargetOverview): Markup {
@@ -113,6 +129,7 @@ function tokenChart(tokens: DailyTokens[]): Markup {
   const byDay = new Map<string, number>();
   for (const spent of tokens) byDay.set(spent.day, (byDay.get(spent.day) ?? 0) + spent.tokens);
   const rows = [...byDay].sort(([a], [b]) => b.localeCompare(a));
-  if (rows.length === 0) return aside("No model has been asked lately.");
-  return tableOf({ title: "Tokens by day", columns: ["Day (UTC)", "Tokens"], rows, chartColumn: 1 });
+  if (rows.length === 0) return html``;
+  const table = tableOf({ title: "Tokens by day", columns: ["Day (UTC)", "Tokens"], rows, chartColumn: 1 });
+  return html`<section><h2>Tokens by day</h2>${table}</section>`;
 }

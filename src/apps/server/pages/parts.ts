@@ -3,13 +3,32 @@ import type { Table } from "../../../core/report/report.ts";
 import { isNumeric } from "../../../core/report/table.ts";
 import { webAddress } from "../../../core/report/web-address.ts";
 import { secondOf } from "../../../notify/facts.ts";
-import type { RunSummary } from "../../../runner/database/run.ts";
+import { timeOf, WRITTEN_TIME } from "../../../notify/zone.ts";
+import { hasFailed, type RunSummary } from "../../../runner/database/run.ts";
 import type { Markup } from "./layout.ts";
 
 const TONES = {
   good: ["healthy", "ok", "acted", "resolved", "recovering", "closed", "ended"],
-  bad: ["failing", "failed", "refused", "timed_out", "not_found", "open", "firing", "critical"],
-  warn: ["unknown", "stale", "evidence-only", "diagnosed", "warning", "flapping", "late"],
+  bad: [
+    "failing",
+    "failed",
+    "refused",
+    "timed_out",
+    "not_found",
+    "open",
+    "firing",
+    "critical",
+    "action failed",
+    "not delivered",
+  ],
+  warn: ["unknown", "stale", "evidence-only", "diagnosed", "warning", "flapping", "late", "awaits approval"],
+};
+
+/** The states whose names in a report would mean little to a reader. */
+const PLAIN_NAMES: Record<string, string> = {
+  "evidence-only": "evidence gathered",
+  timed_out: "timed out",
+  not_found: "not found",
 };
 
 export function toneOf(state = ""): string {
@@ -17,11 +36,11 @@ export function toneOf(state = ""): string {
 }
 
 export function badge(state: string): Markup {
-  return html`<span class="badge ${toneOf(state)}">${state.replace("_", " ")}</span>`;
+  return html`<span class="badge ${toneOf(state)}">${PLAIN_NAMES[state] ?? state}</span>`;
 }
 
-export function runBadge({ health, outcome, status }: RunSummary): Markup {
-  return badge(health ?? outcome ?? status);
+export function runBadge(run: RunSummary): Markup {
+  return badge(hasFailed(run) ? "failed" : (run.health ?? run.outcome ?? run.status));
 }
 
 /** A link when `url` is a web address, and the text alone otherwise. */
@@ -30,8 +49,9 @@ export function link(text: string, url: string | undefined): Markup {
   return address ? html`<a href="${address}">${text}</a>` : html`${text}`;
 }
 
-export function runPath(id: string): string {
-  return `/runs/${encodeURIComponent(id)}`;
+/** With a `target`, the page of a patrol shows that target alone. */
+export function runPath(id: string, target?: string): string {
+  return `/runs/${encodeURIComponent(id)}${target ? `?target=${encodeURIComponent(target)}` : ""}`;
 }
 
 export function incidentPath(id: string): string {
@@ -40,6 +60,15 @@ export function incidentPath(id: string): string {
 
 export function moment(time: number): Markup {
   return html`<time datetime="${new Date(time).toISOString()}">${secondOf(time)}</time>`;
+}
+
+/** One of our sentences, with its times marked so that the script shows them in the reader's zone. */
+export function withTimes(sentence: string): Markup {
+  const parts = sentence.split(WRITTEN_TIME).map((part, index) => {
+    const time = index % 2 === 1 ? timeOf(part) : Number.NaN;
+    return Number.isNaN(time) ? part : html`<time datetime="${new Date(time).toISOString()}">${part}</time>`;
+  });
+  return html`${parts}`;
 }
 
 export function elapsed(ms: number): string {

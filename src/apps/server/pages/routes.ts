@@ -1,16 +1,21 @@
 import { type Context, Hono } from "hono";
+import { type MaintenanceWindow, scheduledWindows } from "../../../flows/incidents/policy.ts";
 import { summarise } from "../../../flows/incidents/summary.ts";
 import type { Runner } from "../../../runner/contract.ts";
+import { forTarget } from "../../../runner/database/run.ts";
+import { nameOfSubject } from "../../../runner/incidents/snoozes.ts";
 import { findRun, listRuns } from "../api.ts";
-import { type Env, readBody } from "../http.ts";
-import { actOnIncident, findIncident, listIncidents, markdownReply } from "../incident-routes.ts";
-import { IncidentQuery, MAX_MESSAGE_BYTES, parseInput, RunQuery } from "../requests.ts";
-import { renderIncident } from "./incident.ts";
+import { type Env, wantsPage } from "../http.ts";
+import { actOnIncident, findIncident, listIncidents, markdownOf, markdownReply } from "../incident-routes.ts";
+import { IncidentQuery, parseInput, RunQuery } from "../requests.ts";
+import { endSnooze, snooze } from "../snooze-routes.ts";
+import { renderExport, renderIncident } from "./incident.ts";
 import { PAGE_HEADERS } from "./layout.ts";
 import { renderIncidentList, renderRunList } from "./lists.ts";
 import { renderOverview } from "./overview.ts";
 import { incidentPath, runPath } from "./parts.ts";
 import { renderRunPage } from "./run.ts";
+import { createSubmissions } from "./submissions.ts";
 
 const STRIP_LENGTH = 48;
 const TOKEN_DAYS = 14;
@@ -19,6 +24,7 @@ const PER_PAGE = 50;
 
 export function pageRoutes(runner: Runner): Hono<Env> {
   const { history } = runner;
+  const submitted = createSubmissions();
   const show = (c: Context<Env>, document: string) => c.html(document, 200, PAGE_HEADERS);
   const listing = (c: Context<Env>) => ({
     // A form sends its empty fields too.
@@ -27,15 +33,27 @@ export function pageRoutes(runner: Runner): Hono<Env> {
   });
   return new Hono<Env>()
     .get("/", async (c) => {
-      const [incidents, patrols, unmatched, undelivered, tokens, runs] = await Promise.all([
+      const [incidents, patrols, attempts, windows, unmatched, undelivered, tokens, runs] = await Promise.all([
         history.incidents(),
         runner.patrolOverview(STRIP_LENGTH),
+        history.attempts(),
+        windowsOf(runner),
         history.unmatched(),
         history.undelivered(),
         history.tokensByDay(TOKEN_DAYS),
         history.runs({ limit: LATEST_RUNS }),
       ]);
-      return show(c, renderOverview({ incidents, patrols, unmatched, undelivered, tokens, runs }));
+      const subjects = [...new Set((await runner.subjects()).map(nameOfSubject))];
+      const overview = { incidents, patrols, attempts, windows, subjects, unmatched, undelivered, tokens, runs };
+      return show(c, renderOverview(overview));
+    })
+    .post("/snoozes", async (c) => {
+      await submitted(c, (fields) => snooze(c, runner, fields));
+      return c.redirect("/", 303);
+    })
+    .post("/snoozes/:id/end", async (c) => {
+      await endSnooze(runner, c.req.param("id"));
+      return c.redirect("/", 303);
     })
     .get("/incidents", async (c) => {
       const given = listing(c);
@@ -45,23 +63,35 @@ export function pageRoutes(runner: Runner): Hono<Env> {
     .get("/incidents/:id", async (c) => {
       const detail = await findIncident(runner, c.req.param("id"));
       const playbook = runner.playbooks.find(({ name }) => name === detail.playbook);
-      return show(c, renderIncident(detail, playbook, runner.redact));
+      const { hasModel, redact } = runner;
+      return show(c, renderIncident(detail, { playbook, hasModel, redact, windows: await windowsOf(runner) }));
     })
-    .get("/incidents/:id/markdown", async (c) => markdownReply(c, await findIncident(runner, c.req.param("id"))))
+    .get("/incidents/:id/markdown", async (c) => {
+      const detail = await findIncident(runner, c.req.param("id"));
+      return wantsPage(c) ? show(c, renderExport(detail, markdownOf(c, detail))) : markdownReply(c, detail);
+    })
     .post("/incidents/:id/:command", async (c) => {
-      const fields = new URLSearchParams((await readBody(c, MAX_MESSAGE_BYTES)).toString());
-      const runId = await actOnIncident(c, runner, Object.fromEntries(fields));
+      const runId = await submitted(c, (fields) => actOnIncident(c, runner, fields));
       return c.redirect(runId ? runPath(runId) : incidentPath(c.req.param("id")), 303);
     })
     .get("/runs", async (c) => {
       const given = listing(c);
-      const found = await listRuns(c, runner, parseInput(RunQuery, given.query));
-      return show(c, renderRunList({ ...given, ...found }));
+      const filter = parseInput(RunQuery, given.query);
+      const found = await listRuns(c, runner, filter);
+      const incident = filter.incident ? await history.opening(filter.incident) : undefined;
+      return show(c, renderRunList({ ...given, ...found }, incident && summarise(incident)));
     })
     .get("/runs/:id", async (c) => {
-      const run = await findRun(runner, c.req.param("id"));
-      const [events, openings] = await Promise.all([history.events(run.id), history.openingsOf(run)]);
+      const whole = await findRun(runner, c.req.param("id"));
+      const target = whole.kind === "patrol" ? c.req.query("target") : undefined;
+      const run = target ? forTarget(whole, target) : whole;
+      const [events, openings] = await Promise.all([history.events(run.id), history.openingsOf(run, target)]);
       const incidents = openings.map((opening) => summarise(opening));
-      return show(c, renderRunPage(run, events, { standalone: false, incidents }));
+      return show(c, renderRunPage(run, events, { standalone: false, incidents, target }));
     });
+}
+
+/** The maintenance windows that are open, and the snoozes that are open or to come. */
+async function windowsOf({ playbooks, history }: Runner): Promise<MaintenanceWindow[]> {
+  return [...playbooks.flatMap((playbook) => scheduledWindows(playbook)), ...(await history.snoozes())];
 }

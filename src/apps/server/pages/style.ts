@@ -49,7 +49,11 @@ figure { margin: .5rem 0; }
 .strip { display: flex; align-items: end; gap: 2px; height: 1.75rem; margin-top: .25rem; }
 .strip a { flex: 0 1 1rem; height: 100%; border-radius: 2px; background: currentColor; }
 .strip .good { height: 45%; } .strip .warn { height: 72%; } .strip .plain { height: 20%; }
-.notice { border-left: 3px solid; padding: .25rem .75rem; background: var(--panel); }
+.brief { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; margin: .1rem 0; }
+.parts > .rows { margin: .5rem 0 0 .3rem; padding-left: .75rem; border-left: 2px solid var(--line); }
+#open-incidents { margin-top: .5rem; } footer { margin-top: 1.5rem; }
+#export { white-space: pre-wrap; font: .85rem/1.45 ui-monospace, monospace; user-select: all; }
+.notice { border-left: 3px solid var(--warn); padding: .25rem .75rem; background: var(--panel); }
 .finding h2 { margin-top: .25rem; }
 .targets { list-style: none; margin: .25rem 0 0; padding: 0; } .targets li { padding: .1rem 0; }
 form { display: flex; flex-wrap: wrap; align-items: end; gap: .5rem; margin: .5rem 0; }
@@ -60,7 +64,8 @@ button, input, select, textarea, .actions summary {
 }
 button { cursor: pointer; }
 button.primary { background: var(--link); border-color: var(--link); color: var(--page); font-weight: 600; }
-.actions { display: flex; flex-wrap: wrap; align-items: start; gap: .5rem; margin: 1rem 0; }
+.actions { display: flex; flex-wrap: wrap; align-items: start; gap: .5rem; margin: .75rem 0; }
+.actions > a { align-self: center; } label.time { flex-basis: 14rem; }
 .actions > form { margin: 0; } .actions > [open] { flex-basis: 100%; } .actions summary { width: fit-content; }
 .actions form .dim { flex-basis: 100%; }
 .chart > div { display: flex; gap: .5rem; height: 5rem; }

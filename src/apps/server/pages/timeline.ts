@@ -36,7 +36,7 @@ function entry(event: RunEvent, quotes: Quote[]): Markup | undefined {
     case "command":
       return command(event.call);
     case "brief":
-      return html`Evidence for the model${event.exhibits.map((shown) => shownSource(shown, quotes))}`;
+      return html`Evidence${event.exhibits.map((shown) => shownSource(shown, quotes))}`;
     case "tool":
       return html`Result of <code>${event.name}</code>
 ${aside(html`<code>${clip(JSON.stringify(event.arguments ?? {}), 500)}</code>`, event.note)}
