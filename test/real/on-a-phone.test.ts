@@ -23,7 +23,10 @@ const QUEUE = {
     depth: { call: "depth", severity: "critical", expect: { extract: "(\\d+) jobs", below: 100 } },
     workers: { call: "workers", expect: { not_matches: "crashed" } },
   },
-  known: [{ matches: "crashed", summary: "A worker has crashed.", propose: { action: "restart" } }],
+  known: [
+    { matches: "crashed", summary: "A worker has crashed.", propose: { action: "restart" } },
+    { matches: "^512", summary: "The queue is stuck.", propose: { action: "restart" } },
+  ],
   actions: { restart: { run: ["sh", "restart.sh"] } },
   approvers: [{ name: "primary", token: "${{ env.PRIMARY }}" }],
   notify,
@@ -115,7 +118,6 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
       await page.getByRole("button", { name: "Approve" }).click();
       await page.waitForURL(server.url + first.headers().location);
     }
-    await patrol({ "vm1-depth": "7 jobs", "vm1-workers": "worker 2 crashed" });
     await approve();
     expect(await page.innerText("main")).toContain("no such unit");
     await page.goto(server.url);
@@ -124,8 +126,7 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
     await expectOnFirstScreen(page.locator(".notice", { hasText: "exit code 5" }));
     await look(page, `failed-action-${database}`);
 
-    await patrol({ "vm1-depth": "640 jobs", "vm1-workers": "running" });
-    await patrol({ "vm1-depth": "8 jobs", "vm1-workers": "worker 3 crashed" });
+    await patrol({ "vm1-depth": "8 jobs", "vm1-workers": "worker 2 crashed" });
     write({ "restart.sh": "echo running > vm1-workers; echo restarted 4 workers" });
     await approve();
     await page.goto(server.url);
@@ -136,7 +137,7 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
 
     await patrol({ "vm2-depth": "900 jobs" });
     await page.goto(`${server.url}/runs?state=failed&kind=patrol`);
-    expect(await page.locator(".rows > li").count()).toBe(5);
+    expect(await page.locator(".rows > li").count()).toBe(3);
     await page.goto(`${server.url}/incidents/${id}`);
     expect(await page.innerText("h1 + div")).toMatch(/From .* GMT\+9 to .* GMT\+9/);
     await look(page, `closed-phone-${database}`);
@@ -153,7 +154,7 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
     await page.getByRole("button", { name: "Copy" }).click();
     const exported = await page.evaluate(() => navigator.clipboard.readText());
     expect(exported).toMatch(
-      /GMT\+9.*## Timeline.*512 jobs.*worker 2 crashed.*sh restart.sh.*no such unit.*640 jobs.*restarted 4 workers.*Recovered/s,
+      /GMT\+9.*## Timeline.*512 jobs.*sh restart.sh.*no such unit.*worker 2 crashed.*restarted 4 workers.*Recovered/s,
     );
     expect(exported).toMatch(/\[run\]\(<?http:\/\/127.0.0.1:\d+\/runs\/[\w-]+\?target=vm1>?\)/);
     await look(page, `export-${database}`);
@@ -203,6 +204,7 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
     expect(await page.innerText(".timeline")).toMatch(/It was the deploy. \(Unsupported.*operator asks: Why was that/s);
     expect(JSON.stringify((await server.get(`/api/incidents/${again.id}`)).timeline)).not.toContain("Why was that");
 
+    await eventually(async () => (await server.get("/")).includes("not delivered"));
     await page.goto(server.url);
     expect(await page.innerText("#open-incidents")).toContain("not delivered");
     await page.locator("#open-incidents a").click();
