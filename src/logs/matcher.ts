@@ -17,6 +17,8 @@ export interface Matcher extends Pick<Reported, "category" | "test" | "weak" | "
   detail?: RegExp;
   /** Some line of the output must match this. */
   when?: RegExp;
+  /** No line of the output may match this. */
+  unless?: RegExp;
   only?: "first" | "last";
   /** By default, the group `subject`, or else `path`. */
   subject?: string;
@@ -36,8 +38,9 @@ export function formatsOf(
 }
 
 export function readMatches(matcher: Matcher, lines: OutputLine[]): Reported[] {
-  const { matches, under, until = () => true, detail, when, only } = matcher;
-  if (when && !lines.some(({ message }) => when.test(message))) return [];
+  const { matches, under, until = () => true, detail, when, unless, only } = matcher;
+  const has = (pattern: RegExp) => lines.some(({ message }) => pattern.test(message));
+  if ((when && !has(when)) || (unless && has(unless))) return [];
   const sections = under ? blocks(lines, under) : [{ head: undefined, body: lines }];
   const found = sections.flatMap(({ head: heading, body: section }) =>
     blocks(section, matches, until).flatMap(({ head, body, lines: block }) => {

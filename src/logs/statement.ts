@@ -18,7 +18,7 @@ const SUCCEEDS =
 
 /** A script tells what it is doing or has done. Waiting, trying again and tidying up are no progress. */
 const WORKS =
-  /^(?!Wait|Retr|Clean|Stop|Exit|Abort|Remov|Clos|Shutt|Expect|Receiv|Fail|Caus|Try|Kill|Terminat|Dump|Collect|Print|Sav|Upload)(?:[A-Z][a-z]{2,15}(?:ing|ed)|Ran|Built) | (?:finished|compiled|completed)$/;
+  /^(?!Un|Miss|Warn|Wait|Retr|Clean|Stop|Exit|Abort|Remov|Clos|Shutt|Expect|Receiv|Fail|Caus|Try|Kill|Terminat|Dump|Collect|Print|Sav|Upload)(?:[A-Z][a-z]{2,15}(?:ing|ed)|Ran|Built) | (?:finished|compiled|completed)$/;
 
 const WEIGHTS = { cause: 1, error: 0.7, other: 0.55 };
 /** A statement this many lines above another counts half as much. */

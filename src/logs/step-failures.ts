@@ -43,29 +43,32 @@ export function failuresOfStep(read: ReadStep): Found[] {
   if (sure.length === 0 && seemsToPass(read, retried)) return retried;
 
   const since = lastProgress(own)?.number ?? 0;
-  const standing = sure.filter((one) => endOf(one) >= since);
-  const earlier = sure.filter((one) => endOf(one) < since && countsAnyway(one, own));
-  const [first, ...others] = standing.length > 0 ? [...laterTest(read, standing), ...standing] : bestGuess(read, since);
+  const shrugged = (since > 0 && own.findLast(shrugsOff)?.number) || 0;
+  const endingTools = new Set(sure.filter((one) => endOf(one) >= since).map(({ tool }) => tool));
+  const stands = (one: Found) => endOf(one) >= since || (endingTools.has(one.tool) && countsAnyway(one, shrugged));
+  const standing = sure.filter(stands);
+  const earlier = sure.filter((one) => !stands(one) && countsAnyway(one, shrugged));
+  const [first, ...others] =
+    standing.length > 0 ? [...laterTest(read, standing), ...standing] : bestGuess(read, since, shrugged);
   if (!first) return [];
   const cause = others.length === 0 ? behindWrapper(first, lines, step, since) : first;
   return [cause, ...others, ...earlier.filter((one) => startOf(one) !== startOf(cause)), ...retried];
 }
 
-/** A fault in a file is one though the step went on, unless the step said that it does not matter. */
-function countsAnyway(one: Found, own: Marked[]): boolean {
-  const isShruggedOff = () => own.some((line) => line.number > endOf(one) && shrugsOff(line));
+/** A fault in a file is one though the step went on, unless the step said later, at the line `shrugged`, that it does not matter. */
+function countsAnyway(one: Found, shrugged: number): boolean {
   const isOfFile = one.category === "lint" || one.category === "compile" || one.precedence === "high";
-  return one.block[0]?.prefix !== undefined || (isOfFile && !isShruggedOff());
+  return one.block[0]?.prefix !== undefined || (isOfFile && endOf(one) > shrugged);
 }
 
 /** With nothing sure: what a format half knows, or else the line that the general signs point at. */
-function bestGuess(read: ReadStep, since: number): Found[] {
+function bestGuess(read: ReadStep, since: number, shrugged: number): Found[] {
   const { step, lines, own } = read;
   const start = step.start + own.findIndex(({ number }) => number > since);
   const { guess, line, isStated } = guessCause(lines, step, start);
   const rivals = candidatesIn(read).filter(
     (one) =>
-      (endOf(one) >= since || (!one.weak && countsAnyway(one, own))) &&
+      (endOf(one) >= since || (!one.weak && countsAnyway(one, shrugged))) &&
       !(isStated && (one.weak === "warning" || one.weak === "wrapper")),
   );
   const chosen = choose(rivals, line, own.at(-1)?.number ?? 0);

@@ -2,6 +2,12 @@ import { blank, outdented } from "../../blocks.ts";
 import { formatsOf } from "../../matcher.ts";
 import { endsDiagnostic } from "../c/gcc.ts";
 
+/** Checkstyle prints the same lines in a build that lets them pass. */
+const CHECKSTYLE_FAILED =
+  /Failed to execute goal \S{0,200}checkstyle|^> .*Checkstyle rule violations|^Checkstyle ends with/;
+const CHECKSTYLE_ERROR = /\[ERROR\] \S{1,300}\.\w+:\[?\d/;
+const HELM_LINT_FAILED = /chart\(s\) linted, [1-9]\d* chart\(s\) failed/;
+
 // biome-ignore format: a table, with the tool, its patterns and what they mean on a line each
 export const cMatchers = formatsOf("C and C++", [
   { tool: "C and C++ runtime", cues: ["Assertion `"], category: "test", weak: "logged",
@@ -42,6 +48,20 @@ export const jvmMatchers = formatsOf("Java and Kotlin", [
     reproduce: "./gradlew lint" },
   { tool: "detekt", cues: ["Analysis failed with"], category: "lint",
     matches: /^(?:e: )?(?<path>\S+\.kts?):(?<line>\d+):\d+:? (?<error>.+ \[[A-Z]\w+\])$/, reproduce: "./gradlew detekt" },
+  { tool: "Checkstyle", cues: ["heckstyle"], category: "lint", when: CHECKSTYLE_FAILED, error: "{error} [{rule}]",
+    matches: /^(?:\[ant:checkstyle\] )?\[ERROR\] (?<path>\S+\.\w+):(?<line>\d+)(?::\d+)?: (?<error>.+) \[(?<rule>\w+)\]$/ },
+  { tool: "Checkstyle", cues: ["heckstyle"], category: "lint", when: CHECKSTYLE_FAILED, unless: CHECKSTYLE_ERROR, error: "{error} [{rule}]",
+    matches: /^(?:\[ant:checkstyle\] )?\[WARN\] (?<path>\S+\.\w+):(?<line>\d+)(?::\d+)?: (?<error>.+) \[(?<rule>\w+)\]$/ },
+  { tool: "Checkstyle", cues: ["heckstyle"], category: "lint", when: CHECKSTYLE_FAILED, error: "{error} [{rule}]",
+    matches: /^\[ERROR\] (?<path>\S+\.\w+):\[(?<line>\d+)(?:,\d+)?\] \(\w+\) (?<rule>\w+): (?<error>.+)/ },
+  { tool: "Checkstyle", cues: ["heckstyle"], category: "lint", when: CHECKSTYLE_FAILED, unless: CHECKSTYLE_ERROR, error: "{error} [{rule}]",
+    matches: /^\[WARN(?:ING)?\] (?<path>\S+\.\w+):\[(?<line>\d+)(?:,\d+)?\] \(\w+\) (?<rule>\w+): (?<error>.+)/ },
+  { tool: "kotlinc", cues: [".gradle.kts:"], category: "configuration",
+    matches: /^e: (?<path>\S.*?\.gradle\.kts):(?: \()?(?<line>\d+)(?::\d+|, \d+\))?:? (?<error>.+)/ },
+  { tool: "kotlinc", cues: [".kt:", ".kts:"], category: "compile", precedence: "low",
+    matches: /^(?:e:|\[ERROR\]) (?:\[ksp\] )?(?<path>\S.*?(?<!\.gradle)\.kts?):(?: \()?(?<line>\d+)(?::\d+|, \d+\))?:? (?<error>.+)/ },
+  { tool: "kotlinc", cues: ["warnings found and -Werror"], category: "compile", precedence: "low",
+    matches: /^w: (?:\[ksp\] )?(?<path>\S.*?\.kts?):(?: \()?(?<line>\d+)(?::\d+|, \d+\))?:? (?<error>.+)/ },
 ]);
 
 // biome-ignore format: a table, with the tool, its patterns and what they mean on a line each
@@ -69,6 +89,11 @@ export const containerMatchers = formatsOf("Containers and infrastructure", [
   { tool: "Docker Compose", cues: ["dependency failed to start"], category: "unknown", weak: "logged",
     matches: /^dependency failed to start: (?<error>container \S+ .+)/,
     advice: "Read that container's own log, with `docker compose logs` in a step that runs on failure." },
+  { tool: "Helm", cues: ["chart(s) failed"], category: "lint", when: HELM_LINT_FAILED,
+    matches: /^\[ERROR\] (?:templates\/: )?(?<error>.+)/, until: outdented, error: "{error} {below}" },
+  { tool: "Helm", cues: ["/templates/", "INSTALLATION FAILED", "UPGRADE FAILED"], category: "configuration", unless: HELM_LINT_FAILED,
+    matches: /^Error: (?=(?:INSTALLATION|UPGRADE) FAILED: |.*\/templates\/\S{1,200}\.(?:ya?ml|tpl)\b)(?<error>.+)/, until: outdented,
+    error: "{error} {below}" },
 ]);
 
 // biome-ignore format: a table, with the tool, its patterns and what they mean on a line each
@@ -79,4 +104,9 @@ export const githubMatchers = formatsOf("GitHub", [
   { tool: "Dependency review", cues: ["detected incompatible licenses"], category: "dependency",
     matches: /^\S+ » (?<subject>\S+) – License: (?<error>.+)/, error: "incompatible license {error}",
     advice: "Use another package, or list this one under the action's `allow-dependencies-licenses`." },
+  // GitHub Pages builds a site with it unless told otherwise.
+  { tool: "Jekyll", cues: ["Liquid Exception: "], category: "compile", only: "first",
+    matches: /^Liquid Exception: (?<error>.+)/, reproduce: "bundle exec jekyll build" },
+  { tool: "Jekyll", cues: [" | Error: "], category: "configuration", only: "first", unless: /^Liquid Exception: /,
+    matches: /^(?:YAML Exception:|(?:github-pages|jekyll) [\d.]+ \| Error:) +(?<error>\S.*)/, reproduce: "bundle exec jekyll build" },
 ]);

@@ -1,6 +1,9 @@
 import { blank, outdented } from "../../blocks.ts";
 import { formatsOf } from "../../matcher.ts";
 
+const YAML_PLACE = /^--> (?<path>\S+\.ya?ml):(?<line>\d+):\d+$/;
+const SCRIPT_FILE = /^(?<path>[^\s:]+\.[cm]?[jt]sx?)(?::\d+:\d+)?$/;
+
 // biome-ignore format: a table, with the tool, its patterns and what they mean on a line each
 export const javascriptMatchers = formatsOf("JavaScript", [
   { tool: "Are The Types Wrong", cues: ["/docs/problems/"], category: "lint",
@@ -34,6 +37,11 @@ export const javascriptMatchers = formatsOf("JavaScript", [
     matches: /^ERROR: (?<error>Coverage for .* threshold.*)/ },
   { tool: "Vitest", cues: ["No test files found, exiting"], category: "configuration",
     matches: /^(?<error>No test files found, exiting with code 1.*)/ },
+  { tool: "tsd", cues: ["  ✖  "], category: "compile",
+    under: SCRIPT_FILE, matches: /^✖ +(?<line>\d+):\d+ +(?!.*\S {2})(?<error>\S.*)/ },
+  // XO prints the same, with a rule after each message.
+  { tool: "tsd", cues: ["  ✖  "], category: "lint",
+    under: SCRIPT_FILE, matches: /^✖ +(?<line>\d+):\d+ +(?<error>\S.*?\S) {2,}(?<rule>\S+)/, error: "{error} ({rule})" },
 ]);
 
 // biome-ignore format: a table, with the tool, its patterns and what they mean on a line each
@@ -69,6 +77,14 @@ export const pythonMatchers = formatsOf("Python", [
   { tool: "ty", cues: [" diagnostic"], category: "compile",
     matches: /^error\[(?<rule>[a-z-]+)\]: (?<error>.*)/, until: /^Found \d+ diagnostic|^warning\[/,
     detail: /^--> (?<path>\S+\.(?:pyi?|ipynb)):(?<line>\d+):\d+$/, error: "{error} ({rule})" },
+  // The table comes in columns or as Markdown.
+  { tool: "pip-audit", cues: [" Fix Versions"], category: "dependency",
+    matches: /^(?<name>[^\s|]+)[ |]+(?<version>\d[^\s|]*)[ |]+(?<id>(?:PYSEC|GHSA|CVE)-[\w-]+)[ |]+(?<fixed>\d[\w.]*)/,
+    subject: "{name} {version}", error: "known vulnerability {id}", advice: "Upgrade {name} to {fixed} or later." },
+  { tool: "pip-audit", cues: [" Fix Versions"], category: "dependency",
+    matches: /^(?<name>[^\s|]+)[ |]+(?<version>\d[^\s|]*)[ |]+(?<id>(?:PYSEC|GHSA|CVE)-[\w-]+)(?![\w-]|[ |]+\d)/,
+    subject: "{name} {version}", error: "known vulnerability {id}",
+    advice: "No release of {name} mends it. If it does not affect you, pass `--ignore-vuln {id}`." },
 ]);
 
 // biome-ignore format: a table, with the tool, its patterns and what they mean on a line each
@@ -86,6 +102,10 @@ export const phpMatchers = formatsOf("PHP", [
   { tool: "Pint", cues: [" style issue"], category: "lint",
     under: /^FAIL +\.+ \d+ files?, .*style issue/, matches: /^⨯ (?<path>\S+\.php)\b/,
     error: "not formatted as Pint requires", mend: "vendor/bin/pint {path}" },
+  // A long message wraps in its table, and hints follow it behind a symbol.
+  { tool: "PHPStan", cues: ["  Line  "], category: "lint",
+    under: /^Line +(?<path>\S+\.php)\b/, matches: /^:?(?<line>\d+) {2,}(?<error>\S.*)/, until: /^$|^-{3,} |^(?:🪪|💡|✏)/,
+    error: "{error} {below}", reproduce: "vendor/bin/phpstan analyse" },
 ]);
 
 // biome-ignore format: a table, with the tool, its patterns and what they mean on a line each
@@ -112,6 +132,22 @@ export const documentationMatchers = formatsOf("Documentation", [
   { tool: "VitePress", cues: ["Found dead link "], category: "lint",
     matches: /^\(!\) Found dead link (?<link>\S+) in file (?<path>\S+?)(?::(?<line>\d+))?$/, when: /\d dead link\(s\) found/,
     error: "dead link {link}" },
+  // The same list is printed after `[WARNING]` where broken links are allowed.
+  { tool: "Docusaurus", cues: ["Error: Docusaurus found broken link"], category: "lint",
+    under: /^- (?:Broken link on|On) source page path = (?<subject>.+):$/, matches: /^-> linking to (?<target>\S+)/,
+    error: "broken link to {target}" },
+  { tool: "Docusaurus", cues: ["Error: Docusaurus found broken anchor"], category: "lint",
+    under: /^- Broken anchor on source page path = (?<subject>.+):$/, matches: /^-> linking to (?<target>\S+)/,
+    error: "broken anchor to {target}" },
+  { tool: "TypeDoc", cues: ["[error] Found "], category: "lint", weak: "logged",
+    matches: /^(?:(?<path>\S+):(?<line>\d+):\d+ - )?\[error\] (?!Found \d+ errors)(?<error>.*)/ },
+  { tool: "TypeDoc", cues: ["[warning] Found 0 errors and "], category: "lint", weak: "warning",
+    matches: /^(?:(?<path>\S+):(?<line>\d+):\d+ - )?\[warning\] (?!Found \d+ errors)(?<error>.*)/ },
+  { tool: "typos", cues: ["` should be `"], category: "lint",
+    matches: /^(?<path>\S+):(?<line>\d+):\d+: (?:error: )?(?<error>`[^`]+` should be `.*`)$/, mend: "typos --write-changes {path}" },
+  { tool: "typos", cues: ["` should be `"], category: "lint",
+    matches: /^(?:error: )?(?<error>`[^`]+` should be `.*`)$/, until: /^(?![\d ]*[│|╭╰]|-->)/,
+    detail: /^(?:-->|╭▸) (?<path>\S+?)(?::(?<line>\d+))?(?::\d+)?$/, mend: "typos --write-changes {path}" },
 ]);
 
 // biome-ignore format: a table, with the tool, its patterns and what they mean on a line each
@@ -125,4 +161,10 @@ export const repositoryMatchers = formatsOf("Hooks and scripts", [
   { tool: "ShellCheck", cues: ["[SC"], category: "lint",
     matches: /^(?<path>\S+):(?<line>\d+):\d+: (?:error|warning|note): (?<error>.*) \[(?<code>SC\d+)\]$/,
     error: "{code}: {error}", reproduce: "shellcheck {path}" },
+  { tool: "zizmor", cues: ["audit confidence → "], category: "lint",
+    matches: /^error\[(?<rule>[a-z-]+)\]: (?<error>.*)/, until: blank, detail: YAML_PLACE,
+    error: "{error} ({rule})", reproduce: "zizmor {path}" },
+  { tool: "zizmor", cues: ["audit confidence → "], category: "lint", unless: /^error\[/,
+    matches: /^(?:warning|help|info)\[(?<rule>[a-z-]+)\]: (?<error>.*)/, until: blank, detail: YAML_PLACE,
+    error: "{error} ({rule})", reproduce: "zizmor {path}" },
 ]);
