@@ -67,7 +67,8 @@ export async function offerPullRequest(grant: Grant<"fix">, offer: Offer): Promi
   const state = {
     commit: plan.sha,
     watched: mended.map((run) => ({ ...run, evidence: "" })),
-    changesTests: filesWithChangedTests(fix.patch).length > 0,
+    changesTests:
+      fix.kind === "unproven" && (fix.doubt.kind === "changes-tests" || filesWithChangedTests(fix.patch).length > 0),
   };
   const text = paragraphs([`**${headlineOf(fix)}.** ${note}`, bodyOf(grant, offer)]);
   const body = writePost(FIX_POST, { key: branch, state, text });

@@ -96,7 +96,7 @@ export function describeFix(fix: Fix): string {
 export function describeBriefly(fix: Fix): string {
   const { unfixed = [] } = fix;
   return paragraphs([
-    fix.kind === "unproven" && `**Why:** ${prose(fix.doubt.reason)}`,
+    fix.kind === "unproven" && `**Why there is no proof:** ${prose(fix.doubt.reason)}`,
     ...new Set(creditsOf(fix).map(describeChange)),
     ...cautionsAbout(fix).map((caution) => `**Look closely:** ${prose(caution)}`),
     describeBases(fix),

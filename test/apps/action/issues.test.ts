@@ -1,5 +1,8 @@
+import fc from "fast-check";
+import MarkdownIt from "markdown-it";
 import { expect, it } from "vitest";
 import { filesNamedIn } from "../../../src/core/named-files.ts";
+import { inertBlocks, linkReferences, markdownLink } from "../../../src/core/report/inert.ts";
 import { startRepository } from "../../support/ci.ts";
 import { answer, calls } from "../../support/model.ts";
 
@@ -35,6 +38,20 @@ it("reads and searches the repository's issues, and links only to those", async 
   );
   expect(model.requests[1].text).not.toContain("PLANTED");
   expect(reply.match(/\[#\d+\]\(.*?\)/g)).toEqual([`[#1](${twin.html_url})`]);
+});
+
+it("links nothing in any text but the issues that it was given", () => {
+  const piece = fc.constantFrom("#1", "#2", "a/b", " ", "\n", "`", "[", "]", "(", ")", "\\", "!", "\u200b");
+  const text = fc.array(piece).map((pieces) => pieces.join(""));
+  const urls = new Map([[1, "https://github.com/acme/app/issues/1"]]);
+  fc.assert(
+    fc.property(text, text, (prose, label) => {
+      const markdown = `${inertBlocks(prose)}\n\n${markdownLink(label, "https://example.com/")}`;
+      const targets = new MarkdownIt().render(linkReferences(markdown, urls)).match(/(?:href|src)="[^"]*"/g);
+      expect(targets.filter((target) => target !== `href="${urls.get(1)}"`)).toEqual(['href="https://example.com/"']);
+    }),
+    { numRuns: 2000 },
+  );
 });
 
 it("finds an issue that is older than those that it lists", async () => {

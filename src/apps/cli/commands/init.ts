@@ -8,7 +8,7 @@ export function defineInit(program: Command): void {
     .command("init")
     .description("Write a workflow and a starter playbook for this repository, or upgrade the workflow")
     .option("--agent", "also answer /agent comments and honour agent:rerun")
-    .option("--fix", "as --agent, and open proven fixes on agent:fix")
+    .option("--fix", "as --agent, and open fixes on agent:fix")
     .option("--failures-only", "start no job for a run that passes: cheaper, but nothing is marked green again")
     .option("--no-failures-only", "go back to answering runs that pass")
     .option("--labels", "create the labels on GitHub (needs GITHUB_TOKEN)")

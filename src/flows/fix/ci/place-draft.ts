@@ -1,5 +1,6 @@
 import type { PlanOf } from "../../../core/plan.ts";
 import { codeSpan, inertMarkdown } from "../../../core/report/inert.ts";
+import { paragraphs } from "../../../core/report/markdown.ts";
 import type { Patch } from "../patch/patch.ts";
 import type { Reported } from "../proof/reported.ts";
 import { type DraftEvent, whyNotRun } from "../workflows/triggers.ts";
@@ -37,11 +38,13 @@ export function placeDraft(bases: [Base, ...Base[]], situation: Situation): { ba
     ...unread.map(
       ({ workflow }) => `The file of ${codeSpan(workflow)} was not found, so whether it runs here is not known.`,
     ),
-    base !== plan.branch &&
-      `The draft is against ${codeSpan(base)}, where the workflow runs, so it also shows the commits of ${codeSpan(plan.branch)}. ` +
-        `To take only the fix, merge the draft's branch into ${codeSpan(plan.branch)}.`,
   ];
-  return { base, note: sentences.filter(Boolean).join(" ") };
+  // It has a paragraph of its own, which stays when the first gives way to the result.
+  const aboutBase =
+    base !== plan.branch &&
+    `The draft is against ${codeSpan(base)}, where the workflow runs, so it also shows the commits of ${codeSpan(plan.branch)}. ` +
+      `To take only the fix, merge the draft's branch into ${codeSpan(plan.branch)}.`;
+  return { base, note: paragraphs([sentences.filter(Boolean).join(" "), aboutBase]) };
 }
 
 const STARTED = "Your CI starts on it by itself.";

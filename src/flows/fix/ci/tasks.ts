@@ -4,6 +4,7 @@ import type { Catalog } from "../../../playbook/catalog.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
 import { buildRecipe } from "../../../playbook/recipe.ts";
 import { RecipeEntry } from "../../../playbook/schema.ts";
+import { select } from "../../../playbook/select.ts";
 import type { FileVersion } from "../patch/patch.ts";
 import { type PatchRules, rulesOf } from "../patch/rules.ts";
 import { isNew, type Reported } from "../proof/reported.ts";
@@ -24,6 +25,8 @@ interface Commit {
   paths: string[];
   redact: Redact;
 }
+
+const BLANK = buildRecipe("ci", RecipeEntry.parse({ verify: [{ run: "true" }], paths: ["**"] }), () => {});
 
 /** The failed jobs that a fix is for. When some have new failures, those that have only old ones are left alone. */
 export function wantedRuns({ failure, others = [] }: PlanOf<"fix">): Reported[] {
@@ -46,21 +49,19 @@ export async function termsForCi(catalog: Catalog, plan: PlanOf<"fix">, commit: 
   const choice = tasksForPlan(catalog, plan);
   const tasks = choice.kind === "chosen" ? choice.tasks : [];
   const playbook =
-    tasks[0]?.playbook ?? catalog.playbooks.find(({ on }) => on.workflow_failure) ?? catalog.playbooks[0];
+    tasks[0]?.playbook ??
+    select({ kind: "workflow_failure", workflow: plan.failure?.workflow ?? "" }, catalog.playbooks)[0] ??
+    catalog.playbooks[0];
   if (!playbook) throw new Error("There is no playbook, not even a built-in one.");
   const recipes = [...tasks.map(({ recipe }) => recipe), ...commit.workflows.flatMap(asRecipes)];
   const checkFiles: string[] = [];
   for (const recipe of recipes) checkFiles.push(...(await rulesOf({ playbook, recipe }, commit)).checkFiles);
-  const paths = tasks.length > 0 ? [...new Set(tasks.flatMap(({ recipe }) => recipe.paths))] : ["**"];
+  const paths = tasks.length > 0 ? [...new Set(tasks.flatMap(({ recipe }) => recipe.paths))] : BLANK.paths;
   return {
     // The limits of a playbook for triage are too small for a fix.
     playbook: tasks.length > 0 ? playbook : { ...playbook, limitsSet: [] },
     rules: { paths, checkFiles, redact: commit.redact },
-    rounds: Math.min(
-      ...(tasks.length > 0 ? tasks.map(({ recipe }) => recipe) : [blankRecipe(".", ["true"])]).map(
-        ({ rounds }) => rounds,
-      ),
-    ),
+    rounds: Math.max(...(tasks.length > 0 ? tasks.map(({ recipe }) => recipe.rounds) : [BLANK.rounds])),
   };
 }
 
@@ -73,13 +74,9 @@ function asRecipes({ jobs, defaults }: Workflow) {
       if (run) scripts.set(folder, [...(scripts.get(folder) ?? []), run]);
     }
   }
-  return [...scripts].map(([folder, texts]) => blankRecipe(folder, texts));
+  return [...scripts].map(([cwd, texts]) => ({ ...BLANK, cwd, verify: commandsIn(texts) }));
 }
 
-function blankRecipe(cwd: string, scripts: string[]) {
-  const lines = scripts
-    .flatMap((script) => script.split(/[\n;&|]+/))
-    .map((line) => line.match(/[^\s"']+/g) ?? ["true"]);
-  const entry = RecipeEntry.parse({ verify: [{ run: "true" }], paths: ["**"] });
-  return { ...buildRecipe("ci", entry, () => {}), cwd, verify: lines };
+function commandsIn(scripts: string[]): string[][] {
+  return scripts.flatMap((script) => script.split(/[\n;&|]+/)).map((line) => line.match(/[^\s"']+/g) ?? []);
 }

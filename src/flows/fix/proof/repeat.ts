@@ -80,7 +80,9 @@ export async function repeatPass(
   let times = 1;
   for (; times < RUNS.after && performance.now() < deadline; times++) {
     const run = await runAgain(workspace, patch, failure);
-    const objection = whyNotProven(failure.run, run, failure.mayStay);
+    // The whole check has been compared already. A runner counts a new test as skipped when it is asked for others.
+    const counts = run.counts && { ...run.counts, skipped: 0 };
+    const objection = whyNotProven(failure.run, { ...run, counts }, failure.mayStay);
     if (objection)
       return { kind: "rejected", reason: `It passed ${count(times, "time")} and then did not. ${objection}`, run };
   }

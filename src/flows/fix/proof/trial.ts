@@ -128,7 +128,7 @@ async function whyTestsMustChange(
 /** A linter may object to a test file as it was. If the check has tests too, they must still have run and passed. */
 function failsOnlyOnLint(run: CheckRun, withNewTests: CheckRun): boolean {
   const isLint = ({ failures }: CheckRun["steps"][number]) =>
-    failures.length > 0 && failures.every(({ category }) => category === "lint");
+    failures.length > 0 && failures.every(({ tool, category }) => tool && category === "lint");
   return (
     run.state === "failed" &&
     run.steps.filter(hasFailed).every(isLint) &&
