@@ -36,7 +36,7 @@ export function issueSearch(context: RunContext, github: GitHub): IssueSearch {
 }
 
 /** Best first, by the cosine of their words. A word counts for more in a title, and for less the more issues hold it. */
-export function rankByLikeness(text: string, issues: Issue[]): Likeness[] {
+function rankByLikeness(text: string, issues: Issue[]): Likeness[] {
   const documents = issues.map((issue) => ({ issue, counts: countsOf(`${issue.title}\n${issue.body}`) }));
   const holders = new Map<string, number>();
   for (const word of documents.flatMap(({ counts }) => [...counts.keys()]))

@@ -43,7 +43,7 @@ export interface Target {
 }
 
 /** A check that passes with a patch: either what proves that, or why it is no proof. */
-export type Judged = Trial & ({ seen: Seen } | { doubt: Doubt });
+type Judged = Trial & ({ seen: Seen } | { doubt: Doubt });
 
 export interface Passed {
   kind: "passed";
