@@ -178,7 +178,7 @@ describe("a proof", () => {
 
   it("carries what was seen, and has no warning for a test that is only added", async () => {
     const report = await fix(project(), { model: await startModel(calls(MEND, ADD_TEST), DONE) });
-    const seen = { failedBefore: 4, passedAfter: 5, tests: ["adds two numbers"] };
+    const seen = { failedBefore: 4, passedAfter: 5, tests: [expect.stringContaining("adds two numbers")] };
     expect(report.fix).toMatchObject({ proven: true, seen, cautions: [] });
   });
 

@@ -90,7 +90,7 @@ function escapeProse(text: string): string {
 }
 
 /** A `#12` that `escapeProse` has broken, but for one after a repository's name. A link's text is skipped whole. */
-const BROKEN_REFERENCE = /(?<!\\)\[(?:\\.|[^\\\]\n]){0,2000}\]\(|(?<![\w/.!-])#\u200b(\d{1,9})\b/g;
+const BROKEN_REFERENCE = /(?<!\\)\[(?:\\.|`[^`\n]*`|[^\\\]\n`]){0,2000}\]\(|(?<![\w/.!-])#\u200b(\d{1,9})\b/g;
 
 /** The numbers of the issues that inert Markdown names in its prose. */
 export function referencesIn(markdown: string): number[] {

@@ -59,7 +59,8 @@ export async function reproduce(
   const fixed = !fixersNeedBase
     ? first.fixed
     : await workspace.withCopy(base, async (copy) => {
-        await copy.setUp();
+        // A step of the check may be the one that installs the fixers.
+        await runCheck(copy);
         return runFixers(workspace, copy, rules);
       });
   const hasFailedTest = baseline.failures.some(
