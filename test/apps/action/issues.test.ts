@@ -44,10 +44,11 @@ it("links nothing in any text but the issues that it was given", () => {
   const piece = fc.constantFrom("#1", "#2", "a/b", " ", "\n", "`", "[", "]", "(", ")", "\\", "!", "\u200b");
   const text = fc.array(piece).map((pieces) => pieces.join(""));
   const urls = new Map([[1, "https://github.com/acme/app/issues/1"]]);
+  const renderer = new MarkdownIt();
   fc.assert(
     fc.property(text, text, (prose, label) => {
       const markdown = `${inertBlocks(prose)}\n\n${markdownLink(label, "https://example.com/")}`;
-      const targets = new MarkdownIt().render(linkReferences(markdown, urls)).match(/(?:href|src)="[^"]*"/g);
+      const targets = renderer.render(linkReferences(markdown, urls)).match(/(?:href|src)="[^"]*"/g);
       expect(targets.filter((target) => target !== `href="${urls.get(1)}"`)).toEqual(['href="https://example.com/"']);
     }),
     { numRuns: 2000 },
