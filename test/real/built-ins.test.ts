@@ -51,7 +51,7 @@ it("an alert's own query, without its threshold, is drawn on the incident's page
   const { body } = await server.post("/alerts/alertmanager", alertmanagerBody({ name: "Late", alerts }));
   await server.finished(body.runs[0]);
   const [{ id }] = await server.get("/api/incidents");
-  const page = await server.request(`/incidents/${id}`, { headers: { accept: "text/html" } });
+  const page = await server.request(`/incidents/${id}`, { headers: { ...server.authorization, accept: "text/html" } });
   expect(page.body.match(/<polyline points="([^"]*)"/)[1].split(" ")).toHaveLength(41);
 });
 

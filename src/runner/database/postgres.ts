@@ -15,7 +15,7 @@ export interface Postgres {
   openPool(schema: string, size?: number): SchemaPool;
 }
 
-export interface SchemaPool {
+interface SchemaPool {
   connect(): Promise<PoolClient>;
   end(): Promise<void>;
 }

@@ -87,6 +87,8 @@ it("runs the playbook's own checks, and tries its rules only on the member that 
   const outputs = { queues: "mail: stuck on smtp\norders: stuck on payments" };
   const { summary } = await explain(playbook, { alertname: "Backlog", queue: "orders" }, outputs);
   expect(summary).toBe("It is stuck on payments.");
+  const others = { queues: "mail: stuck on smtp\norders: moving" };
+  expect((await explain(playbook, { alertname: "Backlog", queue: "orders" }, others)).explainedBy).toBe("evidence");
 });
 
 it("does not explain one pod by another's fault, and names the pod all the same", async () => {

@@ -146,7 +146,12 @@ function bearingOf(
     const reason = own.map((member) => member.reason).join("; ");
     return { reading: { ...reading, members: own, reason }, role: "cause", names: own.map(({ name }) => name) };
   }
-  if (near.length === 0 || (isItemised && thing && realm !== "database")) return { reading: unrelated };
+  // The output has a line for the alert's own thing, and that line passed.
+  const isListed = reading.output.split("\n").some((line, index) => {
+    const isFailing = reading.members.some((member) => member.line === index + 1);
+    return !isFailing && wanted.some((one) => line.startsWith(one) && mentions(line, one));
+  });
+  if (near.length === 0 || (isItemised && (thing || isListed) && realm !== "database")) return { reading: unrelated };
 
   const isOffTopic = topic !== undefined && subject.topic !== undefined && !isOnTopic;
   // A host or a cluster has many troubles that have nothing to do with each other.
