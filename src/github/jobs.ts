@@ -8,7 +8,7 @@ import type { Run } from "./runs.ts";
 /** A log can be missing for a moment after its job ends. */
 const LOG_WAITS_MS = [700, 2000];
 
-export interface Step {
+interface Step {
   name: string;
   conclusion?: string;
 }

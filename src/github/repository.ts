@@ -14,7 +14,7 @@ const Content = z.union([
   z.object({ type: z.string().optional(), content: z.string().default(""), size: z.number().default(0) }),
 ]);
 
-export interface Commit {
+interface Commit {
   sha: string;
   url: string;
   message: string;

@@ -161,17 +161,18 @@ describe("against the base", () => {
       ["one more error", "ERROR: no header in x.py", "ERROR: no header in x.py\nERROR: no header in y.py"],
       ["one more name under its error", "Error: these lack a header\nx.py", "Error: these lack a header\nx.py\ny.py"],
       ["one more name above it", "x.py\n\nError: some lack a header", "x.py\ny.py\n\nError: some lack a header"],
-      [
-        "another error far below",
-        "ERROR: no header",
-        `ERROR: no header\n${"ok\n".repeat(40)}ERROR: the schema differs`,
-      ],
     ].map(([what, old, now]) => [
       `a script that prints ${what}`,
       { jobs: [jobSaying(old)] },
       { jobs: [jobSaying(now)] },
       ["unknown null", "pre-existing null"],
     ]),
+    [
+      "a script that carries on from an old error, and ends on another far below",
+      { jobs: [jobSaying("ERROR: no header")] },
+      { jobs: [jobSaying(`ERROR: no header\n${"ok\n".repeat(40)}ERROR: the schema differs`)] },
+      ["unknown null"],
+    ],
     [
       "a script that prints only other numbers",
       { jobs: [jobSaying("Read 12 files in 0.4 s\nERROR: no header in x.py")] },
