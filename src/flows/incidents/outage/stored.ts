@@ -1,0 +1,56 @@
+// What an incident's record keeps for the sake of outages.
+
+/** All that may tie an incident to another. It is taken when there is news of a failure. */
+export interface Signs {
+  /** Playbooks, or `playbook/target`. */
+  dependsOn: string[];
+  /** The hosts and services that it is about. */
+  names: string[];
+  /** For each thing that has just failed, what its error says could not be reached. */
+  errors: string[][];
+  /** The machine that `localhost` means, where that is known. */
+  machine?: string;
+  /** The same for each target on which the same checks fail in the same way. */
+  likeness?: string;
+  /** How many targets were seen to fail so in the same round. */
+  alikeInRound?: number;
+  /** A digest of each address that hears of it. */
+  audience: string[];
+}
+
+/** Why two incidents are one outage. In the last two, neither is known to cause the other. */
+export type Evidence =
+  | { kind: "declared"; dependency: string }
+  | { kind: "named"; place: string }
+  | { kind: "same place"; place: string }
+  | { kind: "alike" };
+
+/** What people are woken by: an alert in PagerDuty, and a thread in Slack. */
+export interface Page {
+  key: string;
+  thread: string;
+}
+
+export interface PartOf {
+  /** The id of the opening that it is joined to, and that one's title at the time. */
+  cause: string;
+  title: string;
+  evidence: Evidence;
+  /** The checks or alerts of the cause that the join rests on. It ends when they do. */
+  faults: string[];
+  /** Its own checks or alerts when it was joined. The evidence says nothing of a later one. */
+  sources: string[];
+  /** The page that stands for it. Without one it has its own. */
+  page?: Page;
+  /** Once the cause is over: since when, and how often it has been seen to fail after that. */
+  outlives?: { since: number; rounds: number };
+}
+
+export interface OutageState {
+  signs?: Signs;
+  partOf?: PartOf;
+  /** The page that it took over from a symptom which came first. */
+  takenPage?: Page;
+  /** How many of its pages a cause has taken over. Its next page needs a name that none of those has. */
+  pagesGiven?: number;
+}
