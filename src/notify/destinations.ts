@@ -44,9 +44,10 @@ export function destinationsOf({ notify }: Pick<Audience, "notify">): Destinatio
 }
 
 /** Ids are stored, so what goes into one must not change. */
-function idOf(kind: string, { url, key, to, repo }: CommonSettings): string {
+function idOf(kind: string, { url, key, to, repo, token, channel }: CommonSettings): string {
+  if (token !== undefined) return `${kind}:${digestOf(String([token, channel]))}`;
   const address = url === undefined ? repo : [url, key ?? false, to];
-  return `${kind}:${createHash("sha256").update(String(address)).digest("hex").slice(0, 8)}`;
+  return `${kind}:${digestOf(String(address))}`;
 }
 
 export function sinkOf({ kind }: Pick<Destination, "kind">): Sink {
@@ -63,6 +64,18 @@ export function sinksFor(playbook: Audience, { severity, details }: Pick<Notice,
   const isWanted = (wanted: Severity | Severity[]) =>
     severities.some((one) => (Array.isArray(wanted) ? wanted.includes(one) : isAtLeast(one, wanted)));
   return destinationsOf(playbook).flatMap(({ id, when }) => (!when || isWanted(when.severity) ? [id] : []));
+}
+
+/** A digest of each address that hears of these severities. Two playbooks may write one address differently, or two alike. */
+export function audienceOf(playbook: Audience, severities: Severity[], env: NodeJS.ProcessEnv): string[] {
+  const told = new Set(severities.flatMap((severity) => sinksFor(playbook, { severity })));
+  return destinationsOf(playbook).flatMap(({ id, kind, url, key, repo, channel, to = [undefined] }) =>
+    told.has(id) ? to.map((one) => digestOf(fillVariables(String([kind, url, key, repo, channel, one]), env))) : [],
+  );
+}
+
+function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 8);
 }
 
 /** Whether this kind of sink has any use for the notice. */
@@ -83,7 +96,13 @@ export function successorOf(sinkId: string, formerIds: string[], sinks: Destinat
 /** Values for the redactor: the addresses and credentials of these playbooks. */
 export function secretsIn(playbooks: (Audience & { approvers: { token: string }[] })[], env: NodeJS.ProcessEnv) {
   const written = playbooks.flatMap((playbook) => [
-    ...destinationsOf(playbook).flatMap(({ url, secret, key }) => [url, secret, key]),
+    ...destinationsOf(playbook).flatMap(({ url, secret, key, token, app_token }) => [
+      url,
+      secret,
+      key,
+      token,
+      app_token,
+    ]),
     playbook.heartbeat,
     ...playbook.approvers.map(({ token }) => token),
   ]);

@@ -5,6 +5,7 @@ import { webAddress } from "../core/report/web-address.ts";
 import { bySeverity } from "../core/severity.ts";
 import { historyLine, memberLines } from "./facts.ts";
 import { isFailure, joinBriefs, type Notice, type NoticeEvent } from "./notice.ts";
+import { outageLists } from "./outage-lines.ts";
 import { inZone } from "./zone.ts";
 
 const MAX_FINDINGS = 3;
@@ -24,6 +25,7 @@ const EVENT_NAMES: Record<NoticeEvent, string> = {
   reopened: "🔴 Failing again",
   changed: "🟠 Changed",
   flapping: "🟠 Flapping",
+  joined: "➕ Also affected",
   reminder: "🔴 Still failing",
   closed: "⚪ Closed",
   acknowledged: "👀 Acknowledged",
@@ -73,6 +75,7 @@ function messageOf(notice: Notice): Message {
     headline,
     parts: [
       summary,
+      ...outageParts(notice),
       ...inParts(facts),
       ...evidence.filter((part) => !(details && isRepeat(part, said))),
       { text: unshown > 0 ? `And ${count(unshown, "more finding")}.` : "" },
@@ -112,7 +115,12 @@ function digestOf(unsorted: Notice[]): Message {
       !isRepeat(quote, `${label}\n${head?.text}`) &&
       !quoted.has(quote.text) &&
       quoted.add(quote.text);
-    return [{ label, text: head?.text ?? "" }, ...rest.slice(0, 1), ...(isFresh ? [quote] : [])];
+    return [
+      { label, text: head?.text ?? "" },
+      ...outageParts(notice),
+      ...rest.slice(0, 1),
+      ...(isFresh ? [quote] : []),
+    ];
   });
   const others = notices.slice(MAX_DETAILED).map((notice) => {
     const names = notice.details?.members.filter(({ isNew }) => isNew).map(({ name }) => name) ?? [];
@@ -133,9 +141,25 @@ function digestOf(unsorted: Notice[]): Message {
 function headlineOf(notice: Notice): string {
   const isGrave =
     isAlarming(notice) && (notice.details?.members ?? [notice]).some(({ severity }) => severity === "critical");
-  const { event, report } = notice;
-  const name = event === "acted" && report.outcome !== "acted" ? "🔧 Action not completed" : EVENT_NAMES[event];
+  const { event, report, isCauseFound } = notice;
+  const name =
+    isCauseFound && event === "changed"
+      ? "🔴 Likely cause"
+      : event === "acted" && report.outcome !== "acted"
+        ? "🔧 Action not completed"
+        : EVENT_NAMES[event];
   return oneLine(`${name}: ${report.title}`, 150) + (isGrave ? " [critical]" : "");
+}
+
+function outageParts({ event, partOf, whyAlone, outage }: Notice): Part[] {
+  const isOver = event === "recovered" || event === "closed";
+  const shown = outage && isOver ? { parts: outage.parts.filter((part) => !part.isOver), alsoFailing: [] } : outage;
+  const lists = (shown ? outageLists(shown) : []).flatMap(({ label, lines }) =>
+    inParts(bullets(lines)).map((part, index) =>
+      index > 0 ? part : { ...part, label: isOver ? "Not yet seen to recover" : label },
+    ),
+  );
+  return [{ text: oneLine([whyAlone, partOf?.text].filter(Boolean).join(" "), 600) }, ...lists];
 }
 
 function isAlarming(notice: Notice): boolean {

@@ -8,6 +8,8 @@ export type NoticeEvent =
   /** It has a new member, or a graver one. */
   | "changed"
   | "flapping"
+  /** It fails as part of an outage that has paged already. */
+  | "joined"
   /** It is critical, and nobody has acknowledged it. */
   | "reminder"
   | "recovered"
@@ -38,6 +40,16 @@ export interface Notice {
   /** The gravest since the incident opened. */
   severity?: Severity;
   details?: IncidentDetails;
+  /** Given where it is not the incident's own, which has its key and the id of its opening. */
+  page?: Page;
+  /** `id` and `title` are its likely cause's, and `text` says so with the evidence. */
+  partOf?: { id: string; title: string; text: string; sharesPage?: true };
+  /** It takes over the page of a symptom that came first. */
+  isCauseFound?: true;
+  /** Why it pages by itself, after it was part of an outage. */
+  whyAlone?: string;
+  /** Added as it is sent. */
+  outage?: OutageDetails;
   incidentUrl?: string;
   issueUrl?: string;
   runId?: string;
@@ -48,6 +60,34 @@ export interface Notice {
   isBrief?: true;
   /** It only brings the issue's list of alerts up to date, and goes to no other sink. */
   isRefresh?: true;
+}
+
+/** What people are woken by: `key` names an alert in PagerDuty, and `thread` a thread in Slack. */
+export interface Page {
+  key: string;
+  thread: string;
+}
+
+/** The incidents around one, as they stand now. */
+export interface OutageDetails {
+  cause?: Neighbour;
+  parts: Neighbour[];
+  hasMoreParts?: true;
+  /** Nothing shows that these are related. */
+  alsoFailing: Neighbour[];
+  hasMoreFailing?: true;
+}
+
+export interface Neighbour {
+  /** Of its opening. */
+  id: string;
+  title: string;
+  summary?: string;
+  severity: Severity;
+  isOver?: true;
+  /** Why the two are joined: the kind of evidence, and a clause that starts with "it" or "its". */
+  evidence?: "declared" | "named" | "same place" | "alike";
+  reason?: string;
 }
 
 /** An incident as it stood. Times are milliseconds since the epoch. */
@@ -84,13 +124,19 @@ export function isFailure({ event }: Notice): boolean {
   return event === "opened" || event === "reopened" || event === "changed" || event === "flapping";
 }
 
+/** The same for all the news of one outage, and each time that an incident opens by itself. */
+export function pageKeyOf({ page, incident, id }: Notice): string {
+  return page?.key ?? incident ?? id;
+}
+
 /** Joins a brief notice to the news of its incident before it, so that a storm's members share a message. */
 export function joinBriefs(notices: Notice[]): Notice[] {
   const joined: Notice[] = [];
   for (const notice of notices) {
     const index = joined.findLastIndex(({ incident }) => incident === notice.incident);
     const earlier = joined[index];
-    if (!earlier?.details || !notice.details || !notice.isBrief || !isFailure(earlier)) joined.push(notice);
+    if (!earlier?.details || !notice.details || !notice.isBrief || !(isFailure(earlier) || earlier.event === "joined"))
+      joined.push(notice);
     else {
       const members = [...earlier.details.members.filter(({ isNew }) => isNew), ...notice.details.members];
       const byName = new Map(members.toReversed().map((member) => [member.name, member]));

@@ -4,7 +4,8 @@ import { LEASE_MS, retryTime, whileLeased } from "../core/run/lease.ts";
 import { endsWithin } from "../core/run/within.ts";
 import { dueBatches, roomFor } from "./batches.ts";
 import { type Audience, type Destination, destinationsOf, sinkOf } from "./destinations.ts";
-import type { Notice } from "./notice.ts";
+import type { Notice, OutageDetails } from "./notice.ts";
+import { withOutages } from "./outage-lines.ts";
 import { createPace } from "./pace.ts";
 import type { MessageQueue, Waiting } from "./queue.ts";
 import { problemWithSettings, send } from "./send.ts";
@@ -33,6 +34,8 @@ export interface SenderOptions<Playbook extends Audience = Audience> {
     /** Why no issue can be written, as far as can be seen without trying. */
     problemWith(sink: Destination): Promise<string | undefined>;
   };
+  /** Where incidents are stored: the ones around an opening, as they stand now. */
+  outageOf?(id: string): Promise<OutageDetails | undefined>;
   onAttempt?(attempt: AttemptMade): Promise<void>;
 }
 
@@ -174,9 +177,9 @@ export function createOutboxSender<Playbook extends Audience>(queue: MessageQueu
       await issues.show(playbook, sink, notices);
       return { status: "delivered" };
     }
-    const [first, ...later] = notices;
+    const [first, ...later] = (await withOutages(notices, options.outageOf)) as Notices;
     const settled = batch.map((message) => message.settled);
-    if (!issues || !first.incident) return send(sink, notices, { env, settled });
+    if (!issues || !first.incident) return send(sink, [first, ...later], { env, settled });
     // A message is better with the issue's link, but not worth holding up for it.
     const github = destinationsOf(playbook).find(({ kind }) => kind === "github");
     if (github && first.event === "opened") {

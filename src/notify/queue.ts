@@ -1,5 +1,5 @@
 import { takes } from "./destinations.ts";
-import type { Notice } from "./notice.ts";
+import { type Notice, pageKeyOf } from "./notice.ts";
 
 /** One notice for one sink. `sink` is the id of an entry of the playbook's, so that no address is stored. */
 export interface Message {
@@ -53,7 +53,7 @@ export function messagesOf(notice: Notice, sinks: string[], to: Partial<Omit<Mes
 }
 
 export function placeOf({ sink, notice }: Message): Pick<Waiting, "id" | "thread"> {
-  return { id: `${sink}/${notice.id}`, thread: `${sink}/${notice.incident ?? notice.id}` };
+  return { id: `${sink}/${notice.id}`, thread: `${sink}/${pageKeyOf(notice)}` };
 }
 
 export type QueuedMessage = Message & Waiting;

@@ -10,11 +10,14 @@ export const When = z
   .optional()
   .describe("The incidents that it hears of. Default: all, and reports too");
 
-/** The keys that mean the same in every sink that has them. `url`, `secret` and `key` are credentials. */
+/** The keys that mean the same in every sink that has them. `url`, `secret`, `key` and the tokens are credentials. */
 export interface CommonSettings {
   url?: string;
   secret?: string;
   key?: string;
+  token?: string;
+  app_token?: string;
+  channel?: string;
   to?: string[];
   repo?: string;
   when?: z.infer<typeof When>;

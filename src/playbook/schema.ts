@@ -123,6 +123,11 @@ const Check = Call.extend({
 });
 export type Check = z.infer<typeof Check>;
 
+const DependsOn = z
+  .array(z.string().regex(/^[^/]+(\/.+)?$/, "Write a playbook's name, or playbook/target"))
+  .max(100)
+  .describe("Playbooks, or playbook/target. While one of them fails, a failure here is part of its outage");
+
 const Target = z
   .object({
     name: z
@@ -130,6 +135,7 @@ const Target = z
       .regex(/^[\p{L}\d][\p{L}\p{M}\d_.:@/ -]{0,99}$/u, "Use up to 100 letters, digits, spaces and _.:@/-"),
     ssh: z.string().optional().describe("user@host, or user@host:port. The commands and actions run there"),
     ssh_config: z.string().optional().describe("A file that ssh reads in place of ~/.ssh/config"),
+    depends_on: DependsOn.optional(),
   })
   .catchall(Value);
 export type Target = z.infer<typeof Target>;
@@ -277,6 +283,7 @@ export const PlaybookFile = z.strictObject({
   name: z.string().optional().describe("Default: the file's name"),
   extends: z.string().optional().describe("A built-in playbook or a file. Keys here add to its own, or replace them"),
   targets: Targets,
+  depends_on: DependsOn.default([]),
   description: z.string().default("").describe("What it is for. `ask` picks a playbook by this"),
   on: Triggers.prefault({}).describe("What starts it"),
   use: z

@@ -1,6 +1,6 @@
 import type { GitHub } from "../github/client.ts";
 import { destinationsOf } from "../notify/destinations.ts";
-import { joinBriefs } from "../notify/notice.ts";
+import { joinBriefs, type Notice } from "../notify/notice.ts";
 import { createOutboxSender, type SenderOptions } from "../notify/outbox-sender.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import type { RunnerEvent } from "./contract.ts";
@@ -44,7 +44,8 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
       const isFirst = sink.id === destinationsOf(playbook).find(({ kind }) => kind === "github")?.id;
       // Every notice brings the list of alerts up to date.
       const news = joinBriefs(notices.filter(({ isRefresh }) => !isRefresh));
-      for (const notice of news.length > 0 ? news : notices.slice(-1)) {
+      for (const own of news.length > 0 ? news : notices.slice(-1)) {
+        const notice = await inOutagesIssue(store, own);
         const { incident: key } = notice;
         const record = key ? await store.incidents.get(key) : undefined;
         const { issue } = await showInIssue(await github(repository), notice, { playbook, record });
@@ -60,6 +61,7 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
     redact,
     windowMs,
     issues,
+    outageOf: store.outages.view,
     async onAttempt({ playbook, sink, sinkId, notices, status, reason, isFirst }) {
       onEvent?.({ type: "delivery", runId: notices[0]?.runId, playbook, sink, status, reason });
       // A sink that is down is tried many times, and its first failure says it all.
@@ -87,4 +89,15 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
       return sender.deliver(playbook, options);
     },
   };
+}
+
+/** A part of an outage has no issue of its own, so its news is a comment in the outage's. */
+async function inOutagesIssue(store: Store, notice: Notice): Promise<Notice> {
+  const { event, page, partOf, report, incident = "" } = notice;
+  if (!partOf?.sharesPage || !page || (await store.incidents.get(incident))?.issue) return notice;
+  const holder = await store.outages.holderOf(page.thread);
+  if (!holder || !(await store.incidents.get(holder.key))?.issue) return notice;
+  // Titles alone, since a public issue must not show what a check has printed.
+  const reason = event === "joined" ? `Also affected: ${report.title}.` : `${report.title}: ${event}.`;
+  return { ...notice, event: "note", incident: holder.key, isBrief: undefined, report: { ...report, reason } };
 }

@@ -6,6 +6,7 @@ import type { Notice } from "../notify/notice.ts";
 import { isGivenUp } from "../notify/outbox-sender.ts";
 import { type Message, messagesOf } from "../notify/queue.ts";
 import type { Playbook } from "../playbook/playbook.ts";
+import { causeAwaiter } from "./await-cause.ts";
 import { DATABASE_ROOM } from "./database/incidents.ts";
 import type { Store } from "./database/store.ts";
 import type { StoredSender } from "./delivery.ts";
@@ -26,6 +27,8 @@ export interface RunnerDeps {
   refreshMs?: number;
   /** Given by a process that stays, and delivers in the background. Without it, a run waits for its own notices. */
   onPosted?: (playbook: Playbook) => void;
+  /** Given by a server, which can look at a dependency at once. */
+  startPatrol?: (name: string, dependent: Playbook) => Promise<void>;
 }
 
 export async function executorOf(store: Store): Promise<string> {
@@ -69,12 +72,16 @@ export function monitorDeps(
     listeningSince: runner.listeningSince,
     senders: async () => sendersAmong(await store.incidents.expecting()),
     snoozes: store.snoozes.list,
+    outages: {
+      view: store.outages.view,
+      awaitCause: causeAwaiter(store, (name) => runner.startPatrol?.(name, playbook)),
+    },
     incidents: {
       capacity: DATABASE_ROOM.capacity,
       get: store.incidents.get,
       async revise(key, change) {
-        const revision = await store.incidents.revise(key, (current) => {
-          const result = change(current);
+        const revision = await store.incidents.revise(key, (current, around) => {
+          const result = change(current, around);
           const { record, notice, isHeld } = result;
           const severities = record?.severities ?? notice?.details?.severities ?? [];
           const sinks =

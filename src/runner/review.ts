@@ -1,4 +1,6 @@
 import { circumstancesOf } from "../flows/incidents/observe.ts";
+import { follow } from "../flows/incidents/outage/follow.ts";
+import { type Outline, outlineOf } from "../flows/incidents/outage/outline.ts";
 import { openWindow, type Snooze } from "../flows/incidents/policy.ts";
 import { digestOf, type IncidentRecord, sendersAmong } from "../flows/incidents/record.ts";
 import { advance } from "../flows/incidents/state/advance.ts";
@@ -52,6 +54,16 @@ export function createReview(runner: RunnerState, sweepMs: number, listing: () =
     }
   }
 
+  /** An alert is not heard of each round, so only a sweep notices that it outlives its cause. `above` spares reads. */
+  async function hasOutageChanged(record: IncidentRecord, above: Map<string, Outline[]>): Promise<boolean> {
+    const { partOf, incident, kind } = record;
+    const playbook = playbookNamed(runner, record.playbook);
+    if (!partOf?.page || incident.status !== "open" || !playbook || !isServed(runner, playbook)) return false;
+    const [self, place] = [outlineOf(record), `${partOf.cause} ${partOf.page.thread}`];
+    if (!above.has(place)) above.set(place, await store.outages.above(self));
+    return follow(self, partOf, above.get(place) ?? [], { kind, now: Date.now() }) !== partOf;
+  }
+
   return async function review(): Promise<void> {
     const expecting = await store.incidents.expecting();
     const records = [...expecting, ...(await store.incidents.unsettled()).filter(({ expected }) => !expected)];
@@ -59,9 +71,11 @@ export function createReview(runner: RunnerState, sweepMs: number, listing: () =
     const senders = sendersAmong(expecting);
     const snoozes = await store.snoozes.list();
     const all = records.some(({ kind, expected }) => kind === "alert" && !expected) ? await listing() : undefined;
+    const above = new Map<string, Outline[]>();
     for (const record of records.filter(({ kind }) => kind === "alert")) {
       const listed = all && listedFor(record, all);
-      if (!isChangedBy({ kind: "time", senders, listed }, runner, record, snoozes)) continue;
+      const isChanged = isChangedBy({ kind: "time", senders, listed }, runner, record, snoozes);
+      if (!isChanged && !(await hasOutageChanged(record, above))) continue;
       // The job makes the change, in turn with the alerts that have arrived meanwhile.
       const { key, playbook } = record;
       const pool = intakeOf(poolOf(runner, playbookNamed(runner, playbook)));

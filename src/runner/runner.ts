@@ -20,7 +20,7 @@ import { patrolOverview } from "./patrol-overview.ts";
 import { openIntake, openJobs } from "./queue/open.ts";
 import { finished } from "./recorded.ts";
 import { intakeOf, poolsOf, retentionDays } from "./settings.ts";
-import { type RunnerState, scheduleAll } from "./state.ts";
+import { playbookNamed, poolOf, type RunnerState, scheduleAll } from "./state.ts";
 import { type StorageWatch, watchStorage } from "./storage-watch.ts";
 import type { Task } from "./tasks.ts";
 import { CANCELLED, cancelled, contextOf, work } from "./work.ts";
@@ -73,6 +73,13 @@ export async function startRunner(options: RunnerOptions): Promise<Runner> {
     refreshMs: sweepMs * 2,
     running: new Map(),
     onPosted: (playbook) => void sender.deliver(playbook).catch(reportProblem),
+    async startPatrol(name, dependent) {
+      const playbook = playbookNamed(runner, name);
+      if (!playbook || name === dependent.name) return;
+      await jobs.enqueue([
+        { pool: poolOf(runner, playbook), key: `dependency ${name}`, task: { kind: "patrol", playbook: name } },
+      ]);
+    },
   };
   await schedule(runner, options.playbooks).catch(async (error) => {
     await jobs.close().finally(store.close);

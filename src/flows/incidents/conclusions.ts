@@ -3,6 +3,7 @@ import type { RunContext } from "../../core/run/context.ts";
 import { minuteOf } from "../../notify/facts.ts";
 import { isBad } from "../../tools/checks/run.ts";
 import { isAwaitingProof, isUntold } from "./member.ts";
+import { partLine } from "./outage/wording.ts";
 import type { Outbox } from "./outbox.ts";
 import { isSnooze, type MaintenanceWindow } from "./policy.ts";
 import { firingIn, type IncidentRecord } from "./record.ts";
@@ -16,6 +17,7 @@ export function whyQuiet(record: IncidentRecord, window?: MaintenanceWindow): st
   if (firing.length > 0 && firing.every(isAwaitingProof))
     return "Its sender has resolved it. That counts once the sender's Watchdog shows that it was alive.";
   if (told?.status !== status || firing.some(isUntold)) return whyMuted(window);
+  if (record.partOf?.page) return `${partLine(record)} It has no page of its own.`;
   const state = firing.some(({ flapping }) => flapping)
     ? "it is flapping"
     : isChanging(record)

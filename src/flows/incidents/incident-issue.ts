@@ -39,6 +39,7 @@ const HEADINGS: Partial<Record<Notice["event"], string>> = {
   reopened: "Failing again",
   changed: "Changed",
   flapping: "Flapping",
+  joined: "Failing, as part of an outage",
   recovered: "Recovered",
   stale: "Stale",
   closed: "Closed",

@@ -4,6 +4,8 @@ import { gravestOf } from "../../core/severity.ts";
 import { historyLine, memberLines } from "../../notify/facts.ts";
 import type { IncidentDetails, Notice } from "../../notify/notice.ts";
 import { isUnheard, type Member } from "./member.ts";
+import { pageOf } from "./outage/outline.ts";
+import { partLine } from "./outage/wording.ts";
 import { firingIn, type IncidentRecord, membersOf, severityOf } from "./record.ts";
 import { recurrenceOf } from "./state/history.ts";
 
@@ -13,8 +15,24 @@ const MAX_FACTS = 20;
 /** `news` are those of the record's members that people have not heard of. */
 export function noticeOf(record: IncidentRecord, event: Notice["event"], report: Report, news: Member[] = []): Notice {
   const details = detailsOf(record, news);
-  const { playbook, key: incident } = record;
-  return { id: randomUUID(), event, playbook, incident, severity: gravestOf(details.severities), details, report };
+  const { playbook, key: incident, partOf } = record;
+  const page = pageOf(record);
+  return {
+    id: randomUUID(),
+    event,
+    playbook,
+    incident,
+    severity: gravestOf(details.severities),
+    details,
+    report,
+    page: page.key === incident ? undefined : page,
+    partOf: partOf && {
+      id: partOf.cause,
+      title: partOf.title,
+      text: partLine(record),
+      sharesPage: partOf.page && true,
+    },
+  };
 }
 
 export function detailsOf(record: IncidentRecord, news: Member[] = []): IncidentDetails {

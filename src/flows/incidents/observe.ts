@@ -1,11 +1,14 @@
 import type { Quote, Report } from "../../core/report/report.ts";
-import type { Notice } from "../../notify/notice.ts";
+import { isFailure, type Notice } from "../../notify/notice.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import type { Member } from "./member.ts";
 import { noticeOf } from "./notices.ts";
+import { type AdvancedAmong, advanceAmong, type Surroundings } from "./outage/advance-among.ts";
+import { type Outline, sharesPage } from "./outage/outline.ts";
+import { WHY_ALONE } from "./outage/wording.ts";
 import { type MaintenanceWindow, openWindow, type Snooze } from "./policy.ts";
 import { firingIn, type IncidentRecord, mayTakeUp, plannedFor } from "./record.ts";
-import { type Advanced, advance, unopened } from "./state/advance.ts";
+import { type Advanced, unopened } from "./state/advance.ts";
 import type { News } from "./state/news.ts";
 import type { Circumstances, Observation } from "./state/observation.ts";
 import type { IncidentStore, Revision } from "./store.ts";
@@ -24,6 +27,7 @@ export interface Update extends Pick<IncidentRecord, "key" | "kind" | "title"> {
   shown?(record: IncidentRecord, before: IncidentRecord): Pick<IncidentRecord, "links" | "values">;
   /** What was seen of its members, for the timeline. */
   evidence?(record: IncidentRecord): Quote[];
+  signs?: Surroundings["signs"];
   /** The report as it stands with no explanation. */
   report(record: IncidentRecord, news?: News & { members: Member[] }): Report;
 }
@@ -43,32 +47,44 @@ export interface Observed extends Revision {
 interface Observer extends Pick<Circumstances, "runId" | "listeningSince"> {
   incidents: Pick<IncidentStore, "capacity" | "revise">;
   snoozes?(): Promise<Snooze[]>;
+  /** Present where the store can find the incidents around one. */
+  outages?: unknown;
 }
 
 /** Advances an incident and posts any news, in one step. News of a failure is held for its explanation. */
 export async function observe(observer: Observer, playbook: Playbook, update: Update): Promise<Observed> {
   const { key, kind, title } = update;
   const window = openWindow(playbook, await observer.snoozes?.());
-  return observer.incidents.revise(key, (stored): Observed => {
+  return observer.incidents.revise(key, (stored, around): Observed => {
     const circumstances = circumstancesOf(observer, playbook, window);
     const { now, runId } = circumstances;
     const before = stored ?? unopened({ key, kind, title, playbook: playbook.name }, now);
     const observation = update.observation(before);
     if (!observation) return {};
-    const { record: advanced, news } = advance({ ...before, ...update.identity }, observation, circumstances);
+    let needsAround: Outline | undefined;
+    const among = advanceAmong({ ...before, ...update.identity }, observation, circumstances, {
+      signs: (advanced) => (observer.outages ? update.signs?.(advanced) : undefined),
+      around(self) {
+        if (!around) needsAround ??= self;
+        return around ?? [];
+      },
+    });
+    if (needsAround) return { needsAround };
+    const { record: advanced, news, adoptions, left } = among;
     const isHealthyPatrol = kind === "patrol" && Object.keys(advanced.members).length === 0;
     if (!stored && isHealthyPatrol) return {};
 
     const shown = update.shown?.(advanced, before);
     const next = { record: { ...advanced, ...shown }, news: news && { ...news, about: { ...news.about, ...shown } } };
     const lease = { runId, until: now + playbook.limits.time + GATHERING_MS };
-    const step = { update, before, now, lease, observation };
-    const timeline = changesBetween(before, advanced).map((entry, index) => {
+    const step = { update, before, now, lease, observation, among };
+    const leaving = left ? [{ type: "outage", text: WHY_ALONE[left] } as const] : [];
+    const timeline = [...changesBetween(before, advanced), ...leaving].map((entry, index) => {
       const evidence = index === 0 ? update.evidence?.(advanced).slice(0, MAX_KEPT_QUOTES) : undefined;
       return { ...entry, at: now, runId, evidence };
     });
     const observed = next.news ? announce(next.record, next.news, step) : withoutNews(next.record, step);
-    return { ...observed, timeline, window };
+    return { ...observed, timeline, window, adoptions };
   });
 }
 
@@ -85,14 +101,30 @@ export function circumstancesOf(
 interface Step {
   update: Update;
   observation: Observation;
+  among: AdvancedAmong;
   before: IncidentRecord;
   now: number;
   lease: { runId: string; until: number };
 }
 
-function announce(record: IncidentRecord, news: NonNullable<Advanced["news"]>, { update, now, lease }: Step): Observed {
-  const { event, about } = news;
-  const notice = noticeOf(about, event, update.report(about, news), news.members);
+function announce(
+  record: IncidentRecord,
+  news: NonNullable<Advanced["news"]>,
+  { update, now, lease, among }: Step,
+): Observed {
+  const { about } = news;
+  const event = among.hasTakenPage ? "changed" : news.event;
+  const notice: Notice = {
+    ...noticeOf(about, event, update.report(about, news), news.members),
+    isCauseFound: among.hasTakenPage || undefined,
+    whyAlone: among.left && !sharesPage(record) ? WHY_ALONE[among.left] : undefined,
+  };
+  // The cause is investigated, and each of its symptoms is only named.
+  if (sharesPage(record) && isFailure(notice)) {
+    const isBrief = news.reason === "more of the same" || undefined;
+    const account = isBrief ? {} : { report: notice.report, reportedAt: now };
+    return { record: { ...record, ...account }, notice: { ...notice, event: "joined", isBrief } };
+  }
   if (event !== "opened" && event !== "reopened" && event !== "changed") return { record, notice };
   if (news.reason === "more of the same") return { record, notice: { ...notice, isBrief: true } };
   const fresh = new Set(news.members);

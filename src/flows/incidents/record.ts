@@ -5,6 +5,7 @@ import type { PlanOf } from "../../core/plan.ts";
 import type { Report } from "../../core/report/report.ts";
 import { bySeverity, gravestOf, Severity } from "../../core/severity.ts";
 import { Member } from "./member.ts";
+import type { OutageState } from "./outage/stored.ts";
 import { Incident } from "./state/status.ts";
 
 /** Something that must be heard from: a job that pings us, or the Watchdog of a sender of alerts. */
@@ -80,7 +81,7 @@ export const IncidentState = z.object({
 });
 export type IncidentState = z.infer<typeof IncidentState>;
 
-export interface IncidentRecord extends IncidentState {
+export interface IncidentRecord extends IncidentState, OutageState {
   key: string;
   /** The latest account of what is wrong, and when it was made. */
   report?: Report;

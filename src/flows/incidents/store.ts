@@ -1,5 +1,7 @@
 import type { Quote } from "../../core/report/report.ts";
 import type { Notice } from "../../notify/notice.ts";
+import type { Adoption } from "./outage/advance-among.ts";
+import type { Outline } from "./outage/outline.ts";
 import type { IncidentRecord } from "./record.ts";
 
 /** One line of an opening's history. Its text is redacted but untrusted. */
@@ -14,6 +16,8 @@ export interface TimelineEntry {
     | "ended"
     /** Members were silenced where they come from. */
     | "silenced"
+    /** It became part of an outage, or stopped being one. */
+    | "outage"
     | "explained"
     /** Evidence was gathered, and nothing explained it. */
     | "gathered"
@@ -47,6 +51,9 @@ export interface Revision<Stored = IncidentRecord> {
   isHeld?: boolean;
   /** Only the database keeps these. */
   timeline?: TimelineEntry[];
+  /** Nothing is to be stored yet. The change is made again, and is then given the incidents around this one. */
+  needsAround?: Outline;
+  adoptions?: Adoption[];
 }
 
 /** Where incidents are kept: the database, or the markers of their issues. */
@@ -55,5 +62,8 @@ export interface IncidentStore<Stored = IncidentRecord> {
   capacity: number;
   get(key: string): Promise<Stored | undefined>;
   /** Changes an incident and posts its notice. `change` must be pure. */
-  revise<R extends Revision<Stored>>(key: string, change: (current: Stored | undefined) => R): Promise<R>;
+  revise<R extends Revision<Stored>>(
+    key: string,
+    change: (current: Stored | undefined, around?: Outline[]) => R,
+  ): Promise<R>;
 }

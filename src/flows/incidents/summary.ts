@@ -1,6 +1,7 @@
 import { someOf } from "../../core/report/phrases.ts";
 import { bySeverity, type Severity } from "../../core/severity.ts";
 import { isAwaitingProof, isUntold, type Member } from "./member.ts";
+import { partLine } from "./outage/wording.ts";
 import { firingIn, type IncidentRecord, membersOf, severityOf } from "./record.ts";
 
 /** What may be true of an open incident besides. */
@@ -29,6 +30,8 @@ export interface IncidentSummary {
   snoozedUntil?: number;
   acknowledged?: { by: string; at: number };
   issueUrl?: string;
+  /** `id` is that of its likely cause, and `reason` is a sentence with the evidence. */
+  partOf?: { id: string; reason: string; sharesPage?: true };
 }
 
 export function summarise(record: IncidentRecord, now = Date.now()): IncidentSummary {
@@ -63,6 +66,11 @@ export function summarise(record: IncidentRecord, now = Date.now()): IncidentSum
     snoozedUntil: conditions.includes("snoozed") ? snoozedUntil : undefined,
     acknowledged,
     issueUrl: record.issue?.url,
+    partOf: record.partOf && {
+      id: record.partOf.cause,
+      reason: partLine(record),
+      sharesPage: record.partOf.page && true,
+    },
   };
 }
 

@@ -1,6 +1,7 @@
 import { someOf } from "../../core/report/phrases.ts";
 import { lengthOf } from "../../notify/facts.ts";
 import { isSeenEnd, type Member } from "./member.ts";
+import { partLine } from "./outage/wording.ts";
 import { type IncidentRecord, membersOf } from "./record.ts";
 import { recoveryOf } from "./state/news.ts";
 import type { TimelineEntry } from "./store.ts";
@@ -34,6 +35,7 @@ export function changesBetween(before: IncidentRecord, after: IncidentRecord): E
       type: isSameOpening ? "failing" : "opened",
       text: names(failsAnew, { withReasons: true }),
     },
+    { type: "outage", text: after.partOf?.cause === before.partOf?.cause && isSameOpening ? "" : partLine(after) },
     { type: "flapping", text: names((now, then) => now.flapping && !then?.flapping) },
     { type: "silenced", text: names((now, then) => isSilenced(now) && !isSilenced(then)) },
     { type: "ended", text: names((now, then) => then?.firing && isSeenEnd(now.end)) },

@@ -1,4 +1,5 @@
 import type { GitHub } from "../../github/client.ts";
+import type { OutageDetails } from "../../notify/notice.ts";
 import type { Outbox } from "../incidents/outbox.ts";
 import type { Snooze } from "../incidents/policy.ts";
 import type { Expected, IncidentRecord } from "../incidents/record.ts";
@@ -39,6 +40,12 @@ export interface MonitorDeps {
   senders(): Promise<Expected[]>;
   /** Only the database keeps these. */
   snoozes?(): Promise<Snooze[]>;
+  /** Only where incidents are in a database can they be joined. */
+  outages?: {
+    view(id: string): Promise<OutageDetails | undefined>;
+    /** Waits a little for these dependencies to be looked at, unless they have been since then. */
+    awaitCause(dependencies: string[], since: number): Promise<void>;
+  };
   outbox: Outbox;
   /** Why critical news would not reach every sink now. */
   obstacles(): Promise<string[]>;

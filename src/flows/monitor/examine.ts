@@ -26,6 +26,8 @@ export interface GatheredEvidence {
   failing: string[];
   /** For an alert: the playbook with the commands and rules that concern it, those of consulted playbooks among them. */
   playbook?: Playbook;
+  /** Lines on the other incidents that are open. They are read only if a model is asked. */
+  around?(): Promise<string[]>;
   /** Completes a rule's summary, which was matched in `source`, with what the rule cannot know. */
   complete?(summary: string, source: string): string;
 }
@@ -39,7 +41,6 @@ export async function examine(
 ): Promise<Explained> {
   const { finding, sources, labels, isOld, failing, playbook = own, complete = (summary) => summary } = found;
   const facts = finding.facts?.flatMap(({ text, links }) => (links ? [] : text)) ?? [];
-  const task = [`The time is ${minuteOf(Date.now())}.`, ...facts, found.task].join("\n");
   const explained = await explainFinding(context, finding, {
     playbooks: [playbook],
     async *evidence() {
@@ -59,6 +60,8 @@ export async function examine(
       const informed = withRunbooks(playbook, (check) => failing.includes(check), context.redact);
       const limited = await withinDailyLimit(informed, deps.tokensToday);
       if (typeof limited === "string") return limited;
+      const around = (await found.around?.()) ?? [];
+      const task = [`The time is ${minuteOf(Date.now())}.`, ...facts, ...around, found.task].join("\n");
       const tools = await commandTools(context, playbook, { labels });
       return { role: "incident", playbook: limited, subject: finding.subject, task, sources, tools };
     },

@@ -18,6 +18,7 @@ import { isWatchdog, watchdogSignal } from "./alerts/watchdog.ts";
 import type { MonitorDeps } from "./deps.ts";
 import { type PingReceived, pingKey, pingNamed, pingSignal } from "./pings.ts";
 import { respond } from "./respond.ts";
+import { alertSigns } from "./signs.ts";
 
 const MAX_EXAMINED = 200;
 
@@ -32,7 +33,7 @@ export interface UnexplainedAlerts extends Unexplained {
 
 /** Takes one incident's alerts. A new one is news, and only the last to resolve closes it. */
 export async function takeAlerts(context: RunContext, deps: MonitorDeps, playbook: Playbook, arrival: Arrival) {
-  const { key, title, batch, receivedAt, sharedLabels, isAlone } = arrival;
+  const { key, title, batch, receivedAt, sharedLabels, isAlone, alike } = arrival;
   const watchdog = batch.alerts.find(isWatchdog);
   if (watchdog) {
     const observation: Update["observation"] = ({ expected }) =>
@@ -45,6 +46,7 @@ export async function takeAlerts(context: RunContext, deps: MonitorDeps, playboo
     key,
     title,
     alerts: batch.alerts,
+    alike,
     identity: { subject: sharedLabels },
     observation: () => ({ kind: "alerts", at: receivedAt, batch, senders }),
   });
@@ -93,12 +95,17 @@ async function update(
   context: RunContext,
   deps: MonitorDeps,
   playbook: Playbook,
-  { alerts, ...about }: Pick<Update, "key" | "title" | "identity" | "observation"> & { alerts: Alert[] },
+  {
+    alerts,
+    alike,
+    ...about
+  }: Pick<Update, "key" | "title" | "identity" | "observation"> & { alerts: Alert[]; alike?: number },
 ): Promise<Report | UnexplainedAlerts> {
   const url = alerts[0]?.url;
   const { record, notice, unexplained, window } = await observe(deps, playbook, {
     ...about,
     kind: "alert",
+    signs: (advanced) => alertSigns(context, playbook, advanced, { arrived: alerts, alikeInRound: alike }),
     shown: ({ sample, links }) => ({ links: sample ? linksIn(sample) : links }),
     report: (incident, news) => buildReport(context, { url, ...conclusionOf(incident, news) }),
   });

@@ -15,12 +15,15 @@ import { recoveredTitle } from "../incidents/timeline.ts";
 import type { MonitorDeps, PatrolMemory } from "./deps.ts";
 import { type Checked, findingOf, gatherEvidence } from "./patrol-evidence.ts";
 import type { Identity } from "./patrol-identity.ts";
+import { dependenciesOf, likenessOf, patrolSigns } from "./signs.ts";
 
 interface Round extends Checked {
   identity: Identity;
   /** When the checks began. */
   order: number;
   memory: PatrolMemory;
+  /** How many of the round's targets fail in this way. It waits a little for those that are still being checked. */
+  countAlike(likeness: string): Promise<number>;
 }
 
 /** Brings one target's incident up to date with its readings, and explains what is new. */
@@ -30,13 +33,17 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
   const { key, ...about } = identity;
   const bad = readings.filter(isBad);
   // Most targets have never failed, and a read spares each of them a write that waits for the disk.
-  const hasNoNews = bad.length === 0 && !(await deps.incidents.get(key));
-  if (hasNoNews) return buildReport(context, { outcome: "healthy", title, checks });
+  const stored = await deps.incidents.get(key);
+  if (bad.length === 0 && !stored) return buildReport(context, { outcome: "healthy", title, checks });
+  const seenAt = Date.now();
+  const mayOpen = bad.length > 0 && (stored?.incident.status ?? "closed") === "closed";
+  const alikeInRound = mayOpen ? await lookAround(deps, playbook, round) : undefined;
   const { record, unexplained, window } = await observe(deps, playbook, {
     key,
     kind: "patrol",
     title,
     identity: about,
+    signs: (advanced) => patrolSigns(context, playbook, advanced.record, { readings, site: deps.site, alikeInRound }),
     observation: () => observationOf(round),
     shown: (_, before) => ({
       links: bad.length > 0 ? linksOf(bad) : before.links,
@@ -51,7 +58,7 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
   if (unexplained) {
     const { respond } = await import("./respond.ts");
     const { details, report } = unexplained.notice;
-    return respond(context, deps, playbook, unexplained, () =>
+    return respond(context, deps, playbook, { ...unexplained, heldAt: seenAt }, () =>
       gatherEvidence(context, playbook, { ...round, title: report.title, details }),
     );
   }
@@ -64,6 +71,17 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
     reason: whyQuiet(record, window),
   };
   return buildReport(context, recalled(bare, record));
+}
+
+/** Lets the rest of an outage show itself before this failure pages. Gives how many targets fail alike. */
+async function lookAround({ outages }: MonitorDeps, playbook: Playbook, { readings, order, countAlike }: Round) {
+  if (!outages) return undefined;
+  const [likeness, dependencies] = [likenessOf(playbook, readings), dependenciesOf(playbook)];
+  const [alike] = await Promise.all([
+    likeness === undefined ? undefined : countAlike(likeness),
+    dependencies.length > 0 && outages.awaitCause(dependencies, order),
+  ]);
+  return alike;
 }
 
 function observationOf({ readings, order, memory }: Round): ChecksRun {

@@ -4,6 +4,7 @@ import { gravest } from "../../core/report/gravest.ts";
 import { someOf } from "../../core/report/phrases.ts";
 import type { Report } from "../../core/report/report.ts";
 import { announce, buildReport, type RunContext, separateContext } from "../../core/run/context.ts";
+import { endsWithin } from "../../core/run/within.ts";
 import { sendHeartbeat } from "../../notify/heartbeat.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { forEachTarget } from "../../playbook/targets.ts";
@@ -16,10 +17,12 @@ import { gapNotice, gapSince, gapWarning } from "./missed-runs.ts";
 import { identify } from "./patrol-identity.ts";
 import { track } from "./patrol-incident.ts";
 import { statusAfter } from "./patrol-status.ts";
+import { likenessOf } from "./signs.ts";
 
 const MAX_REMEMBERED_CHARS = 20_000;
 const MAX_REMEMBERED_VALUES = 60;
 const TARGETS_AT_ONCE = 10;
+const OTHER_TARGETS_WAIT_MS = 2000;
 
 /** One target's readings, with the commands that gave them. */
 export interface TargetRun {
@@ -36,9 +39,11 @@ export async function patrol(
   given?: TargetRun[],
 ): Promise<Report> {
   const order = Date.now();
-  const judge = (run: TargetRun) => judgeTarget({ ...context, ...run.tallies }, deps, run, order);
+  const runs = given ?? checkTargets(context, playbook);
+  const round = { order, countAlike: alikeCounter(runs) };
+  const judge = (run: TargetRun) => judgeTarget({ ...context, ...run.tallies }, deps, run, round);
   // A target that hangs does not hold up news of another.
-  const judged = await Promise.all((given ?? checkTargets(context, playbook)).map(async (run) => judge(await run)));
+  const judged = await Promise.all(runs.map(async (run) => judge(await run)));
   const gap = judged.find(({ gap }) => gap?.isWorthAMessage)?.gap;
   if (gap && !openWindow(playbook, await deps.snoozes?.()))
     await deps.outbox.post(gapNotice(context, playbook, gap, deps.runId));
@@ -93,7 +98,26 @@ export function requirePatrol({ name, checks, pings, report }: Playbook): void {
   throw new UsageError(`The playbook ${name} has no checks, so there is nothing to patrol. Add some under "checks:".`);
 }
 
-async function judgeTarget(context: RunContext, deps: MonitorDeps, { playbook, readings }: TargetRun, order: number) {
+function alikeCounter(runs: (TargetRun | Promise<TargetRun>)[]) {
+  const likenesses: (string | undefined)[] = [];
+  const all = Promise.allSettled(
+    runs.map(async (checking) => {
+      const { playbook, readings } = await checking;
+      likenesses.push(likenessOf(playbook, readings));
+    }),
+  );
+  return async function countAlike(likeness: string): Promise<number> {
+    await endsWithin(all, OTHER_TARGETS_WAIT_MS);
+    return likenesses.filter((one) => one === likeness).length;
+  };
+}
+
+async function judgeTarget(
+  context: RunContext,
+  deps: MonitorDeps,
+  { playbook, readings }: TargetRun,
+  { order, countAlike }: { order: number; countAlike: ReturnType<typeof alikeCounter> },
+) {
   const identity = await identify(context, deps, playbook);
   const memory = await deps.patrols.get(identity.key);
   const gap = gapSince(memory, playbook.on.schedule, order);
@@ -108,7 +132,7 @@ async function judgeTarget(context: RunContext, deps: MonitorDeps, { playbook, r
   const report =
     playbook.report === "always"
       ? await (await import("./scheduled-report.ts")).summarise(context, deps, playbook, checked)
-      : await track(context, deps, playbook, { ...checked, identity, order, memory: remembered });
+      : await track(context, deps, playbook, { ...checked, identity, order, countAlike, memory: remembered });
   const prefix = playbook.target ? `${playbook.target.name}: ` : "";
   const checks = report.checks.map((check) => ({ ...check, name: prefix + check.name }));
   return { gap, report: { ...report, checks } };

@@ -5,6 +5,8 @@ import { summaryOf } from "../../core/report/phrases.ts";
 import type { Finding, Report } from "../../core/report/report.ts";
 import { buildReport, type RunContext } from "../../core/run/context.ts";
 import { endsWithin } from "../../core/run/within.ts";
+import type { Notice } from "../../notify/notice.ts";
+import { outageLists } from "../../notify/outage-lines.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import type { Unexplained } from "../incidents/observe.ts";
 import { CRITICAL_HOLD_MS } from "../incidents/outbox.ts";
@@ -29,7 +31,7 @@ export async function respond(
   const evidenceAlone = (lack: string) => ({ finding: found?.finding ?? (findings[0] as Finding), lack });
   const gathering = gather().then((evidence) => (found = evidence));
   const explaining = gathering
-    .then((evidence) => examine(context, deps, playbook, evidence))
+    .then((evidence) => examine(context, deps, playbook, { ...evidence, around: () => linesAround(deps, held) }))
     .catch((error) => evidenceAlone(context.signal.aborted ? "the run was stopped" : messageOf(error)));
   const isCritical = held.severity === "critical";
   if (!isCritical) await endsWithin(gathering, deps.modelWaitMs);
@@ -76,4 +78,16 @@ export async function respond(
     await deps.outbox.post({ ...notice, id: `${held.id}-follow-up`, event: "follow-up" });
   }
   return report;
+}
+
+/** What the model is told of the other incidents. */
+async function linesAround({ outages }: MonitorDeps, { details, partOf, whyAlone }: Notice): Promise<string[]> {
+  const outage = details && (await outages?.view(details.id));
+  const lists = outage ? outageLists(outage, { withSummaries: true }) : [];
+  return [
+    whyAlone,
+    partOf && [partOf.text, outage?.cause?.summary].filter(Boolean).join(" "),
+    ...lists.flatMap(({ label, lines }) => [`${label}:`, ...lines.map((line) => `- ${line}`)]),
+    outage?.alsoFailing[0] && "Nothing so far shows that what is also failing now is related to this.",
+  ].flatMap((line) => line || []);
 }

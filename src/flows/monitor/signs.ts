@@ -98,7 +98,9 @@ function commonSigns({ env }: RunContext, playbook: Playbook, record: IncidentRe
 }
 
 function namesOf({ labels }: Alert): string[] {
-  return NAMING_LABELS.flatMap((label) => placeOf(labels[label]).flatMap((one) => placeOf(one.replace(EXPORTER_PORT, ""))));
+  return NAMING_LABELS.flatMap((label) =>
+    placeOf(labels[label]).flatMap((one) => placeOf(one.replace(EXPORTER_PORT, ""))),
+  );
 }
 
 /** A named member has its own reason. Of a check that failed as a whole, the end of the output says most. */
@@ -117,8 +119,12 @@ function shapeOf(error: string, own: string[]): string {
   const values = own.flatMap((value) => [value, ...placeOf(value).flatMap((place) => [place, hostOf(place)])]);
   const words = values.filter((value) => /\D/.test(value)).sort((a, b) => b.length - a.length);
   const escaped = words.map((word) => word.replace(/[^\w\s]/g, "\\$&"));
-  const withoutOwn = words.length > 0 ? error.replace(new RegExp(`(?<!\\w)(?:${escaped.join("|")})(?!\\w)`, "g"), "#") : error;
-  return withoutOwn.replace(/(?<code>(?:exited with|code|status) \d+|(?<![\d.:])[45]\d\d(?![\d.]))|\d[\d.,]*/g, (_, code) => code ?? "#");
+  const withoutOwn =
+    words.length > 0 ? error.replace(new RegExp(`(?<!\\w)(?:${escaped.join("|")})(?!\\w)`, "g"), "#") : error;
+  return withoutOwn.replace(
+    /(?<code>(?:exited with|code|status) \d+|(?<![\d.:])[45]\d\d(?![\d.]))|\d[\d.,]*/g,
+    (_, code) => code ?? "#",
+  );
 }
 
 /** The addresses that a check is pointed at, by its slots, its variables or its arguments. */
@@ -142,5 +148,7 @@ function placesCheckedBy({ env, redact }: RunContext, playbook: Playbook, name: 
   const hosts = given.flatMap(([key, value]) => (value && PLACE_SLOT.test(key) ? value : []));
   const addresses = hosts.map((host) => (port && !host.includes(":") ? `${host}:${port}` : host));
   // An error is redacted before it is read, so what it cannot hold is of no use here, and must not be stored.
-  return [...addresses, ...words.filter((word) => /^\w+:\/\//.test(word))].flatMap((one) => placeOf(one)).filter((one) => redact(one) === one);
+  return [...addresses, ...words.filter((word) => /^\w+:\/\//.test(word))]
+    .flatMap((one) => placeOf(one))
+    .filter((one) => redact(one) === one);
 }

@@ -74,7 +74,8 @@ function mailsOwed(recipients: string[], notices: Notices, settled: string[][] =
 async function mail({ url, from, to }: Settings, recipients: string[], notices: Notices, { timeoutMs }: Attempt) {
   const transport = await connect(new URL(url), timeoutMs);
   const message = composeMessage(notices);
-  const [{ id, incident }] = notices;
+  const [{ id, page, incident: key }] = notices;
+  const incident = page?.key ?? key;
   try {
     const result = await transport.sendMail({
       from,

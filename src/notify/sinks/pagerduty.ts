@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { oneLine } from "../../core/report/inert.ts";
 import { composeMessage, plainText } from "../message.ts";
-import { isFailure, type Notice, type NoticeEvent } from "../notice.ts";
+import { isFailure, type Notice, type NoticeEvent, pageKeyOf } from "../notice.ts";
 import { post, refuseWebPage } from "../post.ts";
 import { type Sink, When } from "../sink.ts";
 
@@ -21,7 +21,7 @@ export const pagerduty = {
   name,
   schema: Settings,
   batch: "notice",
-  takes: ({ event, isRefresh }) => !isRefresh && EVENTS.includes(event),
+  takes: ({ event, isRefresh, partOf }) => !isRefresh && !partOf?.sharesPage && EVENTS.includes(event),
   pace: { perMinute: 120, burst: 10 },
   async send({ url, key }, [notice], attempt) {
     for (const event of eventsOf(notice)) {
@@ -36,17 +36,25 @@ export const pagerduty = {
 /** A trigger for an acknowledged alert wakes nobody, so each escalation is an alert of its own. The rest is for them all. */
 function eventsOf(notice: Notice): object[] {
   const latest = notice.details?.escalations ?? 0;
-  const keyOf = (escalation: number) => [notice.incident ?? notice.id, escalation].filter(Boolean).join("-");
+  const keyOf = (escalation: number) => [pageKeyOf(notice), escalation].filter(Boolean).join("-");
   if (isFailure(notice)) return [{ dedup_key: keyOf(latest), event_action: "trigger", ...triggerOf(notice) }];
   const event_action = notice.event === "acknowledged" ? "acknowledge" : "resolve";
   return Array.from({ length: latest + 1 }, (_, escalation) => ({ dedup_key: keyOf(escalation), event_action }));
+}
+
+function affected({ outage }: Notice): string {
+  const parts = outage?.parts.filter(({ isOver }) => !isOver).length;
+  return parts ? ` (and ${parts} more in this outage)` : "";
 }
 
 function triggerOf(notice: Notice) {
   const { report, details, playbook, severity = "warning" } = notice;
   const message = composeMessage([notice]);
   const payload = {
-    summary: oneLine([report.title, report.findings[0]?.summary].filter(Boolean).join(". "), MAX_SUMMARY_CHARS),
+    summary: oneLine(
+      [report.title + affected(notice), report.findings[0]?.summary].filter(Boolean).join(". "),
+      MAX_SUMMARY_CHARS,
+    ),
     source: playbook,
     severity,
     timestamp: details && new Date(details.since).toISOString(),

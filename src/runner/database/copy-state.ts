@@ -3,6 +3,7 @@ import { endUnwatched } from "../../flows/incidents/handling.ts";
 import type { IncidentRecord } from "../../flows/incidents/record.ts";
 import { ANY_POOL, intakeOf } from "../settings.ts";
 import { append, incidentsIn, saveOpening } from "./incidents.ts";
+import { saveOutline } from "./outlines.ts";
 import type { Database } from "./tables.ts";
 import { WORD_INDEX } from "./words.ts";
 
@@ -77,6 +78,7 @@ async function keepAsHistory(record: IncidentRecord, to: Database): Promise<void
   if (!record.id || record.closedAt !== undefined) return;
   const ended = endUnwatched(record, "PostgreSQL already held newer state when it was carried over from SQLite");
   await saveOpening(to, ended.record ?? record);
+  await saveOutline(to, record, ended.record ?? record);
   await append(to, record.id, ended.timeline ?? []);
 }
 

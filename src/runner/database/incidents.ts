@@ -1,12 +1,9 @@
 import type { Severity } from "../../core/severity.ts";
-import { ended } from "../../flows/incidents/member.ts";
 import { pack, type Room, unpack } from "../../flows/incidents/packing.ts";
 import { type IncidentRecord, isSettled, membersOf, severityOf } from "../../flows/incidents/record.ts";
 import type { TimelineEntry } from "../../flows/incidents/store.ts";
 import { CONDITIONS, type Condition, summarise } from "../../flows/incidents/summary.ts";
 import { upgraded } from "../../flows/incidents/upgrade.ts";
-import type { Message } from "../../notify/queue.ts";
-import { addMessages } from "./outbox.ts";
 import type { RunSummary } from "./run.ts";
 import { olderThan, type Position, search } from "./search.ts";
 import type { Database } from "./tables.ts";
@@ -30,12 +27,6 @@ export interface OpeningFilter extends Position {
   key?: string;
   /** 50 unless given. */
   limit?: number;
-}
-
-interface Change {
-  record?: IncidentRecord;
-  messages?: Message[];
-  timeline?: TimelineEntry[];
 }
 
 /** `incidents` holds each key's latest state. `openings` has a row for every opening, and its last state once it has closed. */
@@ -130,59 +121,7 @@ export function incidentsIn(db: Database) {
     },
 
     append: (id: string, entries: TimelineEntry[]) => append(db, id, entries),
-
-    /** Changes an incident and queues its messages, both or neither. Changes to one incident happen one at a time. */
-    revise<Result extends Change>(
-      key: string,
-      change: (current: IncidentRecord | undefined) => Result,
-    ): Promise<Result> {
-      return db.transaction().execute(async (transaction) => {
-        // A write comes first, because that is what takes the lock in both databases.
-        const { data } = await transaction
-          .insertInto("incidents")
-          .values({ key, status: "settled", updated_at: Date.now() })
-          .onConflict((conflict) => conflict.column("key").doUpdateSet({ key }))
-          .returning("data")
-          .executeTakeFirstOrThrow();
-        const current = data ? parsed(data) : undefined;
-        const result = change(current);
-        const { record, messages = [], timeline = [] } = result;
-        if (record) {
-          const row = {
-            status: statusOf(record),
-            updated_at: Date.now(),
-            data: serialised(record),
-          };
-          await transaction.updateTable("incidents").set(row).where("key", "=", key).execute();
-          await keepOpenings(transaction, current, record);
-          if (record.id) await append(transaction, record.id, timeline);
-        }
-        await addMessages(transaction, messages);
-        return result;
-      });
-    },
   };
-}
-
-async function keepOpenings(db: Database, before: IncidentRecord | undefined, after: IncidentRecord): Promise<void> {
-  const isSame = before?.id === after.id;
-  if (before?.id && !isSame && before.closedAt === undefined) {
-    const closedAt = after.incident.openedAt;
-    const members = Object.entries(before.members).map(([id, one]) => [
-      id,
-      one.firing ? ended(one, { how: "unheard", at: closedAt }) : one,
-    ]);
-    await saveOpening(db, {
-      ...before,
-      closedAt,
-      members: Object.fromEntries(members),
-      incident: { ...before.incident, status: "closed" },
-    });
-    await append(db, before.id, [{ at: closedAt, type: "closed", text: "It never resolved, and has begun anew." }]);
-  }
-  const essence = (record: IncidentRecord) => `${record.closedAt} ${severityOf(record)} ${record.title}`;
-  if (!before || !isSame || (before.closedAt === undefined && essence(before) !== essence(after)))
-    await saveOpening(db, after);
 }
 
 export async function saveOpening(db: Database, record: IncidentRecord): Promise<void> {
@@ -226,14 +165,14 @@ export function parsed(data: string): IncidentRecord {
   return unpack(upgraded(JSON.parse(data)));
 }
 
-function serialised(record: IncidentRecord): string {
+export function serialised(record: IncidentRecord): string {
   return JSON.stringify(pack(record, DATABASE_ROOM));
 }
 
 type Status = ReturnType<typeof statusOf>;
 
 /** Only a "settled" row is ever pruned. */
-function statusOf(record: IncidentRecord) {
+export function statusOf(record: IncidentRecord) {
   if (record.expected) return isSettled(record) ? "expecting" : "missing";
   return isSettled(record) ? "settled" : "unsettled";
 }

@@ -1,6 +1,7 @@
 import { type ColumnDefinitionBuilder, type CreateTableBuilder, sql } from "kysely";
 import { UsageError } from "../../core/errors.ts";
 import { addEntries, parsed, saveOpeningRow, wordsOfEntries, wordsOfOpening } from "./incidents.ts";
+import { saveOutline } from "./outlines.ts";
 import { wordsOfRun } from "./runs.ts";
 import type { Database } from "./tables.ts";
 import { addWords, indexWords, type Words, type WordTable } from "./words.ts";
@@ -16,6 +17,7 @@ const MIGRATIONS = [
   addJobOrder,
   addVersion6,
   addSnoozesAndWords,
+  addOutages,
 ];
 const ROWS_AT_ONCE = 1000;
 const POSTGRES_LOCK = 7_261_001;
@@ -218,4 +220,22 @@ async function addSnoozesAndWords(db: Database, dialect: Dialect): Promise<void>
   await index("incident_words", "owner").execute();
   await indexWords(db, "run_words", dialect);
   await indexWords(db, "incident_words", dialect);
+}
+
+async function addOutages(db: Database, dialect: Dialect): Promise<void> {
+  const { keyed, numbered, create, index } = builders(db, dialect);
+  await create(keyed("outlines", "id"), ["thread", "cause", "data"], ["is_part", "opened_at", "closed_at"]);
+  await create(numbered("outline_tags"), ["tag", "id"]);
+  await create(keyed("threads", "id"), ["data"], ["updated_at"]);
+  for (const statement of [
+    index("outlines", "thread", "is_part", "opened_at"),
+    index("outlines", "cause", "opened_at"),
+    index("outline_tags", "tag", "seq"),
+    index("outline_tags", "id"),
+  ]) {
+    await statement.execute();
+  }
+  for (const { data } of await db.selectFrom("incidents").select("data").where("status", "!=", "settled").execute()) {
+    if (data) await saveOutline(db, undefined, parsed(data));
+  }
 }

@@ -29,7 +29,9 @@ export function outlinesIn(db: Database) {
     );
   /** The opening whose page it is, open or not. */
   const holderOf = async (thread: string) =>
-    (await read(outlines.where("thread", "=", thread).where("is_part", "=", 0).orderBy("opened_at", "desc").limit(1)))[0];
+    (
+      await read(outlines.where("thread", "=", thread).where("is_part", "=", 0).orderBy("opened_at", "desc").limit(1))
+    )[0];
 
   /** With the cause of each, and the holder of its page. */
   async function withCauses(found: Outline[]): Promise<Outline[]> {
@@ -52,7 +54,8 @@ export function outlinesIn(db: Database) {
     ];
     const others: Outline[] = [];
     for (const severity of SEVERITIES) {
-      if (others.length <= MAX_ALSO_FAILING) others.push(...(await tagged([`alone ${severity}`], MAX_ALSO_FAILING + 2)));
+      if (others.length <= MAX_ALSO_FAILING)
+        others.push(...(await tagged([`alone ${severity}`], MAX_ALSO_FAILING + 2)));
     }
     const [cause] = self.partOf ? await byId(self.partOf.cause) : [];
     return viewOf(self, { cause, parts, others, isCut: parts.length >= MAX_PARTS });
@@ -89,7 +92,13 @@ export async function saveOutline(db: Database, before: IncidentRecord | undefin
   const data = JSON.stringify(outline);
   if (data === JSON.stringify(earlier)) return;
   const { id, page, partOf, openedAt, closedAt = 0 } = outline;
-  const row = { thread: page.thread, cause: partOf?.cause ?? "", is_part: Number(sharesPage(outline)), closed_at: closedAt, data };
+  const row = {
+    thread: page.thread,
+    cause: partOf?.cause ?? "",
+    is_part: Number(sharesPage(outline)),
+    closed_at: closedAt,
+    data,
+  };
   await db
     .insertInto("outlines")
     .values({ id, opened_at: openedAt, ...row })
@@ -99,12 +108,20 @@ export async function saveOutline(db: Database, before: IncidentRecord | undefin
   const tags = storedTags(outline);
   if (earlier && String(tags) === String(storedTags(earlier))) return;
   if (earlier) await db.deleteFrom("outline_tags").where("id", "=", id).execute();
-  if (tags.length > 0) await db.insertInto("outline_tags").values(tags.map((tag) => ({ tag, id }))).execute();
+  if (tags.length > 0)
+    await db
+      .insertInto("outline_tags")
+      .values(tags.map((tag) => ({ tag, id })))
+      .execute();
 }
 
 function storedTags(outline: Outline): string[] {
   const { closedAt, partOf, severity, signs } = outline;
   if (closedAt !== undefined) return [];
   const isListed = outline.faults.length > 0 && !partOf?.page;
-  return [...tagsOf(outline).own, ...(signs.likeness ? [`like ${signs.likeness}`] : []), ...(isListed ? [`alone ${severity}`] : [])];
+  return [
+    ...tagsOf(outline).own,
+    ...(signs.likeness ? [`like ${signs.likeness}`] : []),
+    ...(isListed ? [`alone ${severity}`] : []),
+  ];
 }

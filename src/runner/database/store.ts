@@ -5,6 +5,8 @@ import type { PatrolMemory } from "../../flows/monitor/deps.ts";
 import { connect } from "./connect.ts";
 import { incidentsIn } from "./incidents.ts";
 import { outboxIn } from "./outbox.ts";
+import { outlinesIn } from "./outlines.ts";
+import { type Change, type Changing, revise } from "./revise.ts";
 import type { DailyTokens } from "./run.ts";
 import { runsIn } from "./runs.ts";
 import { snoozesIn } from "./snoozes.ts";
@@ -27,7 +29,11 @@ export async function openStore(env: NodeJS.ProcessEnv, { isWatching = false } =
   return {
     connection,
     runs: runsIn(db),
-    incidents: incidentsIn(db),
+    incidents: {
+      ...incidentsIn(db),
+      revise: <Result extends Change>(key: string, change: Changing<Result>) => revise(db, key, change),
+    },
+    outages: outlinesIn(db),
     outbox: outboxIn(db),
     snoozes: snoozesIn(db),
     patrols: patrolsIn(db),
@@ -130,6 +136,7 @@ async function prune(db: Database, before: number): Promise<void> {
   const closed = db.selectFrom("openings").select("id").where("state", "=", "closed").where("closed_at", "<", before);
   await db.deleteFrom("timeline").where("opening", "in", closed).execute();
   await db.deleteFrom("incident_words").where("owner", "in", closed).execute();
+  await db.deleteFrom("outlines").where("id", "in", closed).execute();
   await db.deleteFrom("openings").where("id", "in", closed).execute();
   await db.deleteFrom("messages").where("created_at", "<", before).execute();
   await db.deleteFrom("snoozes").where("ends_at", "<", before).execute();

@@ -32,6 +32,19 @@ export interface Tables {
     /** Null while it is open, when `incidents` has it. */
     data: string | null;
   };
+  /** `cause` is empty for an opening that is joined to none. `is_part` is 1 if it shares another's page. */
+  outlines: {
+    id: string;
+    thread: string;
+    cause: string;
+    is_part: number;
+    opened_at: number;
+    closed_at: number;
+    data: string;
+  };
+  outline_tags: { seq: Generated<number>; tag: string; id: string };
+  /** The message that a chat's bot keeps current for an outage. `data` is null while a process is posting it. */
+  threads: { id: string; updated_at: number; data: string | null };
   timeline: { seq: Generated<number>; opening: string; data: string };
   run_words: WordRow;
   incident_words: WordRow;

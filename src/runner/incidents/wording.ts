@@ -11,6 +11,7 @@ const ENTRY_NAMES: Record<TimelineEntry["type"], string> = {
   failing: "Failing",
   flapping: "Flapping",
   ended: "No longer failing",
+  outage: "",
   silenced: "Silenced",
   explained: "Explained",
   gathered: "Gathered",

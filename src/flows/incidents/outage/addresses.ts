@@ -14,12 +14,14 @@ const SAYS_UNREACHABLE =
   /refused|timed out|timeout|unreachable|unavailable|no route|no response|no such host|not known|is down|reset by peer|\be(?:conn|timedout|notfound|hostunreach|ai_again)|(?:not|n't|unable to|failed to) (?:connect|reach|resolve|translate|answer|respond)|connect(?:ion|ing) (?:to .{1,120})?failed/;
 /** Only these positions name what could not be reached. Elsewhere a word may be a file, a user or the speaker. */
 const BEFORE_PLACE = String.raw`(?:connect(?:ion|ing)? to|reach(?:ing)?|resolve|calling|lookup|upstream|host(?: name)?|service|server (?:at|on)|dial tcp|refused:|e(?:connrefused|connreset|timedout|notfound|hostunreach|ai_again))`;
-const AFTER_PLACE = "(?:is down|(?:is )?unreachable|(?:is )?unavailable|refused|timed out|did not answer|- no response)";
+const AFTER_PLACE =
+  "(?:is down|(?:is )?unreachable|(?:is )?unavailable|refused|timed out|did not answer|- no response)";
 const MENTIONS = [
   new RegExp(String.raw`\b(?=${BEFORE_PLACE}:?[ =](?:the )?${PLACE}(?![\w/]))`, "g"),
   new RegExp(String.raw`(?<![\w./:-])${PLACE}:? ${AFTER_PLACE}`, "g"),
 ];
-const NOT_NAMES = /^(?:server|service|host|name|port|connect|connection|request|command|check|upstream|it|is|was|the|at|to|timed|unavailable|unreachable|[\d.]{1,5})$/;
+const NOT_NAMES =
+  /^(?:server|service|host|name|port|connect|connection|request|command|check|upstream|it|is|was|the|at|to|timed|unavailable|unreachable|[\d.]{1,5})$/;
 
 /** What an error says could not be reached. */
 export function unreachableIn(error: string): string[] {

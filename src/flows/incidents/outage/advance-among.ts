@@ -14,9 +14,14 @@ export interface Surroundings {
   around(self: Outline): Outline[];
 }
 
+/** A change to another incident, which must be stored with this one's. */
+export interface Adoption {
+  key: string;
+  change(record: IncidentRecord): IncidentRecord;
+}
+
 export interface AdvancedAmong extends Advanced {
-  /** Changes to other incidents, which must be stored with this one. */
-  adoptions?: { key: string; change(record: IncidentRecord): IncidentRecord }[];
+  adoptions?: Adoption[];
   /** Why it has just stopped being part of an outage. */
   left?: Leaving;
   /** It has taken over the page of a symptom, so its news wakes nobody anew. */
@@ -75,7 +80,7 @@ function joined(
   };
 }
 
-function adoption({ outline, partOf }: Joining["adopted"][number]) {
+function adoption({ outline, partOf }: Joining["adopted"][number]): Adoption {
   function change(record: IncidentRecord): IncidentRecord {
     if (record.id !== outline.id) return record;
     if (!partOf.page) return { ...record, partOf };

@@ -17,7 +17,11 @@ export function evidenceOfCause(symptom: Outline, cause: Outline): Evidence | un
   if (dependency) return { kind: "declared", dependency };
   // That an error names its own host shows no more than a shared label does.
   const isOwn = (place: string) => symptom.signs.names.some((name) => isSamePlace(name, place));
-  const place = inEveryError(symptom, cause, (one) => !isOwn(one) && cause.signs.names.some((name) => isSamePlace(name, one)));
+  const place = inEveryError(
+    symptom,
+    cause,
+    (one) => !isOwn(one) && cause.signs.names.some((name) => isSamePlace(name, one)),
+  );
   return place ? { kind: "named", place } : undefined;
 }
 
@@ -47,20 +51,6 @@ export function faultsBehind({ openedAt }: Pick<Outline, "openedAt">, { faults }
   const grave = near.filter(({ severity }) => severity === gravest);
   const newest = Math.max(...grave.map(({ since }) => since));
   return grave.filter(({ since }) => since === newest).map(({ source }) => source);
-}
-
-/** Completes "shop: up is failing, because …". */
-export function reasonOf(evidence: Evidence): string {
-  switch (evidence.kind) {
-    case "declared":
-      return `it depends on ${evidence.dependency}`;
-    case "named":
-      return `its error names ${evidence.place}`;
-    case "same place":
-      return `neither can reach ${evidence.place}`;
-    case "alike":
-      return "it began to fail in the same way at the same time";
-  }
 }
 
 /** One failure that the evidence does not cover is enough to make an incident stand by itself. */

@@ -36,7 +36,8 @@ export function follow(part: Outline, partOf: PartOf, around: Outline[], seen: S
   // A round that began before the cause ended had no chance to pass.
   const isRound = seen.failedAt !== undefined && seen.failedAt >= (cause?.closedAt ?? 0);
   const rounds = before + Number(isRound);
-  if (rounds >= ROUNDS_TO_RECOVER || seen.now - since >= MAX_RECOVERY_MS[seen.kind]) return "outlived its cause";
+  const isOverdue = rounds >= ROUNDS_TO_RECOVER || seen.now - since >= MAX_RECOVERY_MS[seen.kind];
+  if (isOverdue && (part.faults.length > 0 || part.isFlapping)) return "outlived its cause";
   return partOf.outlives && !isRound ? partOf : { ...partOf, outlives: { since, rounds } };
 }
 

@@ -1,8 +1,9 @@
 // Which incidents are one outage, and whose page stands for which. All of it is pure.
 import { isAtLeast } from "../../../core/severity.ts";
+import type { Page } from "../../../notify/notice.ts";
 import { evidenceOfCause, evidenceOfPeers, faultsBehind, isAlike, isAmongPeers } from "./evidence.ts";
 import { holderOf, isAsGraveAs, type Outline, sharesPage } from "./outline.ts";
-import type { Evidence, Page, PartOf } from "./stored.ts";
+import type { Evidence, PartOf } from "./stored.ts";
 
 /** Two targets that fail alike may be chance. */
 const SEVERAL = 3;
@@ -60,11 +61,13 @@ function covers(holder: Outline | undefined, part: Outline, now: number): boolea
 function mayHandOver(symptom: Outline, cause: Outline, now: number): boolean {
   const isLive = !sharesPage(symptom) && !symptom.acknowledgedBy && !isSnoozed(symptom, now);
   const isSameAudience = isHeardByAll(symptom, cause) && isHeardByAll(cause, symptom);
-  return isLive && isSameAudience && isAsGraveAs(symptom, cause.severity) && isAtLeast(cause.severity, symptom.severity);
+  return (
+    isLive && isSameAudience && isAsGraveAs(symptom, cause.severity) && isAtLeast(cause.severity, symptom.severity)
+  );
 }
 
 /** All that it could be joined to: by the strongest evidence first, and then the oldest. */
-export function linksOf(self: Outline, others: Outline[]): Link[] {
+function linksOf(self: Outline, others: Outline[]): Link[] {
   const alike = Math.max(self.signs.alikeInRound ?? 0, 1 + others.filter((other) => isAlike(self, other)).length);
   const links = others.flatMap((other): Link[] => {
     const evidence = evidenceOfCause(self, other) ?? evidenceOfPeers(self, other);

@@ -1,9 +1,10 @@
 import { oneLine } from "../../../core/report/inert.ts";
 import { gravestOf, isAtLeast, type Severity } from "../../../core/severity.ts";
+import type { Page } from "../../../notify/notice.ts";
 import type { Member } from "../member.ts";
 import { type IncidentRecord, severityOf } from "../record.ts";
 import { hostOf } from "./addresses.ts";
-import type { Page, PartOf, Signs } from "./stored.ts";
+import type { PartOf, Signs } from "./stored.ts";
 
 const MINUTE_MS = 60_000;
 const MAX_FAULTS = 20;
@@ -23,6 +24,7 @@ export interface Outline {
   closedAt?: number;
   /** Its checks or alerts that are known to fail now, each with the minute in which its newest member began. */
   faults: { source: string; severity: Severity; since: number }[];
+  isFlapping?: true;
   /** People have been told that it fails, and not that it is over. */
   isTold: boolean;
   acknowledgedBy?: string;
@@ -47,6 +49,7 @@ export function outlineOf(record: IncidentRecord): Outline {
     openedAt: incident.openedAt,
     closedAt,
     faults: incident.status === "open" ? faultsOf(record) : [],
+    isFlapping: Object.values(record.members).some(({ flapping }) => flapping) || undefined,
     isTold: incident.told?.status === "open",
     acknowledgedBy: record.acknowledged?.by,
     snoozedUntil: incident.snoozedUntil,
@@ -88,7 +91,10 @@ export function tagsOf(outline: Outline): { own: string[]; sought: string[] } {
   const { dependsOn, names, errors } = outline.signs;
   const tags = (kind: string, values: string[]) => [...new Set(values)].map((value) => `${kind} ${value}`);
   const indexed = (places: string[]) => places.map((place) => (hostOf(place) === "localhost" ? place : hostOf(place)));
-  const [is, needs] = [[...addressesOf(outline), ...indexed(names)], [...dependsOn, ...indexed(errors.flat())]];
+  const [is, needs] = [
+    [...addressesOf(outline), ...indexed(names)],
+    [...dependsOn, ...indexed(errors.flat())],
+  ];
   return {
     own: [...tags("is", is), ...tags("needs", needs)],
     sought: [...tags("is", needs), ...tags("needs", [...is, ...indexed(errors.flat())])],

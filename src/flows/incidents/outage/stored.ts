@@ -1,4 +1,5 @@
 // What an incident's record keeps for the sake of outages.
+import type { Page } from "../../../notify/notice.ts";
 
 /** All that may tie an incident to another. It is taken when there is news of a failure. */
 export interface Signs {
@@ -24,12 +25,6 @@ export type Evidence =
   | { kind: "named"; place: string }
   | { kind: "same place"; place: string }
   | { kind: "alike" };
-
-/** What people are woken by: an alert in PagerDuty, and a thread in Slack. */
-export interface Page {
-  key: string;
-  thread: string;
-}
 
 export interface PartOf {
   /** The id of the opening that it is joined to, and that one's title at the time. */

@@ -1,6 +1,6 @@
 import type { Neighbour, OutageDetails } from "../../../notify/notice.ts";
-import { reasonOf } from "./evidence.ts";
 import type { Outline } from "./outline.ts";
+import { reasonOf } from "./wording.ts";
 
 const MAX_ALSO_FAILING = 5;
 

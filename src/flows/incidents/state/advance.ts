@@ -104,9 +104,14 @@ function opened(record: IncidentRecord, history: IncidentRecord["history"], now:
     if (member.firing) since = Math.min(since, member.since);
   }
   const account = { report: undefined, reportedAt: undefined, explaining: undefined, pending: undefined };
+  // A page that was never ended is still the one that people have.
+  const takenPage = record.incident.told?.status === "closed" ? undefined : record.takenPage;
   return {
     ...record,
     ...account,
+    partOf: undefined,
+    signs: undefined,
+    takenPage,
     id,
     incident: { ...record.incident, cause: id, snoozedUntil: undefined },
     members,

@@ -83,7 +83,13 @@ function isMoreOfTheSame(firing: Member[]): boolean {
   return firing.filter(isUntold).every(isLikeOne);
 }
 
-function isReminderDue({ acknowledged, toldAt }: IncidentRecord, firing: Member[], { now, rules }: Circumstances) {
+function isReminderDue(
+  { acknowledged, toldAt, partOf }: IncidentRecord,
+  firing: Member[],
+  { now, rules }: Circumstances,
+) {
+  // The incident whose page it shares is no less grave, and does the reminding.
+  if (partOf?.page) return false;
   const isQuiet = (member: Member) =>
     member.kind === "alert" && (member.silenced || member.unheard || member.resolution);
   const isCritical = firing.some((member) => member.severity === "critical" && member.told && !isQuiet(member));

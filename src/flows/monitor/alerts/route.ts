@@ -3,6 +3,7 @@ import { oneLine } from "../../../core/report/inert.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
 import { select } from "../../../playbook/select.ts";
 import { incidentKey } from "../../incidents/record.ts";
+import { likenessOfAlert } from "../signs.ts";
 import { trimAlert } from "./trim.ts";
 import { isWatchdog, watchersOf } from "./watchdog.ts";
 
@@ -16,6 +17,8 @@ export interface Routed {
   batch: AlertBatch;
   /** The request held one alert and no more. */
   isAlone?: boolean;
+  /** How many incidents the request gives the same alert to, each on another target. */
+  alike?: number;
 }
 
 /** `siteOf` keeps apart the incidents of machines that share a playbook. */
@@ -45,7 +48,17 @@ export function route(batch: AlertBatch, playbooks: Playbook[], siteOf: (playboo
       groups.set(key, routed);
     }
   }
-  return [...groups.values()];
+  return groups.size > 1 ? withAlikeCounted([...groups.values()]) : [...groups.values()];
+}
+
+function withAlikeCounted(all: Routed[]): Routed[] {
+  const likenesses = all.map(({ playbook, batch: { alerts } }) => {
+    const likeness = alerts[0]?.status === "firing" && likenessOfAlert(alerts[0]);
+    return likeness && `${playbook} ${likeness}`;
+  });
+  const counts = new Map<unknown, number>();
+  for (const likeness of likenesses) if (likeness) counts.set(likeness, (counts.get(likeness) ?? 0) + 1);
+  return all.map((routed, index) => ({ ...routed, alike: counts.get(likenesses[index]) }));
 }
 
 /**

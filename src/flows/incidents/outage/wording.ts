@@ -1,0 +1,27 @@
+import type { IncidentRecord } from "../record.ts";
+import type { Leaving } from "./follow.ts";
+import type { Evidence } from "./stored.ts";
+
+export const WHY_ALONE: Record<Leaving, string> = {
+  "outlived its cause": "It was part of an outage, and goes on failing after its cause has ended.",
+  "graver than its cause": "It was part of an outage, and has become graver than its cause.",
+  "another fault": "It was part of an outage, which does not explain what has begun to fail now.",
+};
+
+/** Empty unless it is part of an outage. */
+export function partLine({ partOf }: Pick<IncidentRecord, "partOf">): string {
+  return partOf ? `Part of the outage "${partOf.title}": ${reasonOf(partOf.evidence)}.` : "";
+}
+
+export function reasonOf(evidence: Evidence): string {
+  switch (evidence.kind) {
+    case "declared":
+      return `it depends on ${evidence.dependency}`;
+    case "named":
+      return `its error names ${evidence.place}`;
+    case "same place":
+      return `neither can reach ${evidence.place}`;
+    case "alike":
+      return "it fails in the same way, since the same time";
+  }
+}

@@ -1,0 +1,113 @@
+import { expect, it } from "vitest";
+import { answer, startModel } from "../support/model.ts";
+import { startEstate, watching } from "../support/outage.ts";
+import { startReceiver } from "../support/receiver.ts";
+import { moveClock, soon } from "../support/site.ts";
+
+const service = (name, severity?) => ({ ...watching(name, severity), depends_on: ["db"] });
+const ESTATE = { db: watching("db"), shop: service("shop"), api: service("api"), disk: watching("disk") };
+
+it("from cron, a cause has the one page, and what stands by itself or outlives it has its own", async () => {
+  const { fail, mend, patrol, paged, stillOpen, events, bodies } = await startEstate(ESTATE);
+  for (const name of ["db", "shop", "api", "disk"]) fail(name);
+  expect((await patrol("db", "shop", "api")).reason).toContain('Part of the outage "db on box: up is failing"');
+  await patrol("disk");
+  expect(paged()).toEqual(["db on box", "disk on box"]);
+  expect(bodies()[1].text).toContain("it depends on db");
+  expect(bodies()[3].text).toContain("Also failing now:\n• db on box: up is failing (critical)");
+
+  mend("db", "api");
+  await patrol("db", "shop", "api");
+  expect(stillOpen()).toEqual(["disk on box"]);
+  expect(bodies()[4].text).toContain("Not yet seen to recover:\n• shop on box");
+  await patrol("shop");
+  expect(stillOpen()).toEqual(["disk on box", "shop on box"]);
+  expect(bodies().at(-1).text).toContain("goes on failing after its cause has ended");
+  expect(events().join()).toBe("opened db,joined shop,joined api,opened disk,recovered db,recovered api,opened shop");
+});
+
+it("a cause takes over the page of a symptom that came first, and the symptom's next page is a new one", async () => {
+  const { fail, mend, patrol, paged, stillOpen, pages } = await startEstate(ESTATE);
+  for (const name of ["db", "shop", "api"]) fail(name);
+  await patrol("shop", "db", "api");
+  expect(paged()).toEqual(["db on box"]);
+  expect(pages[0].text).toMatch(/Likely cause: db on box.*Affected:\n• shop on box/s);
+
+  mend("shop");
+  await patrol("shop");
+  expect(stillOpen()).toEqual(["db on box"]);
+  moveClock(2 * 3_600_000);
+  fail("shop");
+  await patrol("shop");
+  expect(stillOpen()).toEqual(["db on box", "shop on box"]);
+  mend("db", "shop");
+  await patrol("db", "shop");
+  expect(stillOpen()).toEqual([]);
+});
+
+it("a symptom pages by itself if its cause is less grave, was never told of, or went to other people", async () => {
+  const elsewhere = await startReceiver();
+  const maintenance = [{ cron: "* * * * *", duration: "1h" }];
+  const causes = {
+    mild: watching("all", "warning"),
+    muted: { ...watching("all"), incidents: { maintenance } },
+    theirs: { ...watching("all"), notify: [{ webhook: { url: elsewhere.url } }] },
+  };
+  const symptoms = Object.keys(causes).map((name) => [`on-${name}`, { ...watching("all"), depends_on: [name] }]);
+  const { fail, patrol, paged, bodies } = await startEstate({ ...causes, ...Object.fromEntries(symptoms) });
+  fail("all");
+  await patrol("mild", "muted", "theirs", "on-mild", "on-muted", "on-theirs");
+  expect(paged()).toEqual(["mild on box", "on-mild on box", "on-muted on box", "on-theirs on box"]);
+  expect(bodies().at(-1).text).toContain('Part of the outage "theirs on box: up is failing": it depends on theirs.');
+});
+
+it("targets that fail alike share a page that lists them, and one that fails otherwise has its own", async () => {
+  const names = ["a", "b", "c", "d", "odd"];
+  const sites = { ...watching("${{ target.name }}"), targets: names.map((name) => ({ name })) };
+  const { fail, patrol, pages } = await startEstate({ sites });
+  for (const [index, name] of names.entries())
+    fail(name, `${name} answers ${name === "odd" ? 404 : 503} in ${index} ms`);
+  await patrol("sites");
+  expect(pages).toHaveLength(2);
+  const shared = pages.find(({ summary }) => !summary.includes("for odd"));
+  expect(shared.summary).toContain("(and 3 more in this outage)");
+  for (const name of "abcd") expect(shared.text).toContain(`sites for ${name}`);
+});
+
+it("the model is told of the cause's symptoms and of what else fails, and is not asked about a symptom", async () => {
+  const model = await startModel(answer("It is broken."));
+  const { fail, patrol } = await startEstate(ESTATE, { env: model.env });
+  fail("disk", "No space left on device");
+  for (const name of ["db", "shop", "api"]) fail(name);
+  await patrol("disk", "shop", "db", "api");
+  expect(model.requests).toHaveLength(3);
+  expect(model.requests[2].text).toMatch(
+    /Affected:\n- shop on box.*it depends on db.*Also failing now:\n- disk on box/s,
+  );
+});
+
+it("a server looks at a dependency before its symptom pages", async () => {
+  const { fail, patrol, start, events } = await startEstate(ESTATE);
+  await patrol("db");
+  const { runner, idle } = await start();
+  fail("db");
+  fail("shop");
+  await runner.submit({ playbook: "shop" });
+  await idle();
+  expect(events().sort()).toEqual(["joined shop", "opened db"]);
+});
+
+it("an alert joins the incident that its error names, and pages once it has outlived that", async () => {
+  const { start, paged, stillOpen } = await startEstate({ alerts: { on: { alert: { alertname: "*" } } } });
+  const { send } = await start();
+  const alert = (title, labels, description?) => ({ title, labels: { severity: "critical", ...labels }, description });
+  await send(alert("PostgresDown", { instance: "db1:9187" }));
+  await send(alert("CheckoutErrors", { service: "checkout" }, "dial tcp db1:5432: connection refused"));
+  await send(alert("DiskFull", { instance: "db1:9100" }, "The disk of db1 is full"));
+  expect(paged()).toEqual(["PostgresDown", "DiskFull"]);
+
+  await send({ ...alert("PostgresDown", { instance: "db1:9187" }), status: "resolved" });
+  expect(stillOpen()).toEqual(["DiskFull"]);
+  moveClock(11 * 60_000);
+  await soon(() => expect(stillOpen()).toEqual(["DiskFull", "CheckoutErrors"]));
+});
