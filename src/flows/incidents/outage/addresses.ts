@@ -13,7 +13,7 @@ const PORT_IN_WORDS = /(?: \([\da-f.:]{2,39}\))?,? port[ =](\d{1,5})/g;
 const SAYS_UNREACHABLE =
   /refused|timed out|timeout|unreachable|unavailable|no route|no response|no such host|not known|is down|reset by peer|\be(?:conn|timedout|notfound|hostunreach|ai_again)|(?:not|n't|unable to|failed to) (?:connect|reach|resolve|translate|answer|respond)|connect(?:ion|ing) (?:to .{1,120})?failed/;
 /** Only these positions name what could not be reached. Elsewhere a word may be a file, a user or the speaker. */
-const BEFORE_PLACE = String.raw`(?:connect(?:ion|ing)? to|reach(?:ing)?|resolve|calling|lookup|upstream|host(?: name)?|service|server (?:at|on)|dial tcp|refused:|e(?:connrefused|connreset|timedout|notfound|hostunreach|ai_again))`;
+const BEFORE_PLACE = `(?:connect(?:ion|ing)? to|reach(?:ing)?|resolve|calling|lookup|upstream|host(?: name)?|service|server (?:at|on)|dial tcp|refused:|e(?:connrefused|connreset|timedout|notfound|hostunreach|ai_again))`;
 const AFTER_PLACE =
   "(?:is down|(?:is )?unreachable|(?:is )?unavailable|refused|timed out|did not answer|- no response)";
 const MENTIONS = [

@@ -5,7 +5,7 @@ import type { Circumstances, Observation } from "../state/observation.ts";
 import { follow, type Leaving } from "./follow.ts";
 import { type Joining, join } from "./join.ts";
 import { type Outline, outlineOf, sharesPage } from "./outline.ts";
-import type { Signs } from "./stored.ts";
+import type { PartOf, Signs } from "./stored.ts";
 
 export interface Surroundings {
   /** Of the incident as it stands after the observation. */
@@ -53,9 +53,23 @@ export function advanceAmong(
 
   const alone = withSigns(before, advance(neverTold(before), observation, circumstances), surroundings);
   if (!isFirstOfItsKind(alone.news) || next === "another fault") return { ...alone, left: next };
-  const around = (outline: Outline) =>
-    surroundings.around(outline).filter(({ id }) => next !== "outlived its cause" || id !== partOf.cause);
+  const around = (outline: Outline) => {
+    const all = surroundings.around(outline);
+    return next === "outlived its cause" ? fellowSurvivors(all, partOf, now) : all;
+  };
   return { ...joined(alone, { around }, { hasPage: false, now }), left: next };
+}
+
+/**
+ * What outlives its cause must not slip under some older page. It may share only one that went out since, for another
+ * survivor, and an error that the cause left behind in both is no evidence for that.
+ */
+function fellowSurvivors(around: Outline[], { cause, page, outlives }: PartOf, now: number): Outline[] {
+  const isFellow = (one: Outline) =>
+    sharesPage(one) ? one.page.thread === page?.thread : (one.pagedAt ?? 0) >= (outlives?.since ?? now);
+  return around
+    .filter((one) => one.id !== cause && isFellow(one))
+    .map((one) => ({ ...one, signs: { ...one.signs, errors: [] } }));
 }
 
 function withSigns(before: IncidentRecord, advanced: Advanced, { signs }: Surroundings): Advanced {

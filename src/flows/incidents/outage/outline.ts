@@ -29,6 +29,7 @@ export interface Outline {
   isTold: boolean;
   acknowledgedBy?: string;
   snoozedUntil?: number;
+  pagedAt?: number;
   escalations?: number;
   page: Page;
   partOf?: PartOf;
@@ -53,6 +54,7 @@ export function outlineOf(record: IncidentRecord): Outline {
     isTold: incident.told?.status === "open",
     acknowledgedBy: record.acknowledged?.by,
     snoozedUntil: incident.snoozedUntil,
+    pagedAt: record.pagedAt,
     escalations,
     page: pageOf(record),
     partOf,
