@@ -29,16 +29,21 @@ async function startWith(size: number) {
     "/runs?incident": `/runs?incident=${incident.key}`,
     "/runs?severity": "/runs?severity=critical",
     "/runs?text": "/runs?text=absent",
+    "/runs?text, near": "/runs?text=host-99999999",
+    "/runs?text, rare": "/runs?text=host-4321:",
+    "/runs?text, common": "/runs?text=failing",
+    "/runs?text, short": "/runs?text=zz",
     "/runs?before": `/runs?before=${Date.now() - size * 2500}&afterId=run-1`,
     "/runs/:id": `/runs/${run.id}`,
     "/incidents": "/incidents",
+    "/incidents?text": "/incidents?text=absent",
     "/incidents/:id": `/incidents/${incident.id}`,
     "/api/incidents": "/api/incidents",
   };
   return { paths, get, stop: () => server.stop() };
 }
 
-/** Copies of the one real run and its incident, five seconds apart, among ten playbooks. */
+/** Copies of the one real run and its incident, five seconds apart, among ten playbooks. No two runs have the same title. */
 async function fill(folder: string, size: number): Promise<void> {
   const store = await openStore({ AGENT_REACH_STATE_DIR: folder });
   const upTo = (count: number) =>
@@ -46,13 +51,18 @@ async function fill(folder: string, size: number): Promise<void> {
   await sql`${upTo(size)}
     insert into runs (id, kind, playbook, status, health, incident, summary, data, created_at)
     select 'run-' || i, kind, 'site-' || (i % 10), status, iif(i % 10 = 0, 'failing', 'healthy'), 'site-' || (i % 10),
-      json_set(summary, '$.id', 'run-' || i, '$.createdAt', created_at - i * 5000), data, created_at - i * 5000
+      json_set(summary, '$.id', 'run-' || i, '$.createdAt', created_at - i * 5000, '$.title', 'host-' || i || ': up is failing'),
+      data, created_at - i * 5000
     from n, (select * from runs limit 1)`.execute(store.connection.db);
   await sql`${upTo(size / 100)}
     insert into openings (id, key, playbook, state, severity, title, data, opened_at, closed_at)
     select 'past' || i, 'site-' || (i % 10), 'site-' || (i % 10), 'closed', 'warning', 'Down', data,
       updated_at - i * 500000, updated_at - i * 500000 + 1000
     from n, (select * from incidents limit 1)`.execute(store.connection.db);
+  await sql`insert into run_words (owner, created_at, text)
+    select id, created_at, summary ->> '$.title' from runs where id like 'run-%'`.execute(store.connection.db);
+  await sql`insert into incident_words (owner, created_at, text)
+    select id, opened_at, id || ': up is failing' from openings where state = 'closed'`.execute(store.connection.db);
   await sql`pragma wal_checkpoint(truncate)`.execute(store.connection.db);
   await store.close();
 }

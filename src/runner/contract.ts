@@ -9,6 +9,7 @@ import type { IncidentSummary } from "../flows/incidents/summary.ts";
 import type { PingReceived } from "../flows/monitor/pings.ts";
 import type { Playbook } from "../playbook/playbook.ts";
 import type { Opening, OpeningFilter } from "./database/incidents.ts";
+import type { StuckThread } from "./database/outbox.ts";
 import type { DailyTokens, PatrolHistory, Run, RunFilter, RunSummary, UnmatchedAlert } from "./database/run.ts";
 import type { IncidentCommand } from "./incidents/commands.ts";
 import type { IncidentDetail } from "./incidents/details.ts";
@@ -125,6 +126,7 @@ export interface History {
   /** The actions and messages of each open incident in which one has failed, by its id. */
   attempts(): Promise<Map<string, TimelineEntry[]>>;
   unmatched(): Promise<UnmatchedAlert[]>;
+  stuck(): Promise<StuckThread[]>;
   /** Messages that a sink has failed to take. */
   undelivered(): Promise<number>;
   /** The last `length` runs of each patrol. */

@@ -28,6 +28,7 @@ export function historyOf(store: Store): History {
     snoozes: store.snoozes.list,
     attempts: incidents.attempts,
     unmatched: runs.unmatched,
+    stuck: outbox.stuck,
     undelivered: () => outbox.count(1),
     patrols: runs.patrols,
     tokensByDay: tokens.byDay,

@@ -83,7 +83,7 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
     const rows = page.locator("#open-incidents > li");
     expect(await rows.allInnerTexts()).toEqual([
       expect.stringContaining("Primary database is down"),
-      expect.stringContaining("24 of 40 targets"),
+      expect.stringContaining("sites: status is failing for 24 of 40 targets"),
       expect.stringContaining("DiskFull: 30 alerts"),
     ]);
     await expectOnFirstScreen(rows.last());
@@ -208,6 +208,8 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
     await page.goto(server.url);
     expect(await page.innerText("#open-incidents")).toContain("not delivered");
     await page.locator("#open-incidents a").click();
+    await expectOnFirstScreen(page.locator(".notice", { hasText: "not delivered" }));
+    await page.goto(`${server.url}/incidents/${id}`);
     await expectOnFirstScreen(page.locator(".notice", { hasText: "404" }));
   });
 

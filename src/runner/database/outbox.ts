@@ -5,6 +5,12 @@ import type { Database } from "./tables.ts";
 
 const MAX_LISTED = 5000;
 
+export interface StuckThread {
+  sink: string;
+  /** The incident's key. */
+  incident: string;
+}
+
 export async function addMessages(db: Database, messages: Message[]): Promise<void> {
   if (messages.length === 0) return;
   const rows = messages.map((message) => ({
@@ -112,6 +118,17 @@ export function outboxIn(db: Database) {
             .set({ sink: next, thread: next + thread.slice(sink.length), due_at: 0 })
             .execute();
       }
+    },
+
+    /** The threads in which a message has failed. Whatever comes later in one waits behind it, and is not even tried. */
+    async stuck(): Promise<StuckThread[]> {
+      const rows = await db
+        .selectFrom("messages")
+        .select(["sink", "thread"])
+        .distinct()
+        .where("attempts", ">", 0)
+        .execute();
+      return rows.map(({ sink, thread }) => ({ sink, incident: thread.slice(sink.length + 1) }));
     },
 
     /** Those that have been tried at least `attempts` times. */

@@ -38,7 +38,7 @@ export function otherActions({ id, state, kind }: IncidentDetail, can: { patrol:
   return html`<section class="actions" aria-label="More actions">
 ${isOpen && can.patrol && kind === "patrol" && form(`${path}/patrol`, html`<button>Run the patrol now</button>`)}
 ${isOpen && folded("Resolve", `${path}/resolve`, html`${REASON_FIELD}<button>Resolve</button>${aside("Whatever still fails will open it again.")}`)}
-${folded("Add a note", `${path}/notes`, html`<label>Note <textarea name="note" maxlength="4000" required></textarea></label><button>Add the note</button>`)}
+${folded("Add a note", `${path}/notes`, html`<label class="long">Note <textarea name="note" maxlength="4000" required></textarea></label><button>Add the note</button>`)}
 ${can.ask && folded("Ask", `${path}/ask`, html`<label>Question <input name="request" maxlength="10000" required></label><button>Ask</button>`)}
 </section>`;
 }
@@ -46,11 +46,11 @@ ${can.ask && folded("Ask", `${path}/ask`, html`<label>Question <input name="requ
 /** `names` are playbooks and targets. The script puts the reader's zone in place of UTC. */
 export function snoozeForm(names: string[]): Markup {
   const fields = html`<label>What <select name="name">${names.map((name) => html`<option>${name}</option>`)}</select></label>
-<label class="time">Starting (now, if empty) <input type="datetime-local" name="at"></label>
+<label class="long">Starting (now, if empty) <input type="datetime-local" name="at"></label>
 <label>Time zone <input name="zone" value="UTC" required></label>
 ${LENGTH_FIELD}${REASON_FIELD}<button>Snooze</button>
 ${aside("Checks go on, and nobody is told of anything, even if it is critical. Afterwards people hear of what still fails.")}`;
-  return html`<div class="actions">${folded("Snooze for maintenance", "/snoozes", fields)}</div>`;
+  return form("/snoozes", fields);
 }
 
 export function endSnoozeForm({ id, from }: Snooze): Markup {

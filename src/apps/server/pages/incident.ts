@@ -3,13 +3,12 @@ import type { Redact } from "../../../core/evidence/redact.ts";
 import { clip } from "../../../core/report/inert.ts";
 import { count, summaryOf } from "../../../core/report/phrases.ts";
 import type { Quote } from "../../../core/report/report.ts";
-import type { MaintenanceWindow } from "../../../flows/incidents/policy.ts";
 import type { TimelineEntry } from "../../../flows/incidents/store.ts";
 import type { FailingCheck } from "../../../flows/monitor/patrol-status.ts";
 import { minuteOf } from "../../../notify/facts.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
 import { runbooksFor } from "../../../playbook/runbooks.ts";
-import { type Concern, concernsOf } from "../../../runner/incidents/concerns.ts";
+import { type Concern, concernsOf, type Hindrances } from "../../../runner/incidents/concerns.ts";
 import type { IncidentDetail } from "../../../runner/incidents/details.ts";
 import {
   entryName,
@@ -33,15 +32,17 @@ const SHOWN_QUOTES = 2;
 const MAX_CHARTS = 4;
 const REFRESH_SECONDS = 10;
 
-interface Surroundings {
+interface Surroundings extends Hindrances {
   /** Absent when this server does not run it. */
   playbook?: Playbook;
   hasModel: boolean;
   redact: Redact;
-  windows: MaintenanceWindow[];
 }
 
-export function renderIncident(detail: IncidentDetail, { playbook, hasModel, redact, windows }: Surroundings): string {
+export function renderIncident(
+  detail: IncidentDetail,
+  { playbook, hasModel, redact, ...hindrances }: Surroundings,
+): string {
   const { id, state, target, latest, links, issueUrl, acknowledged, snoozedUntil, closedAt } = detail;
   const places = [...links, ...(issueUrl ? [{ text: "Issue", url: issueUrl }] : [])];
   const runs = `/runs?incident=${id}${closedAt ? `&before=${closedAt + 1}` : ""}`;
@@ -54,7 +55,7 @@ ${aside(
   ...places.map(({ text, url }) => link(text, url)),
 )}
 ${firstActions(detail)}
-${concernsOf(detail, windows).map(concernNotice)}
+${concernsOf(detail, hindrances).map(concernNotice)}
 ${latest ? failingNow(latest, target) : firingNow(detail)}
 ${explanation(detail)}
 ${approvalForm(detail, playbook)}
@@ -73,7 +74,8 @@ ${section(
 }
 
 /** A phone can neither show nor copy a file that it has downloaded. */
-export function renderExport({ id, title }: IncidentDetail, markdown: string): string {
+export function renderExport(detail: IncidentDetail, markdown: string): string {
+  const [id, title] = [detail.id, headingOf(detail)];
   const body = html`<h1>Export</h1>${aside(html`<a href="${incidentPath(id)}">${title}</a>`)}
 <div class="actions"><button id="copy" class="primary" hidden>Copy</button>
 <a class="zoned" href="/api${incidentPath(id)}/markdown" download>Download</a></div>

@@ -60,7 +60,7 @@ export function incidentBadges({ severity, state, conditions }: IncidentSummary)
 export function incidentRow(incident: IncidentSummary, flags: string[] = []): Markup {
   const { id, summary, playbook, failing, acknowledged, issueUrl } = incident;
   return html`${incidentBadges(incident)} ${flags.map((flag) => html`${badge(flag)} `)}<a href="${incidentPath(id)}">${headingOf(incident)}</a>
-${summary && html`<p class="brief">${clip(summary, 300)}</p>`}
+${summary && !incident.title.includes(summary) && html`<p class="brief">${clip(summary, 300)}</p>`}
 ${aside(!incident.title.startsWith(playbook) && playbook, withTimes(spanOf(incident)), failing > 1 && `${failing} failing`, acknowledged && `acknowledged by ${acknowledged.by}`, issueUrl && link("Issue", issueUrl))}`;
 }
 

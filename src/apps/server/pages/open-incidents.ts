@@ -1,12 +1,11 @@
 import { html } from "hono/html";
 import { clip } from "../../../core/report/inert.ts";
 import { count, someOf } from "../../../core/report/phrases.ts";
-import type { MaintenanceWindow } from "../../../flows/incidents/policy.ts";
 import { firingIn, type IncidentRecord } from "../../../flows/incidents/record.ts";
 import type { TimelineEntry } from "../../../flows/incidents/store.ts";
 import { byUrgency, type IncidentSummary, summarise } from "../../../flows/incidents/summary.ts";
 import { gistOf } from "../../../flows/incidents/timeline.ts";
-import { concernsOf } from "../../../runner/incidents/concerns.ts";
+import { concernsOf, type Hindrances } from "../../../runner/incidents/concerns.ts";
 import { actionOf } from "../../../runner/incidents/details.ts";
 import { spanOf } from "../../../runner/incidents/wording.ts";
 import type { PatrolOverview } from "../../../runner/patrol-overview.ts";
@@ -17,12 +16,11 @@ import { aside, badge, withTimes } from "./parts.ts";
 const MAX_ROWS = 100;
 const MAX_PARTS = 100;
 
-export interface OpenIncidents {
+export interface OpenIncidents extends Hindrances {
   incidents: IncidentRecord[];
   patrols: PatrolOverview[];
   /** The actions and messages of each incident in which one has failed. */
   attempts?: Map<string, TimelineEntry[]>;
-  windows?: MaintenanceWindow[];
 }
 
 interface Part extends IncidentSummary {
@@ -30,6 +28,8 @@ interface Part extends IncidentSummary {
   sources: string[];
   /** Of its gravest member. */
   reason?: string;
+  /** A patrol's title without its place: "disk is failing". */
+  states: string;
   flags: string[];
 }
 
@@ -53,14 +53,18 @@ export function openIncidents(open: OpenIncidents): Markup {
 ${rows.size > MAX_ROWS && html`<p><a href="/incidents?state=open">All ${parts.length} open incidents</a></p>`}`;
 }
 
-function partOf(record: IncidentRecord, { attempts, windows = [] }: OpenIncidents): Part {
+function partOf(record: IncidentRecord, { attempts, ...hindrances }: OpenIncidents): Part {
   const summary = summarise(record);
   const firing = firingIn(record);
-  const concerns = concernsOf({ ...summary, ...actionOf(record), timeline: attempts?.get(summary.id) ?? [] }, windows);
+  const concerns = concernsOf(
+    { ...summary, ...actionOf(record), timeline: attempts?.get(summary.id) ?? [] },
+    hindrances,
+  );
   return {
     ...summary,
     sources: [...new Set(firing.map(({ source }) => source))].sort(),
     reason: firing[0]?.reason,
+    states: record.title.replace(`${record.subject}: `, ""),
     flags: [...new Set(concerns.map(({ label }) => label))],
   };
 }
@@ -86,10 +90,9 @@ ${first.reason && html`<p class="brief">Such as: ${clip(first.reason, 300)}</p>`
 }
 
 function titleOf(row: Row, patrols: PatrolOverview[]): string {
-  const [{ kind, playbook, sources }] = row;
-  const names = someOf(sources, 3);
+  const [{ kind, playbook, sources, states }] = row;
   const alerts = row.reduce((sum, { failing }) => sum + failing, 0);
-  if (kind === "alert") return `${names}: ${count(alerts, "alert")}`;
+  if (kind === "alert") return `${someOf(sources, 3)}: ${count(alerts, "alert")}`;
   const targets = patrols.find((patrol) => patrol.playbook === playbook)?.targets?.length ?? 0;
-  return `${playbook}: ${names}, on ${row.length} of ${Math.max(targets, row.length)} targets`;
+  return `${playbook}: ${states} for ${row.length} of ${Math.max(targets, row.length)} targets`;
 }

@@ -17,6 +17,7 @@ import { aside, badge, moment, runPath, section, tableOf, toneOf, withTimes } fr
 
 const MAX_UNMATCHED = 20;
 const SHOWN_TARGETS = 5;
+const SNOOZE_HEADING = "Snooze for maintenance";
 
 interface Overview extends OpenIncidents {
   unmatched?: UnmatchedAlert[];
@@ -50,7 +51,7 @@ ${section("Failing with no incident", failing)}
 ${section("Firing alerts that no playbook takes", unmatched.slice(0, MAX_UNMATCHED).map(unmatchedRow))}
 ${unmatched.length > MAX_UNMATCHED && html`<p><a href="/runs?state=unmatched">All unmatched alerts</a></p>`}
 ${section("Patrols", patrols.map(patrolRow), "No playbook here has checks.")}
-${subjects.length > 0 && snoozeForm(subjects)}
+${subjects.length > 0 && foldedSnoozeForm(subjects)}
 ${tokenChart(tokens)}
 ${section(
   "Latest runs",
@@ -58,6 +59,17 @@ ${section(
   "Nothing has run yet.",
 )}`;
   return page(title, body, { refreshSeconds: 15, mayReload: true });
+}
+
+/** For a browser without scripts, which reloads the overview and would lose what is typed there. */
+export function renderSnoozePage(subjects: string[]): string {
+  return page(SNOOZE_HEADING, html`<h1>${SNOOZE_HEADING}</h1>${snoozeForm(subjects)}`);
+}
+
+function foldedSnoozeForm(subjects: string[]): Markup {
+  return html`<div class="actions"><details><summary>${SNOOZE_HEADING}</summary>
+<noscript><p>This page reloads itself. <a href="/snoozes">Open the form on its own page.</a></p></noscript>
+${snoozeForm(subjects)}</details></div>`;
 }
 
 function tally(incidents: IncidentSummary[]): Markup {

@@ -1,8 +1,9 @@
 import { type Context, Hono } from "hono";
-import { type MaintenanceWindow, scheduledWindows } from "../../../flows/incidents/policy.ts";
+import { scheduledWindows } from "../../../flows/incidents/policy.ts";
 import { summarise } from "../../../flows/incidents/summary.ts";
 import type { Runner } from "../../../runner/contract.ts";
 import { forTarget } from "../../../runner/database/run.ts";
+import type { Hindrances } from "../../../runner/incidents/concerns.ts";
 import { nameOfSubject } from "../../../runner/incidents/snoozes.ts";
 import { findRun, listRuns } from "../api.ts";
 import { type Env, wantsPage } from "../http.ts";
@@ -12,7 +13,7 @@ import { endSnooze, snooze } from "../snooze-routes.ts";
 import { renderExport, renderIncident } from "./incident.ts";
 import { PAGE_HEADERS } from "./layout.ts";
 import { renderIncidentList, renderRunList } from "./lists.ts";
-import { renderOverview } from "./overview.ts";
+import { renderOverview, renderSnoozePage } from "./overview.ts";
 import { incidentPath, runPath } from "./parts.ts";
 import { renderRunPage } from "./run.ts";
 import { createSubmissions } from "./submissions.ts";
@@ -33,20 +34,21 @@ export function pageRoutes(runner: Runner): Hono<Env> {
   });
   return new Hono<Env>()
     .get("/", async (c) => {
-      const [incidents, patrols, attempts, windows, unmatched, undelivered, tokens, runs] = await Promise.all([
+      const [incidents, patrols, attempts, hindrances, unmatched, undelivered, tokens, runs] = await Promise.all([
         history.incidents(),
         runner.patrolOverview(STRIP_LENGTH),
         history.attempts(),
-        windowsOf(runner),
+        hindrancesOf(runner),
         history.unmatched(),
         history.undelivered(),
         history.tokensByDay(TOKEN_DAYS),
         history.runs({ limit: LATEST_RUNS }),
       ]);
-      const subjects = [...new Set((await runner.subjects()).map(nameOfSubject))];
-      const overview = { incidents, patrols, attempts, windows, subjects, unmatched, undelivered, tokens, runs };
+      const subjects = await subjectNames(runner);
+      const overview = { incidents, patrols, attempts, ...hindrances, subjects, unmatched, undelivered, tokens, runs };
       return show(c, renderOverview(overview));
     })
+    .get("/snoozes", async (c) => show(c, renderSnoozePage(await subjectNames(runner))))
     .post("/snoozes", async (c) => {
       await submitted(c, (fields) => snooze(c, runner, fields));
       return c.redirect("/", 303);
@@ -64,7 +66,7 @@ export function pageRoutes(runner: Runner): Hono<Env> {
       const detail = await findIncident(runner, c.req.param("id"));
       const playbook = runner.playbooks.find(({ name }) => name === detail.playbook);
       const { hasModel, redact } = runner;
-      return show(c, renderIncident(detail, { playbook, hasModel, redact, windows: await windowsOf(runner) }));
+      return show(c, renderIncident(detail, { playbook, hasModel, redact, ...(await hindrancesOf(runner)) }));
     })
     .get("/incidents/:id/markdown", async (c) => {
       const detail = await findIncident(runner, c.req.param("id"));
@@ -91,7 +93,11 @@ export function pageRoutes(runner: Runner): Hono<Env> {
     });
 }
 
-/** The maintenance windows that are open, and the snoozes that are open or to come. */
-async function windowsOf({ playbooks, history }: Runner): Promise<MaintenanceWindow[]> {
-  return [...playbooks.flatMap((playbook) => scheduledWindows(playbook)), ...(await history.snoozes())];
+async function hindrancesOf({ playbooks, history }: Runner): Promise<Hindrances> {
+  const [snoozes, stuck] = await Promise.all([history.snoozes(), history.stuck()]);
+  return { windows: [...playbooks.flatMap((playbook) => scheduledWindows(playbook)), ...snoozes], stuck };
+}
+
+async function subjectNames(runner: Runner): Promise<string[]> {
+  return [...new Set((await runner.subjects()).map(nameOfSubject))].sort();
 }

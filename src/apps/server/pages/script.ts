@@ -74,6 +74,8 @@ async function refresh() {
   if (content.innerHTML === shown) return;
   shown = content.innerHTML;
   localise(content);
+  // A parsed document has no scripts, so these would show.
+  for (const fallback of all("noscript", content)) fallback.remove();
   const opened = all("details[open]").map(foldOf);
   for (const details of all("details", content)) details.open ||= opened.includes(foldOf(details));
   const focused = document.activeElement;

@@ -65,9 +65,9 @@ button, input, select, textarea, .actions summary {
 button { cursor: pointer; }
 button.primary { background: var(--link); border-color: var(--link); color: var(--page); font-weight: 600; }
 .actions { display: flex; flex-wrap: wrap; align-items: start; gap: .5rem; margin: .75rem 0; }
-.actions > a { align-self: center; } label.time { flex-basis: 14rem; }
+.actions > a { align-self: center; } label.long { flex-basis: 16rem; }
 .actions > form { margin: 0; } .actions > [open] { flex-basis: 100%; } .actions summary { width: fit-content; }
-.actions form .dim { flex-basis: 100%; }
+form .dim { flex-basis: 100%; }
 .chart > div { display: flex; gap: .5rem; height: 5rem; }
 .chart .dim { display: flex; flex: none; flex-direction: column; justify-content: space-between; text-align: right; }
 .chart svg { flex: 1; min-width: 0; height: 100%; background: var(--panel); border-radius: .375rem; }
