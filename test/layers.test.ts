@@ -64,7 +64,7 @@ it.each([
 ])("$what is called in $place alone", ({ pattern, place }) => {
   // That one is the text of a script for browsers.
   const callers = files.filter(
-    (file) => file !== "apps/server/pages/refresh.ts" && pattern.test(readFileSync(`${ROOT}src/${file}`, "utf8")),
+    (file) => file !== "apps/server/pages/script.ts" && pattern.test(readFileSync(`${ROOT}src/${file}`, "utf8")),
   );
   expect(callers.filter((file) => !file.startsWith(place))).toEqual([]);
 });

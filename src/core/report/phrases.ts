@@ -48,7 +48,7 @@ export function shortSha(sha: string): string {
   return sha.slice(0, 7);
 }
 
-export function summaryOf(finding: Finding): string {
+export function summaryOf(finding: Pick<Finding, "summary" | "unsupported">): string {
   return finding.unsupported ? `${finding.summary} (Unsupported: the model cited no line.)` : finding.summary;
 }
 

@@ -62,7 +62,8 @@ export function recordAnswer(
 ): Revision {
   const [finding] = report.findings;
   const text = finding ? summaryOf(finding) : (report.reason ?? "");
-  const entry = { at: Date.now(), type: "answer", text, runId, evidence: finding?.evidence } as const;
+  const { summary = text, evidence, unsupported } = finding ?? {};
+  const entry = { at: Date.now(), type: "answer", text: summary, runId, evidence, unsupported } as const;
   return { ...told(record, "note", `The answer to ${by}: ${text}`), timeline: [entry] };
 }
 

@@ -38,6 +38,8 @@ export interface TimelineEntry {
   runId?: string;
   /** What was seen then. It is kept here because the incident's report is replaced, and its runs are pruned. */
   evidence?: Quote[];
+  /** The model cited no line for this explanation or answer. */
+  unsupported?: true;
   /** Of an action that ran. */
   command?: string;
   /** An action, or a message to one sink. The latest attempt at each `task` says whether it still needs attention. */

@@ -1,7 +1,6 @@
 import { conclude, type Explained } from "../../agent/explain.ts";
 import { messageOf } from "../../core/errors.ts";
 import { planAction } from "../../core/plan.ts";
-import { summaryOf } from "../../core/report/phrases.ts";
 import type { Finding, Report } from "../../core/report/report.ts";
 import { buildReport, type RunContext } from "../../core/run/context.ts";
 import { endsWithin } from "../../core/run/within.ts";
@@ -57,7 +56,8 @@ export async function respond(
     const entry = {
       at: Date.now(),
       type: explained.lack ? "gathered" : "explained",
-      text: finding ? summaryOf(finding) : "",
+      text: finding?.summary ?? "",
+      unsupported: finding?.unsupported,
       runId: deps.runId,
       evidence: finding?.evidence.slice(0, MAX_KEPT_QUOTES),
     } as const;

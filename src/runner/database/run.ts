@@ -2,7 +2,6 @@ import type { Alert } from "../../core/alert.ts";
 import { someOf } from "../../core/report/phrases.ts";
 import type { CheckResult, Outcome, Report } from "../../core/report/report.ts";
 import { gravestOf, type Severity } from "../../core/severity.ts";
-import { isBad } from "../../tools/checks/run.ts";
 import type { Position } from "./search.ts";
 
 type RunKind = "patrol" | "alert" | "ask" | "action";
@@ -57,7 +56,7 @@ export function forTarget(run: Run, target: string): Run {
   const own = run.report.checks.filter(({ name }) => name.startsWith(prefix));
   const checks = own.map((check) => ({ ...check, name: check.name.slice(prefix.length) }));
   if (checks.length === 0) return { ...run, title: `${subject}: not checked`, health: "unknown", severity: undefined };
-  const bad = checks.filter(isBad);
+  const bad = checks.filter(({ state }) => state === "failing" || state === "unknown");
   const states = bad.map(({ name, state }) => `${name} is ${state}`);
   const title = bad.length > 0 ? `${subject}: ${someOf(states, 3)}` : subject;
   const findings = run.report.findings.filter((finding) => `${finding.subject}: `.startsWith(`${subject}: `));

@@ -1,3 +1,4 @@
+import { summaryOf } from "../../core/report/phrases.ts";
 import type { Finding } from "../../core/report/report.ts";
 import { isSnooze, type MaintenanceWindow } from "../../flows/incidents/policy.ts";
 import type { TimelineEntry } from "../../flows/incidents/store.ts";
@@ -31,7 +32,8 @@ export function entryName({ type }: TimelineEntry): string {
   return ENTRY_NAMES[type];
 }
 
-export function entryText({ text, by }: TimelineEntry): string {
+export function entryText({ text: summary, unsupported, by }: TimelineEntry): string {
+  const text = summaryOf({ summary, unsupported });
   return by && !text.startsWith(`${by} `) && !text.startsWith(`Approved by ${by}`) ? `${text} (${by})` : text;
 }
 

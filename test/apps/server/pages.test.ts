@@ -49,7 +49,14 @@ function pagesWith(text) {
     { type: "command", call: { name: text, status: "refused", reason: text } },
     { type: "tool", name: text, arguments: { text }, note: text, shown: [] },
   ];
-  const incident = { key: text, title: text, playbook: text, incident: { status: "open", openedAt: 1 }, report };
+  const incident = {
+    key: text,
+    title: text,
+    playbook: text,
+    incident: { status: "open", openedAt: 1 },
+    members: {},
+    report,
+  };
   const alike = {
     ...incident,
     kind: "alert",

@@ -58,7 +58,7 @@ describe("members", () => {
     const [first, second] = Object.values(opening.members).sort((a, b) => a.since - b.since);
     expect([first.since < second.since, first.end.at < second.end.at]).toEqual([true, true]);
     const types = (await incidents.timeline(opening.id)).map(({ type }) => type).filter((type) => type !== "message");
-    expect(types).toEqual(["opened", "failing", "ended", "ended", "recovered"]);
+    expect(types).toEqual(["opened", "gathered", "failing", "gathered", "ended", "ended", "recovered"]);
   });
 
   it("announces one more when thousands fail already", async () => {
@@ -121,7 +121,7 @@ describe("members", () => {
     vi.setSystemTime(Date.now() + 600_000);
     await site.at(5);
     expect(site.texts()[1]).toMatch(
-      /failed for 10 min.*queue \(warning, for 10 min\): 500 is over the limit of 100\nIt began/s,
+      /failed for 10 min.*queue \(warning, for 10 min\): 500 is over the limit of 100\nFrom .* to /s,
     );
   });
 
@@ -195,7 +195,11 @@ describe("identity", () => {
     writeFileSync(join(site.cwd, "other"), "900");
     await site.at(500, 5);
     const told = site.chat.requests.map(({ body }) => `${body.event} ${body.report.title.split(":")[0]}`);
-    expect(told.sort()).toEqual(["opened web for depth", "opened web for other", "recovered web for depth"]);
+    expect(told.sort()).toEqual([
+      "opened web for depth",
+      "opened web for other",
+      expect.stringMatching(/^recovered web queue for depth, after \d+ s$/),
+    ]);
     expect((await site.patrol()).checks).toMatchObject([
       { name: "depth: queue", state: "healthy" },
       { name: "other: queue", state: "failing" },
