@@ -27,18 +27,21 @@ export interface RawLog {
 
 /** `read` gives the log's text from the top, in pieces of any size. */
 export function logSource(name: string, read: () => AsyncIterable<string> | Iterable<string>, redact: Redact) {
-  // A chunk at a time is several times faster than a line at a time.
-  const textsIn = (text: string) => redact(clean(text)).split("\n").map(lastDrawn);
   let withoutStamp: ReturnType<typeof stampRemover>;
   const raw: RawLog = {
     async *chunks() {
       for await (const chunk of chunksOf(read(), redact)) {
-        if (chunk.first === 1) withoutStamp = stampRemover(textsIn(chunk.text.slice(0, SAMPLE_CHARS)), STAMPED_SHARE);
+        if (chunk.first === 1)
+          withoutStamp = stampRemover(clean(chunk.text.slice(0, SAMPLE_CHARS)).split(/\r?\n/), STAMPED_SHARE);
         yield chunk;
       }
     },
+    // A chunk at a time is several times faster than a line at a time.
     linesIn: ({ first, text }) =>
-      textsIn(text).map((line, at) => ({ number: first + at, text: shorten(withoutStamp?.(line) ?? line) })),
+      redact(clean(text))
+        .split("\n")
+        .map(lastDrawn)
+        .map((line, at) => ({ number: first + at, text: shorten(withoutStamp?.(line) ?? line) })),
   };
   return {
     name,

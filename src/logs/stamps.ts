@@ -9,9 +9,12 @@ const STAMP = new RegExp(
   `^[[(]?(?:(?:${DATE.source})?${TIME.source}(?: \\d{4}(?=[\\])]))?|${SECONDS.source})[\\])]?:?(?:[ \\t]|$)`,
 );
 
+const SAMPLE_LINES = 200;
+
 /** What takes the stamp off a line, if more than `share` of these lines have one. */
 export function stampRemover(texts: string[], share: number): ((text: string) => string) | undefined {
-  const written = texts.filter((text) => text !== "");
+  const step = Math.ceil(texts.length / SAMPLE_LINES);
+  const written = texts.filter((text, at) => at % step === 0 && text !== "");
   const stamped = written.filter((text) => STAMP.test(text));
   if (stamped.length < 2 || stamped.length < written.length * share) return undefined;
   // Some put a second space or a bar after the time.
