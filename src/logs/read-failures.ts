@@ -71,7 +71,11 @@ function located(one: Found, read: ReturnType<typeof readStep>, originals: Map<n
   const isOpen = one.category === "unknown" && !one.isElsewhere;
   const category = isOpen ? (categoryOfWords(one.error) ?? categoryOfStep(read.step)) : one.category;
   const offered = one.reproduce && mayOffer(one, one.reproduce) ? one.reproduce : undefined;
-  const [mend, reproduce] = [one.mend, offered].map((args) => args && asLaunched(args, read.commands));
+  // A name that did not decode would find no file.
+  const isUsable = (args?: string[]): args is string[] => args !== undefined && !args.join().includes("\ufffd");
+  const [mend, reproduce] = [one.mend, offered].map((args) =>
+    isUsable(args) ? asLaunched(args, read.commands) : undefined,
+  );
   const packageName = one.project ?? one.block[0]?.packageName;
   const failure = {
     ...failureOf({ ...one, category, mend, reproduce }, quoted, tool),

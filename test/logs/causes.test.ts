@@ -211,7 +211,10 @@ describe("a log as it is saved", () => {
     ["Latin-1", Buffer.from("FAILED test_café.py::test_a - assert 0", "latin1")],
     ["GBK", Buffer.concat([Buffer.from("Error: "), Buffer.from("d5d2b2bbb5bdcec4bcfe".repeat(5), "hex")])],
   ])("in %s gets a warning", async (_, bytes) => {
-    expect((await read(bytes)).warnings).toEqual([expect.stringContaining("not UTF-8")]);
+    expect(await read(bytes)).toMatchObject({
+      warnings: [expect.stringContaining("not UTF-8")],
+      failures: [{ reproduce: undefined }],
+    });
   });
 });
 
