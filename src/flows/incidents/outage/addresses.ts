@@ -42,7 +42,7 @@ export function placeOf(value = ""): string[] {
   if (text.includes("://")) return urlsIn(text).slice(0, 1);
   const [host, port] = partsOf(text.replace(/^[\w.-]+@/, ""));
   if (!new RegExp(`^${NAME}$`).test(host)) return [];
-  const name = /^(?:127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(host) ? "localhost" : host.replace(/\.+$/, "");
+  const name = /^(?:127\.[\d.]+|\[::1\]|0\.0\.0\.0)$/.test(host) ? "localhost" : host.replace(/(?<!\.)\.+$/, "");
   if (port) return [`${name}:${port}`];
   // Everything on a machine has this name, so it tells nothing without a port.
   return name === "localhost" ? [] : [name];
