@@ -17,6 +17,7 @@ import { triageRun } from "../../src/flows/triage/triage.ts";
 import { connectGitHub } from "../../src/github/client.ts";
 import { GitHubError } from "../../src/github/failures.ts";
 import { Issue } from "../../src/github/issues.ts";
+import { Post } from "../../src/github/posts.ts";
 import { Run } from "../../src/github/runs.ts";
 import { buildPlaybook } from "../../src/playbook/build.ts";
 import { localFiles } from "../../src/playbook/catalog.ts";
@@ -88,7 +89,8 @@ const FLOWS = {
   async "/agent"() {
     const { server, context, place } = await stage();
     const issue = server.addIssue();
-    const asked = { ...place, issue, comment: server.addComment(issue, "/agent"), request: { kind: "help" } };
+    const comment = Post.parse(server.addComment(issue, "/agent"));
+    const asked = { ...place, issue: Issue.parse(issue), comment, request: { kind: "help" } };
     const flow = () => answerComment(context(), { ...asked, repo: async () => place });
     return { server, flow, check: () => expect(server.commentsOn(issue)).toHaveLength(2) };
   },

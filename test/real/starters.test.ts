@@ -108,23 +108,18 @@ async function initialise({ files, lock, jobs }) {
   return cwd;
 }
 
-it.each(PROJECTS)(
-  "the test recipe for $name proves a scripted model's patch",
-  async (project) => {
-    const edit = { path: project.path, old_text: "a - b", new_text: "a + b" };
-    const model = await startModel(calls(["edit_file", edit]), answer("It subtracted."));
-    const cwd = await initialise(project);
-    const { exitCode, stdout, all } = await cli(["fix", "test"], {
-      cwd,
-      env: { ...process.env, ...model.env },
-      all: true,
-    });
-    expect(exitCode, all).toBe(0);
-    expect(stdout).toMatch(/^\+.*a \+ b/m);
-    // A proof has nine runs, and a tool that installs or compiles as it runs does so in each.
-  },
-  900_000,
-);
+it.each(PROJECTS)("the test recipe for $name proves a scripted model's patch", async (project) => {
+  const edit = { path: project.path, old_text: "a - b", new_text: "a + b" };
+  const model = await startModel(calls(["edit_file", edit]), answer("It subtracted."));
+  const cwd = await initialise(project);
+  const { exitCode, stdout, all } = await cli(["fix", "test"], {
+    cwd,
+    env: { ...process.env, ...model.env },
+    all: true,
+  });
+  expect(exitCode, all).toBe(0);
+  expect(stdout).toMatch(/^\+.*a \+ b/m);
+});
 
 it.each(PROJECTS.filter(({ jobs }) => jobs.lint))(
   "the lint recipe for $name mends formatting with no model",
