@@ -95,6 +95,38 @@ describe.each(["SQLite", "PostgreSQL"])("on %s", (database) => {
     await look(page, `storm-desktop-${database}`);
   });
 
+  it("shows an outage as one row under its cause, and leads from each part to the others", async () => {
+    const watching = (file, more = {}) => ({
+      commands: { look: { run: `cat ${file}` } },
+      checks: { up: { call: "look", severity: "critical", expect: { matches: "^ok" } } },
+      notify,
+      ...more,
+    });
+    const [shop, api] = ["shop", "api"].map((name) => watching(name, { depends_on: ["db"] }));
+    const files = { db: "stopped", shop: "no orders", api: "timed out", disk: "full" };
+    const { server, patrol } = await start({ db: watching("db"), shop, api, disk: watching("disk") }, files);
+    for (const playbook of Object.keys(files)) await patrol({}, playbook);
+
+    const page = await open(server.url, PHONE);
+    const rows = page.locator("#open-incidents > li");
+    expect(await rows.count()).toBe(2);
+    await expectOnFirstScreen(rows.last());
+    await rows
+      .filter({ hasText: /^\s*critical\s+db/ })
+      .getByText("2 more in this outage")
+      .click();
+    await look(page, `outage-${database}`);
+    await rows.getByRole("link", { name: /^shop/ }).click();
+    const cause = page.locator(".notice", { hasText: "it depends on db" });
+    await expectOnFirstScreen(cause);
+    await look(page, `part-${database}`);
+    await cause.getByRole("link").click();
+    const under = (name) => page.locator("section", { has: page.getByRole("heading", { name }) }).innerText();
+    expect(await under("In this outage")).toMatch(/shop.*api|api.*shop/s);
+    expect(await under("Also failing now")).toMatch(/^(?!.*shop).*disk/s);
+    await look(page, `cause-${database}`);
+  });
+
   it("follows an incident through two faults, a failed action and a cure, to its export", async () => {
     const { server, hook, write, patrol } = await start({ queue: QUEUE }, HEALTHY);
     await patrol();

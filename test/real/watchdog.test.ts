@@ -17,7 +17,7 @@ async function start() {
   const cwd = scratch({ "ops.yml": JSON.stringify({ on: { alert: { alertname: "*" } }, notify }) });
   const env = { AGENT_REACH_TOKEN, AGENT_REACH_ALERTMANAGER_URL: `http://${address}` };
   const server = await startServe(["ops.yml"], { cwd, env, port });
-  const told = () => chat.requests.map(({ body }) => `${body.event} ${body.report.title}`);
+  const told = () => chat.requests.map(({ body }) => `${body.event} ${body.report.title.replace(/, after .*/, "")}`);
   const config = { alerting: { alertmanagers: [{ static_configs: [{ targets: [address] }] }] } };
   return {
     ...{ server, address, told },

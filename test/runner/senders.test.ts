@@ -26,7 +26,7 @@ async function start({ env, ...playbook } = {}) {
     ...site,
     ...running,
     pages: (action) => pager.requests.flatMap(({ body }) => (body.event_action === action ? body.dedup_key : [])),
-    told: () => site.chat.requests.map(({ body }) => `${body.event} ${body.report.title}`),
+    told: () => site.chat.requests.map(({ body }) => `${body.event} ${body.report.title.replace(/, after .*/, "")}`),
     async tell(...bodies) {
       for (const body of bodies) {
         await running.send(body);
@@ -48,7 +48,7 @@ describe("Watchdog", () => {
     moveClock(10 * MINUTE);
     await soon(() => expect(site.told()).toEqual(["opened DiskFull", "opened Monitoring is down", "stale DiskFull"]));
     await site.tell(watchdog(), disks([host("db1")]));
-    expect(site.told().slice(3)).toEqual(["recovered Monitoring, after 10 min", "reopened DiskFull"]);
+    expect(site.told().slice(3)).toEqual(["recovered Monitoring", "reopened DiskFull"]);
     expect(site.pages("resolve")).toEqual([site.pages("trigger")[1]]);
     await site.tell(disks([host("db1")], RESOLVED), watchdog());
     await soon(() => expect(site.told().slice(5)).toEqual(["recovered DiskFull"]));

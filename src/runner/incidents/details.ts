@@ -6,6 +6,7 @@ import { type IncidentRecord, isPlanNeeded, membersOf } from "../../flows/incide
 import type { TimelineEntry } from "../../flows/incidents/store.ts";
 import { type IncidentSummary, summarise } from "../../flows/incidents/summary.ts";
 import type { FailingCheck } from "../../flows/monitor/patrol-status.ts";
+import type { OutageDetails } from "../../notify/notice.ts";
 import type { Store } from "../database/store.ts";
 
 const MAX_EARLIER = 10;
@@ -26,6 +27,8 @@ export interface IncidentDetail extends IncidentSummary {
   /** Each check's values as [time, value], oldest first. */
   values: NonNullable<IncidentRecord["values"]>;
   links: Link[];
+  /** Its likely cause, what it affects, and while it is open whatever else fails. */
+  outage?: OutageDetails;
   /** Of its page, if the server has a public address. */
   url?: string;
   /** The action that waits for an approval. */
@@ -45,15 +48,19 @@ interface ShownMember {
   reason?: string;
 }
 
-export async function detailOf({ incidents, patrols }: Store, id: string): Promise<IncidentDetail | undefined> {
+export async function detailOf(
+  { incidents, patrols, outages }: Store,
+  id: string,
+): Promise<IncidentDetail | undefined> {
   const record = await incidents.opening(id);
   if (!record) return undefined;
   const summary = summarise(record);
   const isOpen = summary.state === "open";
-  const [timeline, earlier, memory] = await Promise.all([
+  const [timeline, earlier, memory, outage] = await Promise.all([
     incidents.timeline(id),
     incidents.openings({ key: record.key, before: record.openedAt, limit: MAX_EARLIER }),
     isOpen && record.kind === "patrol" ? patrols.get(record.key) : undefined,
+    outages.view(id),
   ]);
   const latest = memory?.status && { at: memory.ranAt, runId: memory.status.runId, checks: memory.status.failing };
   const [finding] = record.report?.findings ?? [];
@@ -76,6 +83,7 @@ export async function detailOf({ incidents, patrols }: Store, id: string): Promi
     explanation: finding && { at, finding, isOutdated, warnings: record.report?.warnings ?? [] },
     values: record.values ?? {},
     links: record.links ?? [],
+    outage: outage && (isOpen ? outage : { ...outage, alsoFailing: [], hasMoreFailing: undefined }),
     url: record.url,
     ...actionOf(record),
     timeline: withoutRepeats(timeline),

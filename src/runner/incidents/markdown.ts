@@ -29,6 +29,10 @@ export function incidentMarkdown(detail: IncidentDetail, style: Style = {}): str
     ...latestReport(detail, style),
     plan &&
       `## Proposed, not run\n\n${codeBlock(commandLine(plan.argv))}\n\nPlan ${plan.id}, until ${inZone(minuteOf(plan.expiresAt), style.zone)}.`,
+    list(
+      "Outage",
+      outageLines(detail).map((line) => prose(line, style)),
+    ),
     list(membersHeading(detail), memberLines(detail, style)),
     list(
       "Timeline",
@@ -64,6 +68,16 @@ function latestReport({ explanation }: IncidentDetail, style: Style): string[] {
     ...finding.nextSteps.map((step) => `Next: ${prose(step, style)}`),
     ...finding.evidence.map((quote) => quoted(quote, style)),
     ...warnings.map((warning) => `Not checked: ${prose(warning, style)}`),
+  ];
+}
+
+function outageLines({ outage }: IncidentDetail): string[] {
+  const { cause, parts = [], hasMoreParts, alsoFailing = [] } = outage ?? {};
+  return [
+    ...(cause ? [`It is part of the outage "${cause.title}" (incident ${cause.id}): ${cause.reason}.`] : []),
+    ...parts.map(({ id, title, reason }) => `In this outage: "${title}" (incident ${id}): ${reason}.`),
+    ...(hasMoreParts ? ["More incidents are in this outage."] : []),
+    ...alsoFailing.map(({ id, title }) => `Also failing now, with no known link: "${title}" (incident ${id}).`),
   ];
 }
 

@@ -22,6 +22,7 @@ import { chart } from "./chart.ts";
 import { approvalForm, firstActions, otherActions } from "./forms.ts";
 import { type Markup, page } from "./layout.ts";
 import { incidentBadges, incidentRow } from "./lists.ts";
+import { causeNotice, neighbours } from "./outage.ts";
 import { aside, badge, incidentPath, link, moment, runPath, section, withTimes } from "./parts.ts";
 import { quotation } from "./timeline.ts";
 
@@ -55,11 +56,13 @@ ${aside(
   ...places.map(({ text, url }) => link(text, url)),
 )}
 ${firstActions(detail)}
+${causeNotice(detail)}
 ${concernsOf(detail, hindrances).map(concernNotice)}
 ${latest ? failingNow(latest, target) : firingNow(detail)}
 ${explanation(detail)}
 ${approvalForm(detail, playbook)}
 ${otherActions(detail, { patrol: playbook !== undefined, ask: playbook !== undefined && hasModel })}
+${neighbours(detail)}
 ${playbook && runbooks(detail, playbook, redact)}
 ${charts(detail, playbook)}
 ${members(detail)}

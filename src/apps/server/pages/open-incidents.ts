@@ -1,9 +1,11 @@
 import { html } from "hono/html";
 import { clip } from "../../../core/report/inert.ts";
 import { count, someOf } from "../../../core/report/phrases.ts";
+import { gravestOf } from "../../../core/severity.ts";
+import { foldOutages } from "../../../flows/incidents/outage/fold.ts";
 import { firingIn, type IncidentRecord } from "../../../flows/incidents/record.ts";
 import type { TimelineEntry } from "../../../flows/incidents/store.ts";
-import { byUrgency, type IncidentSummary, summarise } from "../../../flows/incidents/summary.ts";
+import { byUrgency, CONDITIONS, type IncidentSummary, summarise } from "../../../flows/incidents/summary.ts";
 import { gistOf } from "../../../flows/incidents/timeline.ts";
 import { concernsOf, type Hindrances } from "../../../runner/incidents/concerns.ts";
 import { actionOf } from "../../../runner/incidents/details.ts";
@@ -35,18 +37,22 @@ interface Part extends IncidentSummary {
 
 type Row = [Part, ...Part[]];
 
-/** The open incidents, gravest first. Those that look alike share a row, so that a storm cannot bury the rest. */
+/**
+ * The open incidents, gravest first. An outage has one row, and so have incidents that only look alike, so that a storm
+ * cannot bury the rest.
+ */
 export function openIncidents(open: OpenIncidents): Markup {
-  const parts = open.incidents.map((record) => partOf(record, open)).sort(byUrgency);
+  const parts = open.incidents.map((record) => partOf(record, open));
   const rows = new Map<string, Row>();
-  for (const part of parts) {
-    const row = rows.get(likenessOf(part));
-    if (row) row.push(part);
-    else rows.set(likenessOf(part), [part]);
+  for (const { lead, parts: others } of foldOutages(parts)) {
+    const key = areAlike([lead, ...others]) ? likenessOf(lead) : lead.id;
+    const row = rows.get(key);
+    if (row) row.push(lead, ...others);
+    else rows.set(key, [lead, ...others]);
   }
-  const shown = [...rows].slice(0, MAX_ROWS).map(([likeness, row]) => {
-    const [first] = row;
-    return html`<li>${row.length === 1 ? incidentRow(first, first.flags) : foldedRow(likeness, row, open.patrols)}</li>`;
+  const shown = [...rows].slice(0, MAX_ROWS).map(([key, row]) => {
+    if (row.length === 1) return html`<li>${incidentRow(row[0], row[0].flags)}</li>`;
+    return html`<li>${areAlike(row) ? alikeRow(key, row, open.patrols) : outageRow(row)}</li>`;
   });
   if (shown.length === 0) return html``;
   return html`<ul id="open-incidents" class="rows" aria-label="Open incidents">${shown}</ul>
@@ -77,16 +83,36 @@ function likenessOf({ id, playbook, kind, target = "", sources, reason = "" }: P
   return [playbook, kind, ...sources, ...fault].join(" ");
 }
 
-function foldedRow(likeness: string, row: Row, patrols: PatrolOverview[]): Markup {
+function areAlike([first, ...others]: Row): boolean {
+  const likeness = likenessOf(first);
+  return others.every((part) => likenessOf(part) === likeness);
+}
+
+function outageRow([lead, ...parts]: Row): Markup {
+  const names = someOf([...new Set(parts.map(({ playbook }) => playbook))], 3);
+  return html`${incidentRow(lead, lead.flags)}<details class="parts" id="outage-${lead.id}">
+<summary>${badgesOf(parts)}${parts.length} more in this outage: ${names}</summary>${partList(parts)}</details>`;
+}
+
+function alikeRow(likeness: string, row: Row, patrols: PatrolOverview[]): Markup {
   const [first] = row;
   const oldest = row.reduce((found, part) => (part.since < found.since ? part : found));
-  const shared = first.conditions.filter((condition) => row.every(({ conditions }) => conditions.includes(condition)));
-  const badges = [first.severity, ...shared, ...new Set(row.flatMap(({ flags }) => flags))];
-  const parts = row.slice(0, MAX_PARTS).map((part) => html`<li>${incidentRow(part, part.flags)}</li>`);
-  const all = `/incidents?state=open&playbook=${encodeURIComponent(first.playbook)}`;
-  return html`<details class="parts" id="${likeness}"><summary>${badges.map((one) => html`${badge(one)} `)}<strong>${titleOf(row, patrols)}</strong>
+  return html`<details class="parts" id="${likeness}"><summary>${badgesOf(row)}<strong>${titleOf(row, patrols)}</strong>
 ${first.reason && html`<p class="brief">Such as: ${clip(first.reason, 300)}</p>`}${aside(withTimes(spanOf(oldest)))}</summary>
-<ul class="rows">${parts}</ul>${row.length > MAX_PARTS && html`<p><a href="${all}">All ${row.length}</a></p>`}</details>`;
+${partList(row)}</details>`;
+}
+
+/** Folding hides nothing grave: these are the gravest severity, the conditions of all, and the flags of any. */
+function badgesOf(parts: Part[]): Markup[] {
+  const severity = gravestOf(parts.map((part) => part.severity)) ?? "warning";
+  const shared = CONDITIONS.filter((condition) => parts.every(({ conditions }) => conditions.includes(condition)));
+  return [severity, ...shared, ...new Set(parts.flatMap(({ flags }) => flags))].map((one) => html`${badge(one)} `);
+}
+
+function partList(parts: Part[]): Markup {
+  const shown = parts.toSorted(byUrgency).slice(0, MAX_PARTS);
+  return html`<ul class="rows">${shown.map((part) => html`<li>${incidentRow(part, part.flags)}</li>`)}</ul>
+${parts.length > MAX_PARTS && html`<p><a href="/incidents?state=open">All open incidents</a></p>`}`;
 }
 
 function titleOf(row: Row, patrols: PatrolOverview[]): string {
