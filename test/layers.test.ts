@@ -28,6 +28,7 @@ const PACKAGES = {
   "@actions/github": "apps/action",
   "@octokit/": "github",
   "node-fetch": "core",
+  "@slack/": "notify/sinks/slack",
   openai: "agent/providers",
   execa: "tools",
   "node:child_process": "tools",

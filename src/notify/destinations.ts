@@ -8,7 +8,7 @@ import { email } from "./sinks/email.ts";
 import { feishu } from "./sinks/feishu.ts";
 import { github } from "./sinks/github.ts";
 import { pagerduty } from "./sinks/pagerduty.ts";
-import { slack } from "./sinks/slack.ts";
+import { slack, slackBot } from "./sinks/slack/slack.ts";
 import { webhook } from "./sinks/webhook.ts";
 import { fillVariables } from "./variables.ts";
 
@@ -50,8 +50,8 @@ function idOf(kind: string, { url, key, to, repo, token, channel }: CommonSettin
   return `${kind}:${digestOf(String(address))}`;
 }
 
-export function sinkOf({ kind }: Pick<Destination, "kind">): Sink {
-  return SINKS[kind];
+export function sinkOf({ kind, token }: Pick<Destination, "kind" | "token">): Sink {
+  return kind === "slack" && token !== undefined ? slackBot : SINKS[kind];
 }
 
 export function kindOf(sinkId: string): Kind {

@@ -10,6 +10,7 @@ import { createPace } from "./pace.ts";
 import type { MessageQueue, Waiting } from "./queue.ts";
 import { problemWithSettings, send } from "./send.ts";
 import type { Delivery, Failure, Notices } from "./sink.ts";
+import type { Threads } from "./threads.ts";
 import { isHopeless, isNewsForOthers, messagesForOthers } from "./undelivered.ts";
 
 /** What follows a message to people within this time shares the next one. */
@@ -36,6 +37,7 @@ export interface SenderOptions<Playbook extends Audience = Audience> {
   };
   /** Where incidents are stored: the ones around an opening, as they stand now. */
   outageOf?(id: string): Promise<OutageDetails | undefined>;
+  threads?: Threads;
   onAttempt?(attempt: AttemptMade): Promise<void>;
 }
 
@@ -64,7 +66,7 @@ interface Line {
 
 /** Delivers a queue of messages. Each sink has its own line, so one that hangs or fails holds up no other. */
 export function createOutboxSender<Playbook extends Audience>(queue: MessageQueue, options: SenderOptions<Playbook>) {
-  const { env, redact, issues, windowMs = WINDOW_MS } = options;
+  const { env, redact, issues, threads, windowMs = WINDOW_MS } = options;
   const lines = new Map<string, Line>();
   /** By sink, since playbooks that name the same one share its limit. */
   const paces = new Map<string, ReturnType<typeof createPace>>();
@@ -179,7 +181,7 @@ export function createOutboxSender<Playbook extends Audience>(queue: MessageQueu
     }
     const [first, ...later] = (await withOutages(notices, options.outageOf)) as Notices;
     const settled = batch.map((message) => message.settled);
-    if (!issues || !first.incident) return send(sink, [first, ...later], { env, settled });
+    if (!issues || !first.incident) return send(sink, [first, ...later], { env, settled, threads });
     // A message is better with the issue's link, but not worth holding up for it.
     const github = destinationsOf(playbook).find(({ kind }) => kind === "github");
     if (github && first.event === "opened") {
@@ -187,7 +189,7 @@ export function createOutboxSender<Playbook extends Audience>(queue: MessageQueu
       await endsWithin(lineOf(playbook, github).lastPass, waitMs);
     }
     const issueUrl = await issues.urlOf(first.incident);
-    return send(sink, [{ ...first, issueUrl }, ...later], { env, settled });
+    return send(sink, [{ ...first, issueUrl }, ...later], { env, settled, threads });
   }
 
   /** Tells the other sinks if it is news, and keeps what is worth another attempt. */

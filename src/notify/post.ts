@@ -111,7 +111,7 @@ function wordIn(text: string, url: URL): string | undefined {
 }
 
 /** Only a code, because messages name the address. */
-function failureCode(error: unknown): string {
+export function failureCode(error: unknown): string {
   if (error instanceof Error && /^(Timeout|Abort)Error$/.test(error.name)) return "timed out";
   return error instanceof ConnectionError ? error.message : "no connection";
 }

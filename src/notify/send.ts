@@ -8,7 +8,14 @@ const TIMEOUT_MS = 10_000;
 export async function send(
   destination: Destination,
   notices: Notices,
-  { env, signal, settled, timeoutMs = TIMEOUT_MS, now = Date.now() }: { env: NodeJS.ProcessEnv } & Partial<Attempt>,
+  {
+    env,
+    signal,
+    settled,
+    threads,
+    timeoutMs = TIMEOUT_MS,
+    now = Date.now(),
+  }: { env: NodeJS.ProcessEnv } & Partial<Attempt>,
 ): Promise<Delivery> {
   const problem = problemWithSettings(destination, env);
   // Worth keeping: it can go once someone has set the variable.
@@ -18,13 +25,14 @@ export async function send(
   const settings = JSON.parse(JSON.stringify(destination), (_, value) =>
     typeof value === "string" ? fillVariables(value, env) : value,
   );
-  return sink.send(settings, notices, { now, timeoutMs, signal, settled });
+  return sink.send(settings, notices, { now, timeoutMs, signal, settled, threads });
 }
 
 /** Why nothing can be sent to it from this environment, as far as can be seen without sending. */
 export function problemWithSettings(destination: Destination, env: NodeJS.ProcessEnv): string | undefined {
   const { kind, url: written } = destination;
-  const unset = firstUnset(Object.values(destination).join(" "), env);
+  // Only the buttons need an app-level token, and messages must not wait for it.
+  const unset = firstUnset(Object.values({ ...destination, app_token: "" }).join(" "), env);
   if (unset) return `${unset} is not set, and the ${kind} sink needs it. Set it in the environment.`;
   if (written === undefined) return undefined;
   const { scheme = "http" } = sinkOf(destination);

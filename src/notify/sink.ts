@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Severity } from "../core/severity.ts";
 import type { Message } from "./message.ts";
 import type { Notice } from "./notice.ts";
+import type { Threads } from "./threads.ts";
 
 export const When = z
   .strictObject({
@@ -50,6 +51,7 @@ export interface Attempt {
   signal?: AbortSignal;
   /** For each notice, what earlier attempts gave as `settled`. */
   settled?: string[][];
+  threads?: Threads;
 }
 
 export type Delivery = { status: "delivered" } | Failure;

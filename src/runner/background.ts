@@ -6,6 +6,7 @@ import { followAlertmanager } from "./alertmanager.ts";
 import { approvedAmong } from "./approvals.ts";
 import { createReview } from "./review.ts";
 import { retentionDays } from "./settings.ts";
+import { followSlackApps } from "./slack-buttons.ts";
 import { isServed, isShared, playbookNamed, poolOf, type RunnerState, scheduleAll, siteOf } from "./state.ts";
 import type { StorageWatch } from "./storage-watch.ts";
 
@@ -90,6 +91,7 @@ export function startBackgroundWork(
     }),
     repeat(sweepMs / 2, followClock),
     repeat(sweepMs, storage.tell),
+    repeat(sweepMs, followSlackApps(runner, stopping.signal)),
     repeat(sweepMs * 2, createReview(runner, sweepMs, listing)),
     repeat(sweepMs * 2, actOnLabels),
     repeat(sweepMs * HEARTBEAT_SWEEPS, sendHeartbeats),

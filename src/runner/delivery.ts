@@ -5,6 +5,7 @@ import { createOutboxSender, type SenderOptions } from "../notify/outbox-sender.
 import type { Playbook } from "../playbook/playbook.ts";
 import type { RunnerEvent } from "./contract.ts";
 import type { Store } from "./database/store.ts";
+import { standingOf } from "./standing.ts";
 
 /** They repeat an entry of the timeline, which needs no second one to say that it was passed on. */
 const ECHOES = ["acknowledged", "snoozed", "note"];
@@ -62,6 +63,7 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
     windowMs,
     issues,
     outageOf: store.outages.view,
+    threads: { ...store.threads, standing: (thread, news) => standingOf(store, thread, news) },
     async onAttempt({ playbook, sink, sinkId, notices, status, reason, isFirst }) {
       onEvent?.({ type: "delivery", runId: notices[0]?.runId, playbook, sink, status, reason });
       // A sink that is down is tried many times, and its first failure says it all.

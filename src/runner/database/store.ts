@@ -11,6 +11,7 @@ import type { DailyTokens } from "./run.ts";
 import { runsIn } from "./runs.ts";
 import { snoozesIn } from "./snoozes.ts";
 import { CARRIED_OVER, type Database } from "./tables.ts";
+import { threadsIn } from "./threads.ts";
 
 const DAY_MS = 86_400_000;
 
@@ -34,6 +35,7 @@ export async function openStore(env: NodeJS.ProcessEnv, { isWatching = false } =
       revise: <Result extends Change>(key: string, change: Changing<Result>) => revise(db, key, change),
     },
     outages: outlinesIn(db),
+    threads: threadsIn(db),
     outbox: outboxIn(db),
     snoozes: snoozesIn(db),
     patrols: patrolsIn(db),
@@ -139,6 +141,7 @@ async function prune(db: Database, before: number): Promise<void> {
   await db.deleteFrom("outlines").where("id", "in", closed).execute();
   await db.deleteFrom("openings").where("id", "in", closed).execute();
   await db.deleteFrom("messages").where("created_at", "<", before).execute();
+  await db.deleteFrom("threads").where("updated_at", "<", before).execute();
   await db.deleteFrom("snoozes").where("ends_at", "<", before).execute();
   await db.deleteFrom("tokens").where("day", "<", dayOf(before)).execute();
 }

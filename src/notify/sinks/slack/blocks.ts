@@ -1,37 +1,20 @@
-import * as z from "zod";
-import { composeMessage, fitted, type Message, type Part } from "../message.ts";
-import { post, refuseWebPage } from "../post.ts";
-import { type Sink, When } from "../sink.ts";
+import type { Message, Part } from "../../message.ts";
 
-const Settings = z.strictObject({ url: z.string(), when: When });
-
-const name = "Slack";
 /** One section over 3,000 characters gets the whole message refused. The rest is room for a label and a fence. */
 const MAX_TEXT_CHARS = 2500;
 const MAX_LABEL_CHARS = 400;
 const MAX_NOTIFICATION_CHARS = 1000;
-const MAX_BLOCKS = 50;
+/** Of Slack's fifty, one is kept for buttons. */
+const MAX_BLOCKS = 49;
 /** Slack documents no total, but answers `msg_blocks_too_long` from about 11,000 characters. */
 const MAX_BODY_CHARS = 10_500;
 
-export const slack = {
-  name,
-  schema: Settings,
-  batch: "digest",
-  fits,
-  pace: { perMinute: 60, burst: 10 },
-  send({ url }, notices, attempt) {
-    const body = JSON.stringify(render(fitted(composeMessage(notices), fits)));
-    return post({ name, url, body, read: (reply) => refuseWebPage(name, reply) }, attempt);
-  },
-} satisfies Sink<z.infer<typeof Settings>>;
-
-function fits(message: Message): boolean {
+export function fits(message: Message): boolean {
   const body = render(message);
   return body.blocks.length <= MAX_BLOCKS && JSON.stringify(body).length <= MAX_BODY_CHARS;
 }
 
-function render({ headline, parts, links, footer }: Message) {
+export function render({ headline, parts, links, footer }: Message) {
   const anchors = links.map(({ text, url }) => `<${entities(url).replaceAll("|", "%7C")}|${text}>`);
   const ending = [...anchors.filter((anchor) => anchor.length <= MAX_TEXT_CHARS), escaped(footer, MAX_TEXT_CHARS)];
   return {
