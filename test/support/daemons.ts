@@ -191,8 +191,10 @@ export async function startKubernetes(extraFlags = {}) {
     chmodSync(file, 0o600);
     return file;
   }
+  // Written once: a kubectl that meets a half-written file falls back to localhost:8080.
+  const configs = { admin: configOf("admin"), reader: configOf("reader") };
   const kubectl = (args, input?, user = "admin") =>
-    execa("kubectl", args, { env: { KUBECONFIG: configOf(user), HOME: cwd }, input: input && JSON.stringify(input) });
+    execa("kubectl", args, { env: { KUBECONFIG: configs[user], HOME: cwd }, input: input && JSON.stringify(input) });
   const flags = {
     ...{ "etcd-servers": etcd, "bind-address": "127.0.0.1", "advertise-address": "127.0.0.1", "secure-port": port },
     ...{ "endpoint-reconciler-type": "none", "cert-dir": "certs", "token-auth-file": "tokens.csv" },
@@ -205,7 +207,7 @@ export async function startKubernetes(extraFlags = {}) {
   // The roles that let any account discover the API are made some time after the server first answers.
   const isReady = () => kubectl(["get", "namespace", "default"]).then(() => kubectl(["get", "--raw", "/readyz"]));
   await daemon("kube-apiserver", args, { cwd, isReady });
-  return { kubectl, server, readerConfig: configOf("reader"), adminConfig: configOf("admin") };
+  return { kubectl, server, readerConfig: configs.reader, adminConfig: configs.admin };
 }
 
 /** A reverse proxy for `upstream`. `logs` is the folder of its error.log. */
