@@ -1,12 +1,10 @@
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { expect, it } from "vitest";
 import { runs, starts } from "../support/kubernetes/fates.ts";
 import { deployment } from "../support/kubernetes/manifests.ts";
-import { FAULTS as OWN_FAULTS, UNTIDINESS } from "../support/kubernetes/plantings.ts";
+import { FAULTS, UNTIDINESS } from "../support/kubernetes/plantings.ts";
 import { startCluster, until } from "../support/kubernetes/rig.ts";
 
-const FAULTS = process.env.PLANTINGS ? (await import(resolve(process.env.PLANTINGS))).FAULTS : OWN_FAULTS;
 /** Longer than the controller manager takes to miss a kubelet. */
 const SETTLING_MS = 100_000;
 
