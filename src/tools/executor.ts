@@ -16,7 +16,7 @@ import type { Round } from "./toolsets/built-in.ts";
 import { builtInModuleOf } from "./toolsets/modules.ts";
 
 export type CommandResult = CommandCall &
-  Pick<Launched, "stdout" | "printed" | "stderr" | "truncated" | "unseen" | "isUndecoded">;
+  Pick<Launched, "stdout" | "printed" | "stderr" | "truncated" | "unseen" | "setAside" | "isUndecoded">;
 
 /** Neither `call` nor `perform` throws: whatever happens is a result, redacted and entered in the report. */
 export interface Executor extends Pick<RunContext, "redact"> {

@@ -12,6 +12,8 @@ export type Launched = Omit<ProcessResult, "status"> & {
   status: ProcessResult["status"] | "refused";
   /** What the output leaves out of its subject. Such output can fail a check, and cannot pass one. */
   unseen?: string;
+  /** Things that the output leaves out on purpose, though they are not well. */
+  setAside?: string[];
   /** Some bytes of stdout did not decode. */
   isUndecoded?: boolean;
 };

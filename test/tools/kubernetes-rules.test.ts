@@ -1,22 +1,10 @@
 import { expect, it } from "vitest";
-import { openCluster } from "../../src/tools/toolsets/kubernetes/cluster.ts";
-import { headlineOf } from "../../src/tools/toolsets/kubernetes/describe.ts";
-import { diagnose } from "../../src/tools/toolsets/kubernetes/diagnose.ts";
-import { SCHEMAS } from "../../src/tools/toolsets/kubernetes/objects.ts";
-import { ago, crashes, failsReadiness, isEvicted, runs, starts } from "../support/kubernetes/fates.ts";
-import { variables, WEB } from "../support/kubernetes/manifests.ts";
-import { failedJob, podOf, workloadOf } from "../support/kubernetes/objects.ts";
+import { headlines } from "../support/kubernetes/diagnosis.ts";
+import { ago, crashes, failsLiveness, failsReadiness, isEvicted, runs, starts } from "../support/kubernetes/fates.ts";
+import { service, variables, WEB } from "../support/kubernetes/manifests.ts";
+import { failedJob, inShop, podOf, workloadOf } from "../support/kubernetes/objects.ts";
 
 const [HOUR, DAY] = [3600, 86_400];
-
-function headlines(objects) {
-  const lists = Object.entries(SCHEMAS).map(([kind, schema]) => [
-    kind,
-    { items: (objects[kind] ?? []).map((item) => schema.parse(item)) },
-  ]);
-  const faults = diagnose(openCluster({ now: Date.now(), lists: Object.fromEntries(lists), logs: new Map() }));
-  return faults.filter(({ isLeftBehind }) => !isLeftBehind).map(headlineOf);
-}
 
 const progressing = (reason, seconds) => [{ type: "Progressing", reason, lastUpdateTime: ago(seconds) }];
 const serving = (kind, seconds) => [0, 1].map((index) => podOf(kind, index, { ...runs(), seconds }));
@@ -163,4 +151,86 @@ it.each([
   ["restarts that have ended", { pods: [podOf("Deployment", 0, { ...crashes(""), ...runs() })] }],
 ])("tells nobody of %s", (_, objects) => {
   expect(headlines(objects)).toEqual([]);
+});
+
+const REFUSED = "dial tcp db:5432: connect: connection refused";
+const logging = (log, env, rest = {}) => ({
+  pods: [podOf("Deployment", 0, runs(), variables(env))],
+  logs: { app: log },
+  ...rest,
+});
+const db = (port) => ({ services: [inShop(service("db", { port }, { selector: {} }))] });
+
+function changedLongAgo(log, name, value) {
+  const revision = (number) => ({ "deployment.kubernetes.io/revision": `${number}` });
+  const replicasets = ["old", value].map((each, index) => ({
+    metadata: {
+      ...settled.metadata,
+      annotations: revision(index + 1),
+      ownerReferences: [{ kind: "Deployment", name: "cart" }],
+    },
+    spec: { template: { spec: { containers: [{ name: "app", ...variables({ [name]: each }) }] } } },
+  }));
+  const deployments = [{ ...settled, metadata: { ...settled.metadata, annotations: revision(2) } }];
+  return logging(log, { [name]: value }, { replicasets, deployments });
+}
+
+// biome-ignore format: a table reads best with one row on each line
+it.each([
+  ["a wrong port that times out", logging("Get http://db:80/: context deadline exceeded", { DB_URL: "http://db:80" }, db(81)), "variable DB_URL"],
+  ["an error after it was up", logging(`Listening on :80\n${REFUSED}`, { DB_ADDR: "db:5432" }), "variable DB_ADDR"],
+  ["a login that has been refused for days", changedLongAgo("WRONGPASS\n".repeat(3), "DB_PASSWORD", "new"), "login refused"],
+  ["a new address that keeps failing", changedLongAgo("api.example.com: ETIMEDOUT\n".repeat(3), "API_HOST", "api.example.com"), "variable API_HOST"],
+  ["a new address that failed once", changedLongAgo("api.example.com: ETIMEDOUT", "API_HOST", "api.example.com")],
+  ["an error before it was up", logging(`${REFUSED}\nListening on :80`, { DB_ADDR: "db:5432" })],
+  ["a collector of traces that was never installed", logging("lookup zipkin: no such host", { TRACES_URL: "http://zipkin" })],
+])("judges a ready pod that logs %s", (_, objects, ...words) => {
+  expect(headlines(objects)).toEqual(words.map((each) => expect.stringContaining(each)));
+});
+
+it("does not hide a crash behind the old Service that it fails to reach", () => {
+  const objects = { pods: [podOf("Deployment", 0, crashes(""))], services: [inShop(service("db"))] };
+  expect(headlines({ ...objects, logs: { app: REFUSED } })).toEqual([expect.stringContaining("Service shop/db")]);
+  expect(headlines({ services: objects.services })).toEqual([]);
+});
+
+const LONG_AGO = 400 * DAY;
+const lease = { metadata: { name: "kube-scheduler" }, spec: { renewTime: ago(LONG_AGO) } };
+const routine = { type: "Normal", reason: "Pulled", lastTimestamp: ago(LONG_AGO) };
+function recorded(object) {
+  const shift = (time) => new Date(Date.parse(time) - LONG_AGO * 1000).toISOString();
+  return JSON.parse(JSON.stringify(object).replaceAll(/\d{4}-[\d-]{5}T[\d:]{8}Z/g, shift));
+}
+const unmade = { statefulsets: [workloadOf("StatefulSet", { observedGeneration: 1 })] };
+const lost = podOf("Deployment", 0, runs());
+lost.status.conditions.find(({ type }) => type === "Ready").status = "False";
+const zero = { replicas: 0, template: { metadata: { labels: { app: "db" } } } };
+const parked = logging(
+  "",
+  { DB_HOST: "db" },
+  { statefulsets: [workloadOf("StatefulSet", {}, zero)], services: [inShop(service("db"))] },
+);
+const scaling = {
+  involvedObject: { kind: "StatefulSet", ...settled.metadata },
+  message: "delete Pod cart-0",
+  lastTimestamp: ago(60),
+};
+const probed = (fate, livenessProbe) => ({ pods: [podOf("Deployment", 0, fate, { ...WEB, livenessProbe })] });
+
+// biome-ignore format: a table reads best with one row on each line
+it.each([
+  ["a pod that was starting", { leases: [lease], pods: recorded([podOf("Deployment", 0, starts())]) }],
+  ["a Job that had just failed, and no nodes", { events: [routine], jobs: recorded([failedJob("migrate", 60)]) }, "has failed"],
+  ["a liveness probe's kills, and no events", recorded(probed(failsLiveness(""), { tcpSocket: { port: 8080 } })), "seems to come too early"],
+  ["a kill before any probe, and no events", recorded(probed(failsLiveness("", { ranSeconds: 2 }), { tcpSocket: { port: 8080 } })), "exit code 137"],
+  ["an HTTP probe of a gRPC port, and no events", recorded(probed(failsReadiness(""), { grpc: { port: 8080 } })), "wrong protocol"],
+  ["a tiny memory limit, and no events", { pods: recorded([podOf("Deployment", 0, starts(), { resources: { limits: { memory: "128m" } } })]) }, "too small"],
+  ["a full quota, and no events", { ...unmade, resourcequotas: [inShop({ metadata: { name: "budget" }, status: { hard: { pods: "0" } } })] }, "ResourceQuota shop/budget"],
+  ["pods that are not made, and no events", unmade, "has 0 of 2 replicas ready"],
+  ["a lost node, and no nodes", { pods: [lost], unread: ["nodes"] }, "Node worker-1 seems to be NotReady"],
+  ["a workload just scaled to zero, and no logs", { ...parked, events: [scaling], unread: ["logs"] }, "scaled to zero"],
+  ["a Service with no pods, and no Deployments", { ...parked, statefulsets: [], unread: ["deployments"] }],
+  ["a workload long at zero, and no logs", { ...parked, unread: ["logs"] }],
+])("reads an old recording with %s", (_, objects, ...words) => {
+  expect(headlines(objects)).toEqual(words.map((each) => expect.stringContaining(each)));
 });

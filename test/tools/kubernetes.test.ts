@@ -1,9 +1,12 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { alertmanagerBody } from "../support/alerts.ts";
-import { crashes, runs, runsOutOfMemory } from "../support/kubernetes/fates.ts";
-import { service, variables } from "../support/kubernetes/manifests.ts";
+import { crashes, failsReadiness, runs, runsOutOfMemory } from "../support/kubernetes/fates.ts";
+import { service, variables, WEB } from "../support/kubernetes/manifests.ts";
 import { failedJob, podOf, workloadOf } from "../support/kubernetes/objects.ts";
 import { withKubectl } from "../support/kubernetes/stand-in.ts";
+import { startReceiver } from "../support/receiver.ts";
 import { startServe } from "../support/serve.ts";
 
 const forbidden = (kind) =>
@@ -67,6 +70,26 @@ it("says which kind of workload it may not list, and skips a check whose kind it
   });
 });
 
+it("says what a healthy patrol has skipped", async () => {
+  const report = await withKubectl({ "ingresses.stderr": forbidden("ingresses") }).run([
+    "patrol",
+    "kubernetes-workloads",
+  ]);
+  expect(report).toMatchObject({ outcome: "healthy", reason: expect.stringContaining("so not known: ingresses.") });
+});
+
+it("does not call a Job recovered because its failure has grown old", async () => {
+  const chat = await startReceiver();
+  const { run, cwd, env } = withKubectl({ jobs: [failedJob("migrate", 6 * 86_400)] });
+  const playbook = { extends: "kubernetes-workloads", notify: [{ webhook: { url: chat.url } }] };
+  writeFileSync(join(cwd, "cluster.yml"), JSON.stringify(playbook));
+  await run(["patrol", "./cluster.yml"]);
+  env.PATH = withKubectl({ jobs: [failedJob("migrate", 8 * 86_400)] }).env.PATH;
+  await run(["patrol", "./cluster.yml"]);
+  expect(chat.requests.map(({ body }) => body.event)).toEqual(["opened", "closed"]);
+  expect(chat.requests[1].body.text).toContain("may still be failing");
+});
+
 it("carries on with what it has, and says what it could not see", async () => {
   const refusals = ["events", "replicasets", "jobs", "leases"].map((kind) => [`${kind}.stderr`, forbidden(kind)]);
   const pods = JSON.stringify({ items: [podOf("Deployment", 0, crashes("")), {}] }).slice(0, -4);
@@ -107,4 +130,22 @@ it("does not take a misspelled namespace for an empty one", async () => {
   const { run } = withKubectl({ "namespace.stderr": 'Error from server (NotFound): namespaces "shpo" not found' });
   const result = await run(["call", "kubernetes", "kubernetes_problem_pods", "namespace=shpo"]);
   expect(result).toMatchObject({ status: "failed", reason: expect.stringContaining("There is no namespace shpo") });
+});
+
+// The users of k8sgpt (560) and HolmesGPT (2010) reported secrets in events and in addresses.
+const SECRET = "plum-tree-at-dusk";
+it.each([
+  ["a last message", crashes("", { message: `Error: ${SECRET} was not taken` }), []],
+  ["a probe's output", failsReadiness(""), [`Readiness probe failed: ${SECRET} was not taken`]],
+  [
+    "an address",
+    crashes("", { message: "Error: https://api.example.com/v1?key=plum1tree2at3dusk4Q was not taken" }),
+    [],
+  ],
+])("shows no secret that is in %s", async (_, fate, messages) => {
+  const pod = podOf("Deployment", 0, fate, { ...WEB, ...variables({ DB_PASSWORD: SECRET }) });
+  const events = messages.map((message) => ({ involvedObject: { kind: "Pod", ...pod.metadata }, message }));
+  const { stdout } = await withKubectl({ pods: [pod], events }).run(["call", "kubernetes", "kubernetes_all_causes"]);
+  expect(stdout).toContain("was not taken");
+  expect(stdout).not.toContain("plum");
 });

@@ -1,7 +1,7 @@
 import { buildReport, type RunContext } from "../../core/run/context.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { forEachTarget } from "../../playbook/targets.ts";
-import { isBad, resultsOf } from "../../tools/checks/run.ts";
+import { isBad, resultsOf, whatWasSkipped } from "../../tools/checks/run.ts";
 import { forReaders } from "../../tools/public-output.ts";
 import { takeReadings } from "./patrol.ts";
 
@@ -13,6 +13,7 @@ export async function checkOnce(context: RunContext, playbook: Playbook, { isPub
   });
   const readings = (await Promise.all(runs)).flat();
   const outcome = readings.some(isBad) ? "evidence-only" : "healthy";
-  const report = buildReport(context, { outcome, title: playbook.name, checks: resultsOf(readings) });
+  const reason = outcome === "healthy" ? whatWasSkipped(readings) : undefined;
+  const report = buildReport(context, { outcome, reason, title: playbook.name, checks: resultsOf(readings) });
   return forReaders(report, playbook, isPublic);
 }

@@ -4,7 +4,7 @@ import { buildReport, type Conclusion, type RunContext } from "../../core/run/co
 import { lengthOf } from "../../notify/facts.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { quoteOf } from "../../tools/checks/evidence.ts";
-import { isBad, type Reading, resultsOf } from "../../tools/checks/run.ts";
+import { isBad, type Reading, resultsOf, whatWasSkipped } from "../../tools/checks/run.ts";
 import { isChanging, whyQuiet } from "../incidents/conclusions.ts";
 import { isUntold } from "../incidents/member.ts";
 import { detailsOf } from "../incidents/notices.ts";
@@ -34,7 +34,8 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
   const bad = readings.filter(isBad);
   // Most targets have never failed, and a read spares each of them a write that waits for the disk.
   const stored = await deps.incidents.get(key);
-  if (bad.length === 0 && !stored) return buildReport(context, { outcome: "healthy", title, checks });
+  if (bad.length === 0 && !stored)
+    return buildReport(context, { outcome: "healthy", title, checks, reason: whatWasSkipped(checks) });
   const seenAt = Date.now();
   const mayOpen = bad.length > 0 && (stored?.incident.status ?? "closed") === "closed";
   const alikeInRound = mayOpen ? await lookAround(deps, playbook, round) : undefined;
@@ -62,7 +63,8 @@ export async function track(context: RunContext, deps: MonitorDeps, playbook: Pl
       gatherEvidence(context, playbook, { ...round, title: report.title, details }),
     );
   }
-  if (!record || bad.length === 0) return buildReport(context, { outcome: "healthy", title, checks });
+  if (!record || bad.length === 0)
+    return buildReport(context, { outcome: "healthy", title, checks, reason: whatWasSkipped(checks) });
   const bare: Conclusion = {
     outcome: "evidence-only",
     title,
@@ -94,6 +96,7 @@ function observationOf({ readings, order, memory }: Round): ChecksRun {
       state: reading.state,
       failed: reading.members,
       leftOut: reading.leftOut,
+      setAside: reading.setAside,
       others: reading.isComplete ? "passed" : "not seen",
       before: healthyValues.get(reading.name),
     }),
@@ -118,11 +121,12 @@ function conclusionOf(record: IncidentRecord, news: Parameters<Update["report"]>
   if (news?.event === "recovered") {
     // Only checks are named, since a public issue shows this and members come from the host.
     const failed = someOf([...new Set(membersOf(record).map(({ source }) => source))], 5);
-    const reason = `Every check is healthy. ${failed} failed for ${lengthOf(news.recovery.seen.at - since)}.`;
+    const reason = `${whatWasSkipped(checks) ?? "Every check is healthy."} ${failed} failed for ${lengthOf(news.recovery.seen.at - since)}.`;
     return { outcome: "healthy", title: recoveredTitle(record), checks, reason };
   }
   if (news?.event === "closed") {
-    const reason = "It is no longer watched: its check has been changed, removed or skipped. It may still be failing.";
+    const reason =
+      "It is no longer watched: its check has been changed, removed or skipped, or has set it aside as old. It may still be failing.";
     return { outcome: "skipped", title, reason };
   }
   const finding = findingOf({ ...round, title, details: detailsOf(record, news?.members) });

@@ -45,6 +45,8 @@ export interface Particulars {
   isComplete: boolean;
   /** How many more things are wrong than `members` has room for. */
   leftOut?: number;
+  /** Things that the command no longer lists, though they are not well. */
+  setAside?: string[];
 }
 
 /** Puts a fault into the reader's terms, or gives nothing if it lacks a fact that it needs. */

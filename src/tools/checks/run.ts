@@ -1,4 +1,5 @@
 import { oneLine } from "../../core/report/inert.ts";
+import { someOf } from "../../core/report/phrases.ts";
 import type { CheckResult } from "../../core/report/report.ts";
 import { webAddress } from "../../core/report/web-address.ts";
 import type { Severity } from "../../core/severity.ts";
@@ -98,6 +99,14 @@ export function isBad({ state }: CheckResult): boolean {
   return state === "failing" || state === "unknown";
 }
 
+/** What a healthy verdict does not cover, as a sentence. Nothing, if every check ran. */
+export function whatWasSkipped(checks: CheckResult[]): string | undefined {
+  const names = checks.filter(({ state }) => state === "skipped").map(({ name }) => name);
+  return names.length > 0
+    ? `Every check that ran is healthy. Skipped, and so not known: ${someOf(names, 5)}.`
+    : undefined;
+}
+
 export function resultsOf(readings: Reading[]): CheckResult[] {
   return readings.map(({ name, state, seen, reason, severity }) => ({
     name,
@@ -154,7 +163,7 @@ function outcomeOf(entry: Entry, result: CommandResult, standard: Standard): Out
   // A member's line is one of the output as it was printed.
   const output = withErrors(judgement.members.some(({ line }) => line) ? stdout : oneRecordALine(stdout));
   const members = judgement.members.map((member) => (member.line ? member : { ...member, ...find(member, output) }));
-  return { ...judgement, members, output };
+  return { ...judgement, members, output, setAside: result.setAside };
 }
 
 /** Where JSON output names a member. */

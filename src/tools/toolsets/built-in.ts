@@ -32,6 +32,8 @@ export interface BuiltInCall {
   accepts(values: Values): Promise<boolean>;
   /** Says that the output covers only a part of the subject. A check can then fail on it, but cannot be healthy. */
   sawOnlyPart(whatIsMissing: string): void;
+  /** Says that a thing is still unwell, but too old to list. If it is an incident's member, it ends without a recovery. */
+  setAside(member: string): void;
   /**
    * Looks once for all the checks of one round that give this key, so that they judge the same moment. A look that fails
    * is forgotten. Outside a round of checks, it always looks.

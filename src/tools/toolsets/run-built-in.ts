@@ -40,6 +40,7 @@ export async function runBuiltIn(
 ): Promise<Launched> {
   const startedAt = performance.now();
   const missing = new Set<string>();
+  const setAside: string[] = [];
   const {
     lines = [],
     stderr = "",
@@ -70,6 +71,7 @@ export async function runBuiltIn(
       },
       accepts: async (values) => (await guard(command, values, context)).kind === "allowed",
       sawOnlyPart: (what) => missing.add(what),
+      setAside: (member) => setAside.push(context.redact(member)),
       shared: (key, look) => sharedIn(round, `${module} ${key}`, look),
       redact: context.redact,
     };
@@ -83,6 +85,7 @@ export async function runBuiltIn(
     ...ending,
     ...capturedOutput(capture(lines), capture([stderr, ...missing].filter(Boolean))),
     ...(unseen && { unseen }),
+    ...(setAside.length > 0 && { setAside }),
     durationMs: Math.round(performance.now() - startedAt),
   };
 }

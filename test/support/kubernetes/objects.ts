@@ -5,6 +5,8 @@ import { container } from "./manifests.ts";
 const metadata = (name, rest = {}) => ({ name, namespace: "shop", creationTimestamp: ago(40 * 86_400), ...rest });
 const labels = { app: "cart" };
 
+export const inShop = (object) => ({ ...object, metadata: metadata(object.metadata.name) });
+
 export const workloadOf = (kind, status, spec = {}) => ({
   ...{ kind, metadata: metadata("cart"), status },
   spec: { replicas: 2, template: { metadata: { labels } }, ...spec },

@@ -119,6 +119,8 @@ function announcedWhole(stored: Map<string, CheckMember>, check: string, name: s
 
 /** A member that its check does not list this time. A check that could not look says nothing of it. */
 function unlisted(id: string, member: CheckMember, check: CheckSeen, round: Round): CheckMember {
+  if (check.setAside?.some((name) => id === memberId(check.name, { name, state: "failing" })))
+    return unwatched(member, round.now);
   const isWhole = ["failing", "unknown"].some((state) => id === memberId(check.name, { name: "", state }));
   if (check.others === "passed" || (isWhole && check.state === "failing")) return afterRun(member, "passed", round);
   return member.firing && member.streak > 0 ? afterRun(member, "failed", round) : member;

@@ -23,6 +23,8 @@ export interface CheckSeen {
   /** The things that it found wrong, and how many more it had no room to list. */
   failed: { name: string; state: "failing" | "unknown"; reason: string; value?: string }[];
   leftOut?: number;
+  /** The things that it has stopped listing, though they are not well. */
+  setAside?: string[];
   /** What it shows of the things that it does not list. */
   others: "passed" | "not seen";
   /** Its value when it was last healthy. */

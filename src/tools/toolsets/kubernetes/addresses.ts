@@ -53,7 +53,7 @@ export function servicesNamedIn(cluster: Cluster, pod: Pod, text: string): Servi
 
 /** What a pod's network error is about: an address of its own that is wrong, or a Service that it needs. */
 export function dependencyIn(cluster: Cluster, pod: Pod, line: string): Partial<Cause> {
-  const wrong = wrongAddressIn(cluster, pod, line);
+  const wrong = wrongAddressIn(cluster, pod, line) ?? changedAddressIn(cluster, pod, line);
   if (wrong) return wrong;
   const services = servicesNamedIn(cluster, pod, line);
   if (UNRESOLVED.test(line)) {
@@ -114,11 +114,11 @@ export function wrongAddressIn(cluster: Cluster, pod: Pod, line: string): Cause 
         : `Correct the variable ${variable}, or create the Service.`,
     };
   }
-  return changedAddressIn(cluster, pod, line);
+  return undefined;
 }
 
-/** An address outside the cluster cannot be checked. It is blamed if it has just changed, and the error names it. */
-function changedAddressIn(cluster: Cluster, pod: Pod, line: string): Cause | undefined {
+/** An address outside the cluster cannot be checked. It is blamed if the last rollout changed it, and the error names it. */
+export function changedAddressIn(cluster: Cluster, pod: Pod, line: string): Cause | undefined {
   const inside = addressesOf(cluster, pod).map(({ variable }) => variable);
   const changed = containersOf(pod)
     .flatMap(({ env }) => env)
@@ -144,14 +144,4 @@ export function isAlike(one: string, other: string): boolean {
 /** One pod of each workload, to stand for its replicas. */
 export function onePodEach(cluster: Cluster, pods: Pod[]): Pod[] {
   return [...new Map(pods.map((pod) => [titleOf(cluster.ownerOf(pod)), pod])).values()];
-}
-
-const RECENT_LINES = 100;
-
-/** Newest first. */
-export function networkErrorsIn(lines: string[]): string[] {
-  return lines
-    .slice(-RECENT_LINES)
-    .filter((line) => UNREACHABLE.test(line) || UNRESOLVED.test(line))
-    .reverse();
 }

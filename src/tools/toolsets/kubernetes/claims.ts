@@ -1,4 +1,5 @@
-import { type Cluster, LEFT_BEHIND_MS, MINUTE } from "./cluster.ts";
+import { LEFT_BEHIND_MS, MINUTE } from "./clock.ts";
+import type { Cluster } from "./cluster.ts";
 import { type Cause, quoted, seen } from "./fault.ts";
 import { amountOf, type Claim, hasEnded, type Item, nameOf, type Pod, titleOf } from "./objects.ts";
 import { describeSelector, describeTerms, fitsTerms, selects } from "./selectors.ts";
@@ -22,10 +23,10 @@ export function causeOfClaim(cluster: Cluster, claim: Claim): Cause | undefined 
     .podsIn(metadata.namespace)
     .filter((pod) => !hasEnded(pod) && claimNamesOf(pod).includes(metadata.name));
   const isUnused = users.length === 0 && cluster.isWhole("pods");
-  if (isUnused && cluster.agoOf(metadata.creationTimestamp) > LEFT_BEHIND_MS) return undefined;
+  const isLeftBehind = isUnused && cluster.agoOf(metadata.creationTimestamp) > LEFT_BEHIND_MS;
   if (status.phase === "Lost") {
     const next = "Restore the volume, or make the claim again.";
-    return { culprit: claim, why: `has lost its volume ${spec.volumeName}`, next };
+    return { culprit: claim, why: `has lost its volume ${spec.volumeName}`, next, isLeftBehind };
   }
   const storageClass = cluster.find("storageclasses", "", spec.storageClassName);
   const waitsForPod = storageClass
@@ -34,7 +35,7 @@ export function causeOfClaim(cluster: Cluster, claim: Claim): Cause | undefined 
   if (isUnused && waitsForPod) return undefined;
   const cause = whyPending(cluster, claim, storageClass);
   const waiting = users[0] ? `, and holds up ${titleOf(cluster.ownerOf(users[0]))}` : "";
-  return cause && { ...cause, culprit: claim, why: `is Pending${waiting}: ${cause.why}` };
+  return cause && { ...cause, culprit: claim, why: `is Pending${waiting}: ${cause.why}`, isLeftBehind };
 }
 
 function whyPending(cluster: Cluster, claim: Claim, storageClass?: Item<"storageclasses">): Cause | undefined {

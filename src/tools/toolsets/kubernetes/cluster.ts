@@ -1,3 +1,4 @@
+import { clocksOf, timeOf } from "./clock.ts";
 import {
   type Event,
   hasEnded,
@@ -11,13 +12,8 @@ import {
   titleOf,
   type Workload,
 } from "./objects.ts";
+import { withoutSecretsOf } from "./secrets.ts";
 import { hasLabels } from "./selectors.ts";
-
-export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
-/** What has lain broken and unused for this long was left behind, and is no outage. */
-export const LEFT_BEHIND_MS = 24 * HOUR;
 
 export const WORKLOAD_KINDS = ["deployments", "statefulsets", "daemonsets", "jobs"] as const;
 
@@ -101,7 +97,8 @@ export function openCluster(snapshot: Snapshot) {
     // A Deployment names each of its ReplicaSets after itself and a hash.
     const deployment = named("Deployment", namespace, owner.name.slice(0, owner.name.lastIndexOf("-")));
     const [known] = workloadsByTitle(titleOf(owner.kind === "ReplicaSet" ? deployment : direct));
-    return known ?? direct;
+    const isOfDeployment = owner.name.endsWith(`-${labels["pod-template-hash"]}`) && !isWhole("deployments");
+    return known ?? (isOfDeployment ? deployment : direct);
   }
 
   const pods = () => list("pods");
@@ -117,18 +114,15 @@ export function openCluster(snapshot: Snapshot) {
 
   return {
     wanted,
-    /** Services that a rule could judge only by a log that it could not read, each as a sentence. */
-    doubts: new Set<string>(),
+    /** Services that a rule could judge only by a log that it could not read, each with a sentence, by title. */
+    doubts: new Map<string, string>(),
     list,
     isWhole,
     workloads,
     workloadsIn,
     ownerOf,
     namespace: snapshot.namespace,
-    /** How long something has lasted. What has no time is taken to be old. */
-    ageOf: (time: number) => snapshot.now - time,
-    /** How long before the cluster's last sign of life something happened, whatever our own clock says. */
-    agoOf: agoIn(snapshot),
+    ...clocksOf(snapshot.now, list),
     podsOf: (owner: Named) => podsByOwner(titleOf(owner)),
     podsIn: index(pods, ({ metadata }) => [metadata.namespace]),
     podsOn: index(pods, ({ spec }) => [spec.nodeName]),
@@ -157,9 +151,11 @@ export function openCluster(snapshot: Snapshot) {
     /** Newest first, and without those of an earlier object of the same name. */
     eventsOf(object: Named): Event[] {
       const { uid } = object.metadata;
-      return eventsByTitle(titleOf(object)).filter(
+      const events = eventsByTitle(titleOf(object)).filter(
         ({ involvedObject }) => !uid || !involvedObject.uid || involvedObject.uid === uid,
       );
+      if (object.kind !== "Pod") return events;
+      return events.map((event) => ({ ...event, message: withoutSecretsOf(object as Pod, event.message) }));
     },
 
     logOf(pod: Pod, container: string, { previous = false, isOptional = false } = {}): Log {
@@ -169,23 +165,6 @@ export function openCluster(snapshot: Snapshot) {
       return log ?? { lines: [] };
     },
   };
-}
-
-/** When an event was last seen. Old and new components each fill in other fields. */
-export function timeOf({ lastTimestamp, eventTime, series, metadata }: Event): number {
-  return Math.max(lastTimestamp, eventTime, series.lastObservedTime) || metadata.creationTimestamp;
-}
-
-function agoIn({ now, lists }: Snapshot): (time: number) => number {
-  const heartbeats = [
-    ...(lists.leases?.items ?? []).map(({ spec }) => spec.renewTime),
-    ...(lists.nodes?.items ?? []).flatMap(({ status }) => status.conditions.map((each) => each.lastHeartbeatTime)),
-  ];
-  const events = heartbeats.some(Boolean) ? (lists.events?.items ?? []).map(timeOf) : [];
-  const latest = [...heartbeats, ...events].reduce((a, b) => Math.max(a, b), 0);
-  // A node with nothing new to say reports only every five minutes.
-  const clock = latest === 0 || Math.abs(now - latest) < 10 * MINUTE ? now : latest;
-  return (time) => clock - time;
 }
 
 /** Looks items up by key. The items are not asked for until the first look-up. */

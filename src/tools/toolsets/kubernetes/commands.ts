@@ -6,7 +6,8 @@ import { objectsOf } from "./diagnose.ts";
 import { type Examination, examineAll, examineNodes, gapsIn } from "./examine.ts";
 import type { Fault, Victim } from "./fault.ts";
 import { kubectl } from "./kubectl.ts";
-import { type Kind, type Named, SCHEMAS, titleOf } from "./objects.ts";
+import { type Kind, type Named, nameOf, SCHEMAS, titleOf } from "./objects.ts";
+import { withoutSecretsOf } from "./secrets.ts";
 import { describeSubject, Subject } from "./subject.ts";
 
 /** What each check is about, and what it must have read whole to be healthy. Other kinds only explain a fault. */
@@ -53,19 +54,22 @@ export const commands = {
 
   async pod(call, context, namespace, name) {
     const json = await call.run(kubectl({ context }, "get", "pod", name, `--namespace=${namespace}`, "--output=json"));
-    return describePod(SCHEMAS.pods.parse(JSON.parse(json)));
+    const pod = SCHEMAS.pods.parse(JSON.parse(json));
+    return describePod(pod).map((line) => withoutSecretsOf(pod, line));
   },
 } satisfies Record<string, BuiltIn>;
 
 /** That there are none is an answer only if all that the topics need was read. */
 function faultsOf(call: BuiltInCall, { snapshot, cluster, faults }: Examination, topics: Topic[]): Fault[] {
-  const found = faults.filter((fault) => !fault.isLeftBehind && topics.some((topic) => concerns(fault, topic)));
+  const all = faults.filter((fault) => topics.some((topic) => concerns(fault, topic)));
+  const found = all.filter(({ isLeftBehind }) => !isLeftBehind);
+  for (const object of all.filter(({ isLeftBehind }) => isLeftBehind).flatMap(objectsOf)) call.setAside(nameOf(object));
   const gaps = gapsIn(
     snapshot,
     topics.flatMap((topic): Kind[] => TOPICS[topic].reads),
   );
   if (gaps.length > 0 && found.length === 0) throw new CouldNotSee(gaps.join(" "));
-  for (const gap of [...gaps, ...(topics.includes("services") ? cluster.doubts : [])]) call.sawOnlyPart(gap);
+  for (const gap of [...gaps, ...(topics.includes("services") ? cluster.doubts.values() : [])]) call.sawOnlyPart(gap);
   return found;
 }
 

@@ -1,5 +1,6 @@
 import { dependencyIn, servicesNamedIn } from "./addresses.ts";
-import { type Cluster, type Log, MINUTE, SECOND } from "./cluster.ts";
+import { MINUTE, SECOND } from "./clock.ts";
+import type { Cluster, Log } from "./cluster.ts";
 import { type Cause, quoted, seen } from "./fault.ts";
 import { type Container, type ContainerStatus, conditionOf, type Ending, type Pod } from "./objects.ts";
 import { evidenceOf, type FailedProbe, failedProbe, flawOf, killingProbe, patienceOf, symptomOf } from "./probes.ts";
@@ -30,8 +31,7 @@ export function causeOfContainer(subject: Subject): Cause | undefined {
   if (waiting?.reason === "CrashLoopBackOff") return causeOfEnding(subject, last, true);
   if (waiting) return undefined;
   if (terminated) {
-    const isDone = terminated.exitCode === 0 && (status.restartCount < 2 || !isMeantToLast(subject));
-    return isDone ? undefined : causeOfEnding(subject, terminated, false);
+    return isDone(subject, terminated) ? undefined : causeOfEnding(subject, terminated, false);
   }
   if (last && isLooping(subject, last, cluster.agoOf(running?.startedAt ?? 0)))
     return causeOfEnding(subject, last, true);
@@ -43,10 +43,15 @@ export function causeOfContainer(subject: Subject): Cause | undefined {
   return cause && !cause.next && hasJustCrashed ? causeOfEnding(subject, last, true) : cause;
 }
 
-function isMeantToLast({ cluster, pod, container }: Subject): boolean {
-  return (
-    pod.spec.containers.includes(container) && pod.status.phase !== "Failed" && cluster.ownerOf(pod).kind !== "Job"
-  );
+function isDone({ cluster, pod, container, status }: Subject, { exitCode, reason }: Ending): boolean {
+  // The kubelet kills a sidecar once the other containers have ended.
+  const haveOthersEnded = pod.status.containerStatuses.every(({ state }) => state.terminated);
+  if (container.restartPolicy === "Always") return haveOthersEnded || (exitCode === 0 && status.restartCount < 2);
+  // The kernel may kill only a child, and the kubelet still counts an init container as failed.
+  if (exitCode !== 0 || (reason === "OOMKilled" && pod.status.phase === "Pending")) return false;
+  const isMeantToLast =
+    pod.spec.containers.includes(container) && pod.status.phase !== "Failed" && cluster.ownerOf(pod).kind !== "Job";
+  return status.restartCount < 2 || !isMeantToLast;
 }
 
 /** A container in a crash loop runs, and may be ready, for a moment after each restart. */

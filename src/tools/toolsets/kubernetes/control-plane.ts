@@ -1,4 +1,5 @@
-import { type Cluster, MINUTE } from "./cluster.ts";
+import { MINUTE } from "./clock.ts";
+import type { Cluster } from "./cluster.ts";
 import type { Cause } from "./fault.ts";
 import { named } from "./objects.ts";
 
@@ -44,5 +45,5 @@ function leaseOf(cluster: Cluster, component: Component): "current" | "stale" | 
   const own = leases.find(({ metadata }) => metadata.name === component);
   if (!own) return "unseen";
   if (leases.some(({ spec }) => spec.renewTime - own.spec.renewTime > STALE_LEASE_MS)) return "stale";
-  return cluster.ageOf(own.spec.renewTime) < STALE_LEASE_MS / 2 ? "current" : "unseen";
+  return cluster.agoOf(own.spec.renewTime) < STALE_LEASE_MS / 2 ? "current" : "unseen";
 }

@@ -65,7 +65,9 @@ function followChains(faults: Fault[]): Fault[] {
     ends.add(end);
     end.needs = undefined;
     const isUnlisted = end !== fault && fault.victims.length === 0;
-    return { ...end, victims: isUnlisted ? [{ object: fault.culprit, state: fault.why }] : fault.victims };
+    const victims = isUnlisted ? [{ object: fault.culprit, state: fault.why }] : fault.victims;
+    // What troubles another object now is not left behind, however old it is.
+    return { ...end, victims, isLeftBehind: fault.isLeftBehind };
   });
 }
 
@@ -80,6 +82,7 @@ function oneForEachCulprit(faults: Fault[]): Fault[] {
     const other = group.find(({ why, next }) => next && next !== best.next && why !== best.why);
     return {
       ...best,
+      isLeftBehind: group.every(({ isLeftBehind }) => isLeftBehind),
       evidence: [...(best.evidence ?? []), ...(other ? [`It also ${other.why}`] : [])],
       victims: [...victims.values()].flatMap((same) => same.slice(0, 1)),
     };
@@ -100,5 +103,7 @@ function withRollout(cluster: Cluster, fault: Fault): Fault {
 
 function weightOf({ culprit, victims, next }: Fault): number {
   const isOfCluster = culprit.kind === "Node" || culprit.kind === "ControlPlane";
-  return (isOfCluster ? 2e6 : 0) + (next ? 1e6 : 0) + victims.length;
+  // A Service that passes nothing on is worse than a pod that serves and logs errors.
+  const weights = victims.map(({ object }): number => (object.kind === "Service" ? 2 : 1));
+  return weights.reduce((a, b) => a + b, (isOfCluster ? 2e6 : 0) + (next ? 1e6 : 0));
 }

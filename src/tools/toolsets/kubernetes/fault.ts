@@ -13,10 +13,16 @@ export interface Cause {
   needs?: Named[];
   /** The cluster's or the program's own words, each with where it was seen. */
   evidence?: string[];
+  /** It is old and troubles nobody now, so it is told only to someone who asks about it. It has not recovered. */
+  isLeftBehind?: boolean;
 }
 
 /** What may be wrong with a Service. Unless it is certain, it counts only if a caller complains. */
-export type Suspicion = Cause & { isCertain: boolean };
+export type Suspicion = Cause & {
+  isCertain: boolean;
+  /** A complaint about one of these ports is about something else. */
+  soundPorts?: number[];
+};
 
 export interface Victim {
   object: Named;
@@ -27,8 +33,6 @@ export interface Fault extends Cause {
   culprit: Named;
   /** Every unwell object that it accounts for. */
   victims: Victim[];
-  /** It ended long ago and troubles nobody now, so it is told only to someone who asks about it. */
-  isLeftBehind?: boolean;
 }
 
 const MAX_QUOTED_CHARS = 160;

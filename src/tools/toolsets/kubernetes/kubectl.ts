@@ -1,13 +1,13 @@
 import { JSONParser } from "@streamparser/json";
 import { messageOf } from "../../../core/errors.ts";
-import { isSecretEntry, REDACTED, type Redact } from "../../../core/evidence/redact.ts";
 import { linesOf, textSource } from "../../../core/evidence/source.ts";
 import { oneLine } from "../../../core/report/inert.ts";
 import { count } from "../../../core/report/phrases.ts";
 import { clean } from "../../../logs/clean.ts";
 import { type BuiltInCall, CommandFailed } from "../built-in.ts";
 import type { Listing, Log, LogRequest } from "./cluster.ts";
-import { containersOf, type Item, type Kind, type Pod, SCHEMAS } from "./objects.ts";
+import { type Item, type Kind, type Pod, SCHEMAS } from "./objects.ts";
+import { withoutSecretsOf } from "./secrets.ts";
 
 /** Where to look. With no namespace, in all of them; with an empty context, in the current one. */
 export interface Scope {
@@ -19,8 +19,6 @@ const OF_NO_NAMESPACE: Kind[] = ["nodes", "persistentvolumes", "storageclasses"]
 const LOG_LINES = 300;
 const MAX_LOG_LINE_CHARS = 2000;
 const MAX_GAP_CHARS = 300;
-/** A shorter value, such as `true` or `root`, is also an ordinary word of the log. */
-const MIN_SECRET_CHARS = 6;
 
 export function kubectl({ context }: Scope, ...args: string[]): string[] {
   return ["kubectl", ...args, ...(context ? [`--context=${context}`] : [])];
@@ -39,7 +37,8 @@ export async function readList<K extends Kind>(call: BuiltInCall, scope: Scope, 
     else if (key === "continue") found.nextPage = Boolean(value);
     else {
       const { data } = SCHEMAS[kind].safeParse(value);
-      if (data) items.push(withMessagesRedacted(data, call.redact) as Item<K>);
+      const redact = (text: string) => call.redact(kind === "pods" ? withoutSecretsOf(data as Pod, text) : text);
+      if (data) items.push(withMessagesRedacted(data, redact) as Item<K>);
       else found.strays++;
     }
   };
@@ -68,7 +67,7 @@ function flagsOf({ namespace }: Scope, kind: Kind): string[] {
 }
 
 /** The rules quote parts of messages, and a part of a secret is no longer recognised. */
-function withMessagesRedacted<T>(value: T, redact: Redact): T {
+function withMessagesRedacted<T>(value: T, redact: (text: string) => string): T {
   if (typeof value !== "object" || value === null) return value;
   for (const [key, inner] of Object.entries(value)) {
     if (key === "message" && inner) Object.assign(value, { message: redact(inner) });
@@ -97,14 +96,6 @@ export async function readLog(call: BuiltInCall, scope: Scope, { pod, container,
   if (!failure) return { lines };
   const index = (failure.lines[0]?.number ?? lines.length) - 1;
   return { lines, failure: { error: failure.error, index, isGuess: failure.isGuess === true } };
-}
-
-/** A program may print its own password, in words that no pattern knows. */
-function withoutSecretsOf(pod: Pod, log: string): string {
-  return containersOf(pod)
-    .flatMap(({ env }) => env)
-    .filter(({ name, value }) => isSecretEntry(name, value) && value.length >= MIN_SECRET_CHARS)
-    .reduce((text, { value }) => text.replaceAll(value, REDACTED), log);
 }
 
 /** kubectl's own refusal is a gap to carry on with. Anything else, such as the time limit, ends the command. */

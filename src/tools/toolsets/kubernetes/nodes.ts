@@ -1,6 +1,7 @@
-import { type Cluster, MINUTE } from "./cluster.ts";
+import { MINUTE } from "./clock.ts";
+import type { Cluster } from "./cluster.ts";
 import { type Cause, type Meaning, meaningOf, seen } from "./fault.ts";
-import { conditionOf, type Node } from "./objects.ts";
+import { conditionOf, type Node, type Pod } from "./objects.ts";
 
 const JOINING_MS = 3 * MINUTE;
 const LEAVING_TAINTS = ["ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"];
@@ -48,8 +49,14 @@ export function causeOfNode(cluster: Cluster, node: Node): Cause | undefined {
   return undefined;
 }
 
-export function isDown(node: Node): boolean {
+function isDown(node: Node): boolean {
   return (conditionOf(node, "Ready")?.status ?? "True") !== "True";
+}
+
+/** What such a pod last said of itself is out of date. */
+export function isOnDownNode(cluster: Cluster, pod: Pod): boolean {
+  const node = cluster.find("nodes", "", pod.spec.nodeName);
+  return node !== undefined && isDown(node);
 }
 
 export function isControlPlane({ metadata: { name, labels }, spec }: Node): boolean {

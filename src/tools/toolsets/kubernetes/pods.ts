@@ -1,9 +1,18 @@
 import { count } from "../../../core/report/phrases.ts";
-import { type Cluster, MINUTE } from "./cluster.ts";
+import { MINUTE } from "./clock.ts";
+import type { Cluster } from "./cluster.ts";
 import { causeOfContainer } from "./containers.ts";
 import { type Cause, quoted, seen } from "./fault.ts";
-import { causeOfNode, isDown } from "./nodes.ts";
-import { type ContainerStatus, conditionOf, containersOf, type Ending, type Pod, statusesOf } from "./objects.ts";
+import { causeOfNode, isOnDownNode } from "./nodes.ts";
+import {
+  type ContainerStatus,
+  conditionOf,
+  containersOf,
+  type Ending,
+  named,
+  type Pod,
+  statusesOf,
+} from "./objects.ts";
 import { causeOfUnscheduled } from "./scheduling.ts";
 import { causeOfCreating } from "./startup.ts";
 
@@ -19,8 +28,7 @@ export function causeOfPod(cluster: Cluster, pod: Pod): Cause | undefined {
     const isPressure = status.reason === "Evicted" && status.message.startsWith("The node");
     return (isPressure && ofNode) || causeOfRemoval(pod);
   }
-  // What a pod on a dead node last said of itself is out of date.
-  if (node && ofNode && isDown(node) && status.phase !== "Failed") return ofNode;
+  if (ofNode && isOnDownNode(cluster, pod) && status.phase !== "Failed") return ofNode;
   if (metadata.deletionTimestamp) return causeOfTerminating(cluster, pod);
   const statuses = statusesOf(pod);
   if (status.phase !== "Running" && status.phase !== "Failed" && !spec.nodeName && statuses.length === 0) {
@@ -45,11 +53,24 @@ export function causeOfPod(cluster: Cluster, pod: Pod): Cause | undefined {
     return causeOfCreating(cluster, pod, cluster.ageOf(since || metadata.creationTimestamp));
   }
   const gate = spec.readinessGates.find(({ conditionType }) => conditionOf(pod, conditionType)?.status !== "True");
-  if (!gate || cluster.ageOf(conditionOf(pod, "Ready")?.lastTransitionTime ?? 0) < STUCK_MS) return undefined;
+  if (!gate) return node ? undefined : causeOfLostNode(cluster, pod);
+  if (cluster.ageOf(conditionOf(pod, "Ready")?.lastTransitionTime ?? 0) < STUCK_MS) return undefined;
   return {
     why: `is not ready: its readiness gate ${gate.conditionType} is not met`,
     next: "Read the log of the controller that sets that condition.",
     evidence: seen(gate.conditionType, conditionOf(pod, gate.conditionType)?.message),
+  };
+}
+
+/** Where nodes cannot be read: only the node controller marks a pod as not ready while its containers are. */
+function causeOfLostNode(cluster: Cluster, pod: Pod): Cause | undefined {
+  const isMarked =
+    conditionOf(pod, "Ready")?.status === "False" && conditionOf(pod, "ContainersReady")?.status === "True";
+  if (!isMarked || cluster.isWhole("nodes")) return undefined;
+  return {
+    culprit: named("Node", "", pod.spec.nodeName),
+    why: "seems to be NotReady: its pods are marked as not ready, and its kubelet has not said so",
+    next: "Check that the machine is up, then `systemctl status kubelet` on it.",
   };
 }
 

@@ -1,4 +1,5 @@
-import { type Cluster, type Log, SECOND } from "./cluster.ts";
+import { SECOND } from "./clock.ts";
+import type { Cluster, Log } from "./cluster.ts";
 import { type Cause, quoted, seen } from "./fault.ts";
 import { type Container, containersOf, type Ending, type Event, type Pod, type Probe } from "./objects.ts";
 import { listeningIn } from "./program-errors.ts";
@@ -55,8 +56,21 @@ export function killingProbe(
   if (stated || ![0, ...KILLED].includes(ending.exitCode)) return stated;
   return (
     failed.findLast(({ message }) => message) ??
-    failed.find(({ probe }) => KILLED.includes(ending.exitCode) && isStrayPort(pod, container, probe))
+    failed.find(({ probe }) => KILLED.includes(ending.exitCode) && isStrayPort(pod, container, probe)) ??
+    failed.find(({ probe }) => events.length === 0 && fitsKillingBy(probe, ending))
   );
+}
+
+/** Where there are no events, the signal and the length of the run are all that shows it. */
+function fitsKillingBy(probe: Probe, ending: Ending): boolean {
+  const earliestMs = patienceOf(probe) - 2 * probe.periodSeconds * SECOND;
+  const isLongEnough = ending.startedAt > 0 && ending.finishedAt - ending.startedAt >= earliestMs;
+  return KILLED.includes(ending.exitCode) && isLongEnough && diedAtFirstChance(probe, ending);
+}
+
+/** The kubelet gives a container 30 s to stop, and a probe's turn may come late. */
+function diedAtFirstChance(probe: Probe, { startedAt, finishedAt }: Ending): boolean {
+  return finishedAt - startedAt <= patienceOf(probe) + 45 * SECOND;
 }
 
 /** What is wrong with the probe itself: its protocol, port or path. */
@@ -75,7 +89,11 @@ export function flawOf(
     container.ports.some((each) => each.containerPort === port && each.name.includes("grpc"));
   const isHttpPort = siblings.some(({ httpGet }) => httpGet);
   const isCutOff = /EOF|connection reset|statuscode: 4(?:00|15)/.test(message);
-  const isMismatch = probe.httpGet ? isProbedOtherwise && isCutOff : probe.grpc && isHttpPort && message !== "";
+  // With no event to go by, it is enough that another probe speaks gRPC to the port.
+  const isAtGrpc = message === "" && siblings.some(({ grpc }) => grpc);
+  const isMismatch = probe.httpGet
+    ? isAtGrpc || (isProbedOtherwise && isCutOff)
+    : probe.grpc && isHttpPort && message !== "";
   if (WRONG_PROTOCOL.test(message) || isMismatch) {
     const why = `uses the wrong protocol: it speaks ${protocolOf(probe)} to port ${port}, which speaks another`;
     return { why, next: `Change the ${name} probe's scheme or kind to what the port serves.` };
@@ -107,14 +125,11 @@ export function flawOf(
 /** Why a probe fails that is aimed at the right place. `ending` is given if the kubelet killed the container for it. */
 export function symptomOf(container: Container, { name, probe, message }: FailedProbe, ending?: Ending): Cause {
   const { initialDelaySeconds, periodSeconds, failureThreshold, timeoutSeconds } = probe;
-  const ranMs = ending ? ending.finishedAt - ending.startedAt : 0;
-  // The kubelet gives a container 30 s to stop, and a probe's turn may come late.
-  const diedAtFirstChance = ending && ranMs <= patienceOf(probe) + 45 * SECOND;
   const isEarly =
     NO_LISTENER.test(message) || message === "" || (patienceOf(probe) <= 10 * SECOND && !/statuscode/.test(message));
-  if (diedAtFirstChance && isEarly) {
+  if (ending && diedAtFirstChance(probe, ending) && isEarly) {
     return {
-      why: `comes too early, before the program has started: its initial delay is ${initialDelaySeconds} s, then ${failureThreshold} × ${periodSeconds} s`,
+      why: `${message ? "comes" : "seems to come"} too early, before the program has started: its initial delay is ${initialDelaySeconds} s, then ${failureThreshold} × ${periodSeconds} s`,
       next: name === "startup" ? "Raise its failureThreshold." : "Raise initialDelaySeconds, or add a startup probe.",
     };
   }

@@ -4,7 +4,12 @@ import { type Meaning, meaningOf } from "./fault.ts";
 export const UNRESOLVED =
   /no such host|UnknownHost|ENOTFOUND|EAI_AGAIN|Name or service not known|Name does not resolve|failure in name resolution|(?:could not|couldn't|can't|cannot|unable to|failed to) (?:resolve|translate) (?:host|address|['"])|host not found|NXDOMAIN|bad address|produced zero addresses|DNS resolution failed|server misbehaving|Unknown (?:MySQL )?server host|lookup \S{1,253} on /i;
 export const UNREACHABLE =
-  /connection refused|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|i\/o timeout|connect(?:ion)? timed? ?out|no route to host|network is unreachable|no reachable servers|no healthy upstream|upstream connect error|Connect(?:ion)?(?:Exception|Error)|(?:could not|couldn't|can't|cannot|unable to|failed to|able to) connect|error (?:while dialing|connecting)|Communications link failure|connect\(\) failed|code = Unavailable|No (?:instances|servers) available/i;
+  /connection refused|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH|i\/o timeout|connect(?:ion)? timed? ?out|no route to host|network is unreachable|no reachable servers|no healthy upstream|upstream connect error|Connect(?:ion)?(?:Exception|Error)|(?:could not|couldn't|can't|cannot|unable to|failed to|able to) connect|error (?:while dialing|connecting)|Communications link failure|connect\(\) failed|code = Unavailable|No (?:instances|servers) available|deadline[ _]?exceeded|Client\.Timeout|ConnectTimeout/i;
+
+/** A collector of traces or metrics. Programs are often given one that was never installed, and work without it. */
+export const TELEMETRY = /jaeger|zipkin|statsd|\botlp\b|\b(?:otel|opentelemetry)-?col/i;
+const IS_UP =
+  /\b(?:listening (?:on|at)|server (?:has )?started|started (?:server|\w{1,80} in \d)|application start(?:ed|up complete)|ready to accept|connected to)\b|msg"?[=:]"?serving/i;
 
 export const LOGIN_REFUSED =
   /authentication failed|Access denied for user|WRONGPASS|NOAUTH|invalid (?:username-)?password|invalid credentials|Login failed for user|ACCESS_REFUSED|bad auth|AuthenticationFailed|requires authentication|not authorized on|401 Unauthorized/i;
@@ -32,6 +37,7 @@ const ERRORS: Meaning[] = [
 /** How far from the reader's line, or from the end of the log, the reason is looked for. */
 const NEAR_LINES = 5;
 const LAST_LINES = 20;
+const RECENT_LINES = 100;
 
 export interface ProgramError {
   line: string;
@@ -47,17 +53,33 @@ export interface ProgramError {
 export function errorIn({ lines, failure }: Log): ProgramError | undefined {
   const isSure = failure !== undefined && !failure.isGuess;
   // A stack trace gives its root cause last.
-  const near = lines
-    .slice(isSure ? Math.max(0, failure.index - (saysLittle(failure.error) ? NEAR_LINES : 0)) : -LAST_LINES)
-    .toReversed();
+  const last = isSure
+    ? lines.slice(Math.max(0, failure.index - (saysLittle(failure.error) ? NEAR_LINES : 0)))
+    : withoutOutlived(lines).slice(-LAST_LINES);
+  const near = last.filter((line) => !TELEMETRY.test(line)).reverse();
   const candidates = isSure ? [failure.error, ...near] : near;
   for (const known of ERRORS) {
     const line = candidates.find((text) => known[0].test(text));
-    const isOfNetwork = known[0] === UNRESOLVED || known[0] === UNREACHABLE;
-    if (line) return { line, meaning: meaningOf(line, [known]), isOfNetwork, isGuess: false };
+    const isRemote = known[0] === UNRESOLVED || known[0] === UNREACHABLE;
+    if (line) return { line, meaning: meaningOf(line, [known]), isOfNetwork: isRemote, isGuess: false };
   }
   const line = failure?.error || lines.findLast((text) => text.trim() !== "");
   return line ? { line, isOfNetwork: false, isGuess: !isSure } : undefined;
+}
+
+/** The errors about other servers that a program still has, newest first. */
+export function networkErrorsIn(lines: string[]): string[] {
+  return withoutOutlived(lines.slice(-RECENT_LINES)).filter(isOfNetwork).reverse();
+}
+
+function isOfNetwork(line: string): boolean {
+  return UNREACHABLE.test(line) || UNRESOLVED.test(line);
+}
+
+/** Programs retry, or do without, while they start. Once one says that it is up, those failures are over. */
+function withoutOutlived(lines: string[]): string[] {
+  const upAt = lines.findLastIndex((line) => IS_UP.test(line) && !/error|fail|\bnot\b/i.test(line));
+  return lines.filter((line, index) => index > upAt || !isOfNetwork(line));
 }
 
 /** "Exiting" or "startup failed" only sums up the lines above it. */

@@ -1,6 +1,7 @@
 import { someOf } from "../../../core/report/phrases.ts";
-import { type Cluster, HOUR } from "./cluster.ts";
-import { conditionOf, isReady, type Named, type Pod } from "./objects.ts";
+import { HOUR } from "./clock.ts";
+import type { Cluster } from "./cluster.ts";
+import { conditionOf, type Item, isReady, type Named, type Pod } from "./objects.ts";
 
 /** Fields that Kubernetes sets anew for each revision. */
 const OWN_FIELDS = /pod-template-hash|controller-revision-hash|creationTimestamp|\$patch/;
@@ -25,7 +26,7 @@ export interface Rollout {
 /** Newest first. */
 export function revisionsOf(cluster: Cluster, workload: Named): Revision[] {
   const { kind, metadata } = workload;
-  const isOwn = (each: { metadata: { namespace: string; ownerReferences: { kind: string; name: string }[] } }) =>
+  const isOwn = (each: Item<"replicasets" | "controllerrevisions">) =>
     each.metadata.namespace === metadata.namespace &&
     each.metadata.ownerReferences.some((owner) => owner.kind === kind && owner.name === metadata.name);
   const revisions: Revision[] = [];
@@ -57,6 +58,10 @@ export function rolloutBefore(cluster: Cluster, workload: Named): Rollout | unde
   const hasNoPodYet = workload.kind === "Deployment" && own.length === 0 && pods.length > 0;
   if (!Number.isFinite(at) || (cluster.agoOf(at) > HOUR && !isUnwellSinceThen && !hasNoPodYet)) return undefined;
 
+  return { revision: current.number, at, ...changesBetween(previous, current) };
+}
+
+function changesBetween(previous: Revision, current: Revision): Pick<Rollout, "images" | "fields"> {
   const [before, after] = [fieldsOf(previous.template), fieldsOf(current.template)];
   const changed = [...new Set([...after.keys(), ...before.keys()])].filter(
     (field) => before.get(field) !== after.get(field) && !OWN_FIELDS.test(field),
@@ -68,16 +73,15 @@ export function rolloutBefore(cluster: Cluster, workload: Named): Rollout | unde
     .filter((field) => !isImage(field))
     .map((field) => field.replace(/(\.env\[[^\]]{0,253}\]).*/, "$1"));
   return {
-    revision: current.number,
-    at,
     images: changed.filter(isImage).map((field) => `${before.get(field)} to ${after.get(field)}`),
     fields: [...new Set(fields)],
   };
 }
 
-/** The names of the variables that the last rollout of a pod's workload changed, if that was recent. */
+/** The names of the variables that the last rollout of a pod's workload changed. */
 export function changedVariablesOf(cluster: Cluster, pod: Pod): string[] {
-  const { fields = [] } = rolloutBefore(cluster, cluster.ownerOf(pod)) ?? {};
+  const [current, previous] = revisionsOf(cluster, cluster.ownerOf(pod));
+  const fields = current && previous ? changesBetween(previous, current).fields : [];
   return fields.flatMap((field) => field.match(/\.env\[([^\]]{1,253})\]$/)?.[1] ?? []);
 }
 

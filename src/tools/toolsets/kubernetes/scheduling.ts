@@ -1,7 +1,8 @@
 import { someOf } from "../../../core/report/phrases.ts";
 import { usedUpQuota } from "./admission.ts";
 import { causeOfClaim, claimNamesOf } from "./claims.ts";
-import { type Cluster, MINUTE, SECOND } from "./cluster.ts";
+import { MINUTE, SECOND } from "./clock.ts";
+import type { Cluster } from "./cluster.ts";
 import { stopped } from "./control-plane.ts";
 import { type Cause, type Meaning, meaningOf, quoted, seen } from "./fault.ts";
 import { causeOfNode, isControlPlane } from "./nodes.ts";
@@ -16,10 +17,11 @@ const MAKING_ROOM_MS = 10 * MINUTE;
 export function causeOfUnscheduled(cluster: Cluster, pod: Pod): Cause | undefined {
   const age = cluster.ageOf(pod.metadata.creationTimestamp);
   const gates = pod.spec.schedulingGates.map(({ name }) => name);
-  // Whoever set a gate is holding the pod in a queue on purpose.
+  // Whoever set a gate is holding the pod in a queue on purpose. A batch may wait there for hours.
   if (gates.length > 0) {
     const next = "See why the controller that owns the gate has not removed it.";
-    return age < MAKING_ROOM_MS ? undefined : { why: `is held back by the scheduling gate ${gates.join(", ")}`, next };
+    const mayWait = age < MAKING_ROOM_MS || ["Job", "Pod"].includes(cluster.ownerOf(pod).kind);
+    return mayWait ? undefined : { why: `is held back by the scheduling gate ${gates.join(", ")}`, next };
   }
   const events = cluster.eventsOf(pod);
   const message =
@@ -141,7 +143,9 @@ function closedNodesIn(reasons: string, cluster: Cluster, pod: Pod): Cause | und
   if (nodes.length === 0 && (selector || terms) && (all.length > 0 || reasons.includes("node affinity"))) {
     const isSelectorMet = terms && all.some(({ metadata }) => hasLabels(metadata.labels, nodeSelector));
     const rule = isSelectorMet || !selector ? `node affinity (${terms})` : `nodeSelector (${selector})`;
-    return { why: `no node matches its ${rule}`, next: "Correct the rule, or label a node to match it." };
+    // The scheduler does not say whether a node that it turned away earlier would have matched.
+    const which = all.length === 0 && /taint|unschedulable/.test(reasons) ? " that is open to it" : "";
+    return { why: `no node${which} matches its ${rule}`, next: "Correct the rule, or label a node to match it." };
   }
 
   const [unwell] = nodes.flatMap((node) => causeOfNode(cluster, node) ?? []);

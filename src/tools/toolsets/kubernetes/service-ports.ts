@@ -11,10 +11,10 @@ export function suspectPorts(cluster: Cluster, service: Service, pods: Pod[]): S
   const declared = containers.flatMap(({ ports }) => ports);
   const probed = containers.flatMap(probedPorts);
   const known = [...new Set([...declared.map(({ containerPort }) => containerPort), ...probed])];
-  const suspicions = service.spec.ports.flatMap(({ name, port, targetPort = port, protocol }): Suspicion | [] => {
+  const byPort = service.spec.ports.map(({ name, port, targetPort = port, protocol }): Suspicion | undefined => {
     const target = Number(targetPort) || targetPort || port;
     const matches = declared.filter((each) => each.name === target || each.containerPort === target);
-    if (matches.some((each) => each.protocol === protocol)) return [];
+    if (matches.some((each) => each.protocol === protocol)) return undefined;
     const [other] = matches;
     const isProbed = probed.includes(other?.containerPort ?? Number(target));
     if (other || (isProbed && protocol !== "TCP")) {
@@ -26,12 +26,12 @@ export function suspectPorts(cluster: Cluster, service: Service, pods: Pod[]): S
     }
     const isNamed = typeof target === "string";
     if (!isNamed && (isProbed || known.length === 0 || containers.some((each) => isToldOfPort(each, target))))
-      return [];
+      return undefined;
     const [pod] = pods as [Pod];
     const logs = isNamed ? [] : pod.spec.containers.map((each) => cluster.logOf(pod, each.name));
     const listening = logs.flatMap(listeningIn);
     const firstLines = logs.flatMap(({ lines }) => lines.slice(0, 20));
-    if (listening.includes(Number(target)) || firstLines.some((line) => mentionsPort(line, target))) return [];
+    if (listening.includes(Number(target)) || firstLines.some((line) => mentionsPort(line, target))) return undefined;
     // Templates declare port 80 whatever the program listens on, so that one proves nothing by itself.
     const confirmed = [...probed, ...listening, ...(port === 80 ? [] : [port])];
     const isSeenElsewhere = declared.some(({ containerPort }) => confirmed.includes(containerPort));
@@ -41,12 +41,14 @@ export function suspectPorts(cluster: Cluster, service: Service, pods: Pod[]): S
       isCertain: isNamed || isSeenElsewhere,
     };
   });
+  const suspicions = byPort.filter((each) => each !== undefined);
   const [first] = suspicions;
   if (!first) return undefined;
   // A spare port, or a Service for metrics that nobody collects, may never be used.
   const isWhollyWrong = suspicions.length === service.spec.ports.length;
   return {
     ...first,
+    soundPorts: service.spec.ports.filter((_, index) => !byPort[index]).map(({ port }) => port),
     isCertain: first.isCertain && isWhollyWrong && !/metric|monitor|debug|webhook/.test(service.metadata.name),
   };
 }

@@ -1,8 +1,12 @@
-import { addressesOf, isAlike, networkErrorsIn, onePodEach, servicesNamedIn } from "./addresses.ts";
-import { type Cluster, index, LEFT_BEHIND_MS } from "./cluster.ts";
+import { addressesOf, isAlike, onePodEach, servicesNamedIn } from "./addresses.ts";
+import { HOUR, LEFT_BEHIND_MS, timeOf } from "./clock.ts";
+import { type Cluster, index } from "./cluster.ts";
 import { type Fault, type Suspicion, seen } from "./fault.ts";
 import { ingressesTo } from "./ingresses.ts";
+import { isOnDownNode } from "./nodes.ts";
 import { hasEnded, isReady, type Named, nameOf, type Pod, type Service, statusesOf, titleOf } from "./objects.ts";
+import { mentionsPort } from "./probes.ts";
+import { networkErrorsIn } from "./program-errors.ts";
 import { describeLabels, hasLabels, selects } from "./selectors.ts";
 import { suspectPorts } from "./service-ports.ts";
 import { isScaledToZero } from "./workloads.ts";
@@ -31,15 +35,18 @@ export function serviceFaults(cluster: Cluster): Fault[] {
     if (Object.keys(service.spec.selector).length === 0 || service.spec.type === "ExternalName") return [];
     const given = podsGiven(nameOf(service));
     const pods = cluster.podsBehind(service);
-    const ready = pods.filter((pod) => isReady(pod) || service.spec.publishNotReadyAddresses);
+    const ready = pods.filter(
+      (pod) => (isReady(pod) || service.spec.publishNotReadyAddresses) && !isOnDownNode(cluster, pod),
+    );
     const suspicion =
       ready.length > 0
         ? (suspectPorts(cluster, service, ready) ?? suspectPolicy(cluster, service, ready, given))
         : suspectEmpty(cluster, service, pods, given);
     if (!suspicion) return [];
-    const { isCertain, ...cause } = suspicion;
-    const complaints = isCertain ? [] : complaintsAbout(cluster, service, given);
-    if (!isCertain && complaints.length === 0) return [];
+    const { isCertain, soundPorts = [], ...cause } = suspicion;
+    const complaints = isCertain ? [] : complaintsAbout(cluster, service, given, soundPorts);
+    const isUnchecked = cluster.doubts.has(titleOf(service));
+    if (!isCertain && complaints.length === 0 && !(isUnchecked && wasJustScaledDown(cluster, cause.culprit))) return [];
     const victims = [
       { object: service, state: ready.length > 0 ? "passes no traffic on" : "no ready endpoint" },
       ...ingressesTo(cluster, service).map((object) => ({ object, state: `leads to ${titleOf(service)}` })),
@@ -50,8 +57,16 @@ export function serviceFaults(cluster: Cluster): Fault[] {
   });
 }
 
+/** With no caller's log to go by, this is the likely cause. The doubt outlasts it, so its end is no recovery. */
+function wasJustScaledDown(cluster: Cluster, workload: Named | undefined): boolean {
+  const [latest] = workload ? cluster.eventsOf(workload) : [];
+  return (
+    latest !== undefined && /^Scaled down|^delete Pod/i.test(latest.message) && cluster.agoOf(timeOf(latest)) < HOUR
+  );
+}
+
 /** The pods that are given the Service's address are asked first. Others may have it in their code. */
-function complaintsAbout(cluster: Cluster, service: Service, given: Pod[]): Complaint[] {
+function complaintsAbout(cluster: Cluster, service: Service, given: Pod[], soundPorts: number[]): Complaint[] {
   const own = new Set(cluster.podsBehind(service));
   const neighbours = cluster.podsIn(service.metadata.namespace).filter((pod) => !hasEnded(pod) && !own.has(pod));
   const callers = given.length > 0 ? given : onePodEach(cluster, neighbours);
@@ -62,9 +77,14 @@ function complaintsAbout(cluster: Cluster, service: Service, given: Pod[]): Comp
     );
     const gap = logs.find((log) => log.gap)?.gap;
     if (gap && given.length > 0 && own.size === 0) {
-      cluster.doubts.add(`${titleOf(service)} has no pods, and the log of its caller was not read: ${gap}`);
+      cluster.doubts.set(
+        titleOf(service),
+        `${titleOf(service)} has no pods, and the log of its caller was not read: ${gap}`,
+      );
     }
-    const lines = logs.flatMap((log) => networkErrorsIn(log.lines));
+    const lines = logs
+      .flatMap((log) => networkErrorsIn(log.lines))
+      .filter((text) => !soundPorts.some((port) => mentionsPort(text, port)));
     const line = lines.find((text) => servicesNamedIn(cluster, pod, text).includes(service));
     return line ? { pod, line } : [];
   });
@@ -73,7 +93,8 @@ function complaintsAbout(cluster: Cluster, service: Service, given: Pod[]): Comp
 function suspectEmpty(cluster: Cluster, service: Service, pods: Pod[], given: Pod[]): Suspicion | undefined {
   const { metadata, spec } = service;
   const slices = cluster.slicesOf(nameOf(service));
-  if (slices.some(({ endpoints }) => endpoints.some(({ conditions }) => conditions.ready))) return undefined;
+  const hasEndpoint = slices.some(({ endpoints }) => endpoints.some(({ conditions }) => conditions.ready));
+  if (hasEndpoint && !pods.some((pod) => isOnDownNode(cluster, pod))) return undefined;
   const workloads = cluster.workloadsIn(metadata.namespace).filter(({ kind }) => kind !== "Job");
   const owners = workloads.filter((workload) => hasLabels(workload.spec.template.metadata.labels, spec.selector));
   const [first] = owners;
@@ -103,15 +124,21 @@ function suspectEmpty(cluster: Cluster, service: Service, pods: Pod[], given: Po
     };
   }
   const changes = slices.map((slice) => slice.metadata.annotations["endpoints.kubernetes.io/last-change-trigger-time"]);
-  const isLeftBehind = cluster.agoOf(Math.max(metadata.creationTimestamp, ...changes)) > LEFT_BEHIND_MS;
+  const isOld = cluster.agoOf(Math.max(metadata.creationTimestamp, ...changes)) > LEFT_BEHIND_MS;
   // Monitoring charts add headless Services for components that the cluster may not run as pods.
   const isForMetrics = spec.clusterIP === "None" && metadata.namespace === "kube-system";
   const isUsed = given.length > 0 || spec.type === "LoadBalancer" || ingressesTo(cluster, service).length > 0;
-  if (!isUsed && (isLeftBehind || isForMetrics)) return undefined;
+  if (!isUsed && isForMetrics) return undefined;
+  // Its workload may be scaled to zero on purpose.
+  if (!cluster.isWhole("deployments")) {
+    cluster.doubts.set(titleOf(service), `${titleOf(service)} has no pods, and Deployments were not read.`);
+    return { why, next: "See whether its workload is scaled to zero, or cannot create pods.", isCertain: false };
+  }
   return {
     why,
     next: "Bring its workload back, or correct the selector. If nothing needs the Service, delete it.",
     isCertain: true,
+    isLeftBehind: isOld && !isUsed,
   };
 }
 

@@ -1,6 +1,7 @@
-import { type Cluster, MINUTE, SECOND, timeOf } from "./cluster.ts";
+import { MINUTE, SECOND, timeOf } from "./clock.ts";
+import type { Cluster } from "./cluster.ts";
 import { type Cause, type Meaning, meaningOf, quoted, seen } from "./fault.ts";
-import { type Container, containersOf, type Pod } from "./objects.ts";
+import { amountOf, type Container, containersOf, type Pod } from "./objects.ts";
 
 // The patterns are the words of the kubelet, containerd, CRI-O, Docker and runc.
 
@@ -49,6 +50,9 @@ const TOO_LITTLE_MEMORY =
 /** The kernel kills runc's child, and an older runc reports only that the child went silent. */
 const DIED_SILENTLY = /init-p: |child's pid from pipe|procReady not received|signal: killed|failed to write "\d{1,20}"/;
 const TINY_MEMORY = /^(?:\d{1,7}|\d{1,4}(?:k|Ki)|1?\dMi?|\d{1,12}m)$/;
+/** runc itself needs about this much. */
+const RUNC_BYTES = 6 * 2 ** 20;
+const RAISE_LIMIT = "Raise the limit, and check its unit: 128Mi is mebibytes, 128m is a fraction of a byte.";
 
 const STAGES: Record<string, string> = {
   FailedMount: "cannot mount a volume",
@@ -82,8 +86,10 @@ export function causeOfPull(
   const isSecretMissing = events.some(({ reason }) => reason === "FailedToRetrieveImagePullSecret");
   const secretState = isSecretMissing ? "does not exist" : "is not accepted";
   const credentials = secrets ? `. Its imagePullSecret ${secrets} ${secretState}` : ". It has no imagePullSecret";
-  const { why = waiting.reason, next = "Check that the tag exists, and that the pod's pull secret may read it." } =
-    explained?.meaning ?? {};
+  const {
+    why = `no event says why (${waiting.reason})`,
+    next = "Check that the tag exists, and that the pod's pull secret may read it.",
+  } = explained?.meaning ?? {};
   return {
     why: `cannot pull the image ${image}: ${why}${why.includes("credentials") ? credentials : ""}`,
     next,
@@ -111,6 +117,13 @@ export function causeOfCreating(cluster: Cluster, pod: Pod, age: number): Cause 
   );
   const warning = warnings.find(({ message }) => !message.startsWith("Unable to attach or mount")) ?? warnings[0];
   if (!warning) {
+    const limits = limitsOf(containersOf(pod));
+    if (events.length === 0 && age > RETRYING_MS && limits.some((limit) => amountOf(limit) < RUNC_BYTES)) {
+      return {
+        why: `has not started, and its memory limit of ${limits.join(" + ")} is too small to start in`,
+        next: RAISE_LIMIT,
+      };
+    }
     if (age < (pulling ? PULLING_MS : CREATING_MS)) return undefined;
     if (pulling) return { why: "is still pulling its image", evidence: seen("Pulling", pulling.message) };
     return { why: `has not been started by the kubelet of ${pod.spec.nodeName}` };
@@ -137,12 +150,16 @@ function networkPodsOn(cluster: Cluster, node: string): Pod[] {
     .filter(({ metadata }) => /calico-node|cilium|flannel|weave|aws-node|cni/.test(metadata.name));
 }
 
+function limitsOf(containers: Container[]): string[] {
+  return containers.flatMap(({ resources }) => resources.limits.memory ?? []);
+}
+
 function tooLittleMemory(containers: Container[], message: string): Cause | undefined {
-  const limits = containers.flatMap(({ resources }) => resources.limits.memory ?? []);
+  const limits = limitsOf(containers);
   const isTiny = limits.some((limit) => TINY_MEMORY.test(limit));
   if (!TOO_LITTLE_MEMORY.test(message) && !(isTiny && DIED_SILENTLY.test(message))) return undefined;
   return {
     why: `its memory limit of ${limits.join(" + ") || "none"} is too small to start in (OOM-killed)`,
-    next: "Raise the limit, and check its unit: 128Mi is mebibytes, 128m is a fraction of a byte.",
+    next: RAISE_LIMIT,
   };
 }

@@ -1,5 +1,6 @@
-import { causeOfRefusal } from "./admission.ts";
-import { type Cluster, groupBy, LEFT_BEHIND_MS, MINUTE, SECOND, timeOf } from "./cluster.ts";
+import { causeOfRefusal, usedUpQuota } from "./admission.ts";
+import { LEFT_BEHIND_MS, MINUTE, SECOND, timeOf } from "./clock.ts";
+import { type Cluster, groupBy } from "./cluster.ts";
 import { stopped } from "./control-plane.ts";
 import { type Cause, type Fault, quoted, seen, type Victim } from "./fault.ts";
 import { conditionOf, hasEnded, isReady, type Named, type Pod, titleOf, type Workload } from "./objects.ts";
@@ -29,12 +30,17 @@ export function workloadFaults(cluster: Cluster): Fault[] {
       ...fault,
       victims: [...own, ...fault.victims],
     }));
-    if (!workload) return faults;
+    if (!workload) return faults.map((fault) => ({ ...fault, isLeftBehind: endedLongAgo(cluster, owner) }));
     const cause =
       refusalOf(cluster, workload) ?? (faults.length === 0 ? causeOfWorkload(cluster, workload) : undefined);
     const all = cause ? [{ culprit: owner, ...cause, victims: own }, ...faults] : faults;
     return all.map((fault) => ({ ...fault, isLeftBehind: isLeftBehind(cluster, workload) }));
   });
+}
+
+function endedLongAgo(cluster: Cluster, owner: Named): boolean {
+  const [pod] = owner.kind === "Pod" ? cluster.podsOf(owner) : [];
+  return pod !== undefined && hasEnded(pod) && cluster.agoOf(endOf(pod)) > LEFT_BEHIND_MS;
 }
 
 /** A CronJob's failure stands until a later run succeeds. Nobody is still waiting for a single Job of long ago. */
@@ -73,7 +79,7 @@ function failuresThatCount(cluster: Cluster, owner: Named, workload: Workload | 
       workload && !hasCondition(workload, "Failed") && (failed.length < REPEATED || workload.status.succeeded > 0);
     return isRetrying ? [] : failed.slice(0, 1);
   }
-  if (owner.kind === "Pod") return failed.filter((pod) => cluster.agoOf(endOf(pod)) < LEFT_BEHIND_MS);
+  if (owner.kind === "Pod") return failed;
   const recent = failed.filter((pod) => cluster.agoOf(endOf(pod)) < ROLLOUT_MS);
   // One node's shutdown or shortage ends many replicas at once, and their replacements are fine.
   const keepsOutgrowingItsLimit = recent.filter(({ status }) => status.message.includes("exceed")).length > 1;
@@ -189,7 +195,12 @@ function causeOfWorkload(cluster: Cluster, workload: Workload): Cause | undefine
     return { why: "is paused, so its pods are not made", next: "Resume it with `kubectl rollout resume`." };
   }
   const ofController = (isUnseen || isLacking) && stopped(cluster, "kube-controller-manager");
-  if (ofController && (isUnseen || made === 0 || ofController.evidence?.length)) return ofController;
+  const wasNeverSeen = made === 0 && status.observedGeneration === undefined;
+  if (ofController && (isUnseen || wasNeverSeen || ofController.evidence?.length)) return ofController;
+  // Only an event tells of a StatefulSet's or a Job's refusal, and events may be missing.
+  const ofQuota =
+    isLacking && usedUpQuota(cluster, metadata.namespace, /^(?:count\/)?pods$/, `a pod of ${titleOf(workload)}`);
+  if (ofQuota) return ofQuota;
   // Its pods were judged one by one: they are starting, or have become ready since the workload was read.
   const isStarting = pods.length > 0 && (!pods.every(isReady) || pods.length >= wanted);
   const isProgressing = conditionOf(workload, "Progressing")?.reason === "ReplicaSetUpdated";
