@@ -11,6 +11,7 @@ import { fetchDownload, fetchWhole } from "./transport.ts";
 
 const TIMEOUT_MS = 20_000;
 const DOWNLOAD_TIMEOUT_MS = 300_000;
+const BUDGET_SPENT = "It was left out, to stay within the token's hourly requests.";
 export const ACTIONS_LOGIN = "github-actions[bot]";
 
 type Parameters = Record<string, unknown>;
@@ -34,6 +35,10 @@ export interface GitHub {
   fullName: string;
   /** Requests sent so far. */
   readonly requests: number;
+  /** How many more the innermost `within` allows. */
+  readonly requestsLeft: number;
+  /** Refuses every request past the next `max`, retries too, until `work` ends. Calls may nest, but not overlap. */
+  within<Result>(max: number, work: () => Promise<Result>): Promise<Result>;
   /** Attempts that were rerun through this connection. With an Action's own token, no event tells of their end. */
   readonly reruns: { runId: number; attempt: number }[];
   /** The account whose markers we trust. */
@@ -51,6 +56,7 @@ export function connectGitHub(options: GitHubOptions): GitHub {
   if (!owner || !repo) throw new UsageError(`"${repository}" is not a repository. Write it as owner/name.`);
 
   let requests = 0;
+  let ceiling = Number.POSITIVE_INFINITY;
   const ignore = () => {};
   const octokit = new Octokit({
     baseUrl: baseUrl?.replace(/(?<!\/)\/+$/, "") || undefined,
@@ -65,6 +71,7 @@ export function connectGitHub(options: GitHubOptions): GitHub {
     const isDownload = request.request?.parseSuccessResponseBody === false;
     const timeoutMs = options.timeoutMs ?? (isDownload ? DOWNLOAD_TIMEOUT_MS : TIMEOUT_MS);
     for (let attempt = 1; ; attempt++) {
+      if (requests >= ceiling) throw new GitHubError(BUDGET_SPENT, 429, "budget");
       const limit = timeLimit(timeoutMs, signal);
       request.request = { ...request.request, signal: limit, fetch: isDownload ? fetchDownload : fetchWhole };
       try {
@@ -96,6 +103,18 @@ export function connectGitHub(options: GitHubOptions): GitHub {
     reruns: [],
     get requests() {
       return requests;
+    },
+    get requestsLeft() {
+      return ceiling - requests;
+    },
+    async within(max, work) {
+      const outer = ceiling;
+      ceiling = Math.min(outer, requests + Math.max(0, max));
+      try {
+        return await work();
+      } finally {
+        ceiling = outer;
+      }
     },
     login() {
       login ??= askLogin(octokit, options.login).catch((error) => {

@@ -8,7 +8,8 @@ const MAX_WAIT_MS = 60_000;
 
 export class GitHubError extends Error {
   readonly status: number;
-  readonly kind?: "rate-limit" | "timeout";
+  /** `budget` is our own refusal to send more requests for one event. */
+  readonly kind?: "rate-limit" | "timeout" | "budget";
 
   constructor(message: string, status: number, kind?: GitHubError["kind"]) {
     super(message);

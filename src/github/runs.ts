@@ -148,6 +148,11 @@ export function orderOf(run: Pick<Run, "id" | "attempt">): number {
   return run.id * 100 + run.attempt;
 }
 
+/** The attempt that `orderOf` gave this number. */
+export function getRunByOrder(github: GitHub, order: number): Promise<Run> {
+  return getRun(github, Math.floor(order / 100), order % 100);
+}
+
 export function hasFailed({ conclusion }: { conclusion?: string }): boolean {
   return conclusion === "failure" || conclusion === "timed_out";
 }

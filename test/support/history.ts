@@ -5,6 +5,7 @@ import { logOf, noteUnclaimed } from "../../src/flows/triage/collect/log-facts.t
 import { failuresOf } from "../../src/flows/triage/failed-job.ts";
 import { keyOf } from "../../src/flows/triage/judge/history.ts";
 import { judgeRun } from "../../src/flows/triage/judge/judge-run.ts";
+import { orderOf } from "../../src/github/runs.ts";
 import { analyseLog } from "../../src/logs/analyse.ts";
 import { logSource } from "../../src/logs/lines.ts";
 
@@ -65,6 +66,7 @@ export function createHistory({ parents = new Map(), filesBetween = (_from, _to)
       ]),
     };
     const answers = {
+      attempt: (order) => attempts.find((one) => orderOf(one) === order),
       jobs: ({ id, attempt }) => attempts.find((one) => one.id === id && one.attempt === attempt)?.jobs,
       async log(job) {
         if (job.log === 410) return undefined;

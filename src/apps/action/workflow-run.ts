@@ -29,16 +29,19 @@ export async function answerRun(invocation: Invocation, run: Run): Promise<Resul
   const { context, github, dryRun } = invocation;
   if (!run.conclusion) return ended(invocation, "skipped", "The run has not finished. Set `types: [completed]`.");
 
+  const requestsBefore = github.requests;
   const request = { github, repository: await invocation.repository(), run, post: !dryRun };
   if (run.attempt > 1 && !dryRun) await orWarn(context, "The rerun's result", settleRerun(request));
   const fixedThread = threadOfBranch(run.branch);
   if (fixedThread && !dryRun) await followDrafts(context, github, fixedThread);
   const loadPlaybooks = () => playbooksFor(invocation, run);
-  if (run.conclusion === "success") return noteGreenRun(context, { ...request, loadPlaybooks });
+  const requestsMade = () => github.requests - requestsBefore;
+  if (run.conclusion === "success")
+    return noteGreenRun(context, { ...request, loadPlaybooks, requestsMade: requestsMade() });
   if (!WORTH_A_LOOK.includes(run.conclusion))
     return ended(invocation, "skipped", `The run ended as ${run.conclusion}.`);
 
-  return triageRun(context, { ...request, playbooks: await loadPlaybooks() });
+  return triageRun(context, { ...request, playbooks: await loadPlaybooks(), requestsMade: requestsMade() });
 }
 
 async function playbooksFor(invocation: Invocation, run: Run) {

@@ -21,8 +21,6 @@ export interface Case {
   /** Each of these two asks GitHub for a thing only once. */
   logs: JobLogs;
   compare(from: string, to: string): Promise<Comparison>;
-  /** The client's count of requests when this answer began. */
-  requestsBefore: number;
   /** Ask the model even about a failure that a post of ours has explained. */
   afresh?: boolean;
 }

@@ -7,6 +7,8 @@ import { mergeFailures } from "../../logs/reports/merge.ts";
 import { signatureOf, suiteOf } from "./judge/sameness.ts";
 
 const MAX_SHOWN_LINES = 8;
+const NOT_READ = "Not read: too many jobs failed to read every log.";
+const READ_THEM = "Read these jobs' logs on the run's page.";
 
 /** One failed job, or one log given by hand. */
 export interface FailedJob {
@@ -19,6 +21,8 @@ export interface FailedJob {
   notice?: { source: Source; text: string; isTimeout: boolean };
   /** Why there is no log, as a sentence. `source` then holds the notice, or nothing. */
   missingLog?: string;
+  /** The event's requests ran out before its log was asked for. */
+  isUnread?: boolean;
   /** From test reports. */
   tests: Failure[];
 }
@@ -66,6 +70,9 @@ function identifiedByJob(failure: Failure, { workflow, name, ending }: Record<"w
 
 export function failuresIn(job: FailedJob, workflow: string): Failure[] {
   const { name, step, analysis, tests, notice, missingLog } = job;
+  // All unread jobs share this failure, and so make one finding.
+  if (job.isUnread)
+    return [{ ...failureOf({ category: "unknown", error: NOT_READ }, []), isGuess: true, advice: READ_THEM }];
   const all = mergeFailures(analysis.failures, tests);
   const known = all.filter(({ isGuess }) => !isGuess);
   const ofJob = (failure: Failure, ending: string) => identifiedByJob(failure, { workflow, name, ending });

@@ -3,6 +3,7 @@ import { buildReport, orWarn, type RunContext } from "../../core/run/context.ts"
 import { listJobs } from "../../github/jobs.ts";
 import type { Repository } from "../../github/repository.ts";
 import { isBranchRun, isOwnCode, testsItsCommit } from "../../github/runs.ts";
+import { leaving, MAX_REQUESTS, NEEDS } from "./collect/budget.ts";
 import { isOutdated, placesOf } from "./collect/destination.ts";
 import { listCauseIssues } from "./publish/cause-issue.ts";
 import { closeWhatPassed, type Passed } from "./publish/close-issues.ts";
@@ -12,12 +13,15 @@ import { commentGreen } from "./publish/pull-comment.ts";
 interface GreenRun extends Omit<Passed, "jobs" | "failed"> {
   repository: Repository;
   post: boolean;
+  /** The requests that this event has made already. */
+  requestsMade?: number;
 }
 
 /** Tells the threads that reported a failure that it is over, and the ledger of what was flaky. It asks no model. */
 export async function noteGreenRun(context: RunContext, green: GreenRun) {
-  const { run, post } = green;
-  const [url] = post && testsItsCommit(run) ? await tellThreads(context, green) : [];
+  const { github, run, post, requestsMade = 0 } = green;
+  const tell = () => tellThreads(context, green);
+  const [url] = post && testsItsCommit(run) ? await github.within(MAX_REQUESTS - requestsMade, tell) : [];
   const about = { title: `${run.name} passed at ${shortSha(run.sha)}`, url: run.url };
   const reason = "The run passed, and no thread was waiting for that.";
   return {
@@ -35,7 +39,9 @@ async function tellThreads(context: RunContext, green: GreenRun): Promise<string
   // Any branch may have issues, if a playbook names it.
   const hasIssues = isBranchRun(github, run) && run.event !== "merge_group";
   const urls: (string | undefined)[] = hasIssues
-    ? await closeWhatPassed(context, await listCauseIssues(github), { ...green, jobs })
+    ? await leaving(github, NEEDS.post, async () =>
+        closeWhatPassed(context, await listCauseIssues(github), { ...green, jobs }),
+      )
     : [];
   let listed = jobs;
   const loadJobs = async () => (listed ??= await listJobs(github, run));

@@ -11,6 +11,7 @@ import { withSpool } from "../../logs/spool.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import type { Case } from "./case.ts";
 import { groupCauses } from "./cause.ts";
+import { leaving, MAX_REQUESTS, NEEDS } from "./collect/budget.ts";
 import { isOutdated, placesOf } from "./collect/destination.ts";
 import { collectFailures } from "./collect/failed-jobs.ts";
 import { collectHistory } from "./collect/history.ts";
@@ -27,6 +28,8 @@ import { loadMemory, type Memory } from "./stored/memory.ts";
 import { type Remembered, remember } from "./stored/remembered.ts";
 
 const PATROL_WORKFLOW = "Agent-Reach patrol";
+/** A repository with dozens of playbooks to read still gets its report. */
+const MIN_REQUESTS = 45;
 const OWN_PATROL = "That is a patrol of ours, which reports for itself.";
 
 interface RunTriage {
@@ -41,6 +44,8 @@ interface RunTriage {
   afresh?: boolean;
   /** In place of what our posts on GitHub say. */
   memory?: Memory;
+  /** The requests that this event has made already. */
+  requestsMade?: number;
 }
 
 interface Answered {
@@ -52,9 +57,13 @@ interface Answered {
 
 /** Diagnoses a workflow run that did not pass. */
 export function triageRun(context: RunContext, request: RunTriage): Promise<Answered> {
+  const { github, requestsMade = 0 } = request;
+  return github.within(Math.max(MAX_REQUESTS - requestsMade, MIN_REQUESTS), () => readAndAnswer(context, request));
+}
+
+function readAndAnswer(context: RunContext, request: RunTriage): Promise<Answered> {
   const { github, repository, run, post, afresh } = request;
   const skip = (reason: string) => ({ report: buildReport(context, { ...aboutRun(run), outcome: "skipped", reason }) });
-  const requestsBefore = github.requests;
 
   return withSpool(async (spool) => {
     const [playbook, ...others] = request.playbooks;
@@ -69,7 +78,10 @@ export function triageRun(context: RunContext, request: RunTriage): Promise<Answ
       return skip(`The pull request has moved on from ${shortSha(run.sha)} to ${shortSha(pull.head.sha)}.`);
     }
     const logs = jobLogs(context, github, spool, { playbooks });
-    const read = await collectFailures(context, run, jobs, { github, logs });
+    const due = post ? places : places.slice(0, 1);
+    const read = await leaving(github, due.length * NEEDS.answer + NEEDS.testReports, () =>
+      collectFailures(context, run, jobs, { github, logs }),
+    );
     const failed = read.filter((job) => pull || !isOwnPatrol(job));
     if (read.length > 0 && failed.length === 0) return skip(OWN_PATROL);
     if (failed.length === 0 && (jobs.length > 0 || run.conclusion === "cancelled")) {
@@ -96,11 +108,12 @@ export function triageRun(context: RunContext, request: RunTriage): Promise<Answ
 
     // Each pull request has its own base to be judged by, but takes its explanations from the first.
     const answers: Answered[] = [];
-    for (const place of post ? places : places.slice(0, 1)) {
+    for (const place of due) {
       const loaded = request.memory ?? (await loadMemory(context, github, place));
       const memory = { ...loaded, causes: [...(answers[0]?.remembered ?? []), ...loaded.causes] };
-      const of = { ...shared, failed: tested, place, memory, requestsBefore, afresh: afresh && answers.length === 0 };
-      answers.push(await answer(context, of, { post }));
+      const of = { ...shared, failed: tested, place, memory, afresh: afresh && answers.length === 0 };
+      const others = due.length - answers.length - 1;
+      answers.push(await leaving(github, others * NEEDS.answer, () => answer(context, of, { post })));
     }
     return answers.find(({ report }) => report.outcome === "failed") ?? (answers[0] as Answered);
   });
@@ -109,10 +122,10 @@ export function triageRun(context: RunContext, request: RunTriage): Promise<Answ
 async function answer(context: RunContext, of: Case, { post }: { post: boolean }): Promise<Answered> {
   const failures = failuresOf(of.failed, of.run.name);
   announce(context, "Comparing with earlier runs");
-  const history = await collectHistory(context, of, failures);
+  const history = await leaving(of.github, NEEDS.post, () => collectHistory(context, of, failures));
   const judgements = judgeRun(history, failures);
   const causes = groupCauses(judgements);
-  const diagnosed = await diagnose(context, of, { history, causes, post });
+  const diagnosed = await leaving(of.github, NEEDS.post, () => diagnose(context, of, { history, causes, post }));
 
   const conclusion = { ...aboutRun(of.run), ...conclude(diagnosed.diagnoses) };
   try {

@@ -1,25 +1,30 @@
 // Reads from GitHub the history that one run's failures are judged by.
+import { SHOWN_FINDINGS } from "../../../core/report/phrases.ts";
 import { orWarn, type RunContext } from "../../../core/run/context.ts";
 import { unlessMissing } from "../../../github/client.ts";
 import { type Job, listJobs } from "../../../github/jobs.ts";
 import { listPullFiles } from "../../../github/pulls.ts";
 import { listFirstParents } from "../../../github/repository.ts";
-import { isBranchRun, isOwnCode, isPullRun, listRuns, type Run, testsItsCommit } from "../../../github/runs.ts";
+import {
+  getRunByOrder,
+  isBranchRun,
+  isOwnCode,
+  isPullRun,
+  listRuns,
+  type Run,
+  testsItsCommit,
+} from "../../../github/runs.ts";
 import type { Case } from "../case.ts";
 import type { FailedJob, JobFailure } from "../failed-job.ts";
 import { type History, type JobLog, keyOf, type Read } from "../judge/history.ts";
+import { NEEDS } from "./budget.ts";
 import { completeHistory } from "./complete-history.ts";
 import { queueEntryOf } from "./destination.ts";
 import { readEarlierJob } from "./failed-jobs.ts";
 import { logOf, noteUnclaimed } from "./log-facts.ts";
 import { readTestReports } from "./test-reports.ts";
 
-/** For one event, with its writes. The token has 1,000 an hour. */
-const MAX_REQUESTS = 70;
-/** What is set aside for a comment or one issue, and for each further issue. */
-const FIRST_POST_REQUESTS = 12;
-const FURTHER_ISSUE_REQUESTS = 4;
-/** However many jobs failed, the base's run and its log are read. */
+/** However many issues are due, the base's run and its log are read. */
 const MIN_READS = 3;
 const PAGE_RUNS = 100;
 
@@ -40,12 +45,11 @@ export async function collectHistory(context: RunContext, of: Case, failures: Jo
   const flakes = memory.flakes?.filter(({ workflow }) => workflow === run.name) ?? [];
   const history = { run, failures, base, defaultBranch, isOnBase, builtOn, changed, runs, flakes, answers };
 
-  const issues = isOnBase ? Math.min(new Set(failures.map(({ cause }) => cause)).size, 5) : 1;
-  const ceiling = of.requestsBefore + MAX_REQUESTS - FIRST_POST_REQUESTS - FURTHER_ISSUE_REQUESTS * (issues - 1);
-  const limit = Math.max(ceiling, github.requests + MIN_READS);
+  const issues = isOnBase ? Math.min(new Set(failures.map(({ cause }) => cause)).size, SHOWN_FINDINGS) : 1;
+  const reserve = Math.max(0, Math.min(NEEDS.furtherIssue * (issues - 1), github.requestsLeft - MIN_READS));
   const isWhole = await completeHistory(history, {
     read: (read) => orWarn(context, "History", answer(context, of, read, logs)),
-    hasRequestsLeft: () => github.requests < limit,
+    hasRequestsLeft: () => github.requestsLeft > reserve,
   });
   if (!isWhole) context.warnings.add("Part of the history, to stay within the token's hourly requests.");
   return history;
@@ -75,6 +79,7 @@ async function findBuiltOn({ run, place: { pull }, compare }: Case, base: string
 /** A commit that a forced push has removed is missing, and that is no fault. */
 async function answer(context: RunContext, of: Case, read: Read, own: Map<FailedJob, JobLog>): Promise<unknown> {
   const { github } = of;
+  if (read.kind === "attempt") return unlessMissing(getRunByOrder(github, read.of));
   if (read.kind === "jobs") return unlessMissing(listJobs(github, read.of));
   if (read.kind === "log") return readEarlierLog(context, of, read.of, own);
   if (read.kind === "reports") return readTestReports(context, github, read.of, of.failed);

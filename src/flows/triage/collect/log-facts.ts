@@ -1,4 +1,5 @@
 import type { Line } from "../../../core/evidence/source.ts";
+import type { Failure } from "../../../logs/failure.ts";
 import { type FailedJob, failuresIn } from "../failed-job.ts";
 import type { JobLog } from "../judge/history.ts";
 import { unclaimedLines } from "./unclaimed-lines.ts";
@@ -19,14 +20,17 @@ export function logOf(job: FailedJob, run: { name: string; sha?: string }): JobL
       return analysis.runs;
     },
     infrastructure: analysis.infrastructure,
+    isUnread: job.isUnread,
     isPartial: analysis.unread !== undefined,
   };
 }
 
 /** Where a log of this run shares a failure with an earlier one, notes what else each of them printed. */
 export function noteUnclaimed([ours, ourLog]: [FailedJob, JobLog], [earlier, log]: [FailedJob, JobLog]) {
-  const identities = new Set(log.failures.map(({ identity }) => identity));
-  if (!ourLog.failures.some(({ identity }) => identities.has(identity))) return;
+  // A flaky test compares other values each time, so its name is enough.
+  const keyOf = ({ isTest, subject, identity }: Failure) => (isTest ? subject : identity);
+  const keys = new Set(log.failures.map(keyOf));
+  if (!ourLog.failures.some((failure) => keys.has(keyOf(failure)))) return;
   // Further there, since a line that moves by a few places is not new.
   log.unclaimed ??= unclaimedLines(earlier, { reach: 3 });
   ourLog.unclaimed ??= unclaimedLines(ours, { reach: 1 });

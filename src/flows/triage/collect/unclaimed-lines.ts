@@ -7,12 +7,14 @@ import { isVague } from "../judge/nature.ts";
 const NEAR_LINES = 15;
 const MAX_LINES = 300;
 const ERROR = /^(?:##\[error\]|error\b|fatal\b|fail(?:ure)? (?!\S+$))/i;
+/** What a test prints for each check that fails without ending it, as Go's `t.Error` does. */
+const COMPLAINT = /^\s+\S*test\.\w+:\d+: /;
 const STEP_START = "##[group]Run ";
 const STEP_END = /^##\[error\](?:Process completed with exit code|The operation was canceled)/;
 
 /**
  * Lines of the failed step that may tell of one more failure than was read: all that stands near a vague failure, and
- * errors that nothing claims. Before a tool's last failure, those are its noise. `reach` multiplies how near.
+ * errors that nothing claims, and a test's further complaints. Before a tool's last failure, those are its noise. `reach` multiplies how near.
  */
 export function unclaimedLines({ analysis }: FailedJob, { reach }: { reach: number }): Line[] {
   const near = reach * NEAR_LINES;
@@ -23,7 +25,9 @@ export function unclaimedLines({ analysis }: FailedJob, { reach }: { reach: numb
   const last = failures.reduce((most, one) => Math.max(most, spanOf(one)[1]), 0);
   const vague = failures.filter(isVague).slice(0, MAX_LINES).map(spanOf);
   const names = failures.slice(0, MAX_LINES).flatMap(({ subject, error }) => [subject || [], error || []].flat());
+  const complaints = complaintsOfTests(analysis.lines, failures);
   const isUnread = ({ number, text }: Line) =>
+    complaints.has(number) ||
     vague.some(([start, end]) => number >= start - near && number <= end + near) ||
     ((vague.length > 0 || number > last) && ERROR.test(text) && !names.some((name) => text.includes(name)));
 
@@ -36,6 +40,23 @@ export function unclaimedLines({ analysis }: FailedJob, { reach }: { reach: numb
     if (startsStep || isInHeader) isInHeader = !text.startsWith("##[endgroup]");
     else if (found.length < MAX_LINES && /\p{L}/u.test(text) && isUnread({ number, text }))
       found.push({ number, text });
+  }
+  return found;
+}
+
+/** The numbers of the complaints that stand in one indented block with a failed test's lines, but are not among them. */
+function complaintsOfTests(lines: readonly Line[], failures: Failure[]): Set<number> {
+  const claimed = new Set(failures.flatMap(({ isTest, lines }) => (isTest ? lines.map(({ number }) => number) : [])));
+  const found = new Set<number>();
+  let block: Line[] = [];
+  for (const line of [...lines, { number: 0, text: "" }]) {
+    if (/^\s/.test(line.text)) {
+      block.push(line);
+      continue;
+    }
+    if (block.some(({ number }) => claimed.has(number)))
+      for (const { number, text } of block) if (!claimed.has(number) && COMPLAINT.test(text)) found.add(number);
+    block = [];
   }
   return found;
 }

@@ -17,8 +17,8 @@ import { describeCause, describeStartupFailure } from "./finding.ts";
 import type { Checkout } from "./locate.ts";
 import { hasTools, playbookTools } from "./tools.ts";
 
-/** A green log only improves an excerpt, so it is read while this many requests leave room for the posts. */
-const MAX_REQUESTS_FOR_GREEN_LOGS = 45;
+/** A green log only improves an excerpt, so it is read while this many requests are left for the model's tools. */
+const MIN_REQUESTS_FOR_GREEN_LOGS = 12;
 
 /** The one record of a cause, from its judgement to its post. */
 export interface Diagnosis extends Explained {
@@ -93,7 +93,7 @@ async function findChanges(context: RunContext, of: Case, history: History, caus
 async function compareShown(context: RunContext, of: Case, history: History, causes: Cause[]) {
   const facts = new Map<FailedJob, Fact[]>();
   for (const failure of new Set(causes.map(({ jobs }) => jobs[0]))) {
-    if (of.github.requests - of.requestsBefore > MAX_REQUESTS_FOR_GREEN_LOGS) break;
+    if (of.github.requestsLeft < MIN_REQUESTS_FOR_GREEN_LOGS) break;
     const green = await orWarn(context, "The last green log", compareWithGreen(context, of, { failure, history }));
     if (green) failure.analysis.excerpt = green.excerpt;
     facts.set(failure, green?.facts ?? []);

@@ -45,10 +45,9 @@ export function hasBaseSpoiled(inquiry: Inquiry, other: Result, likelihood: { is
 /** Whether the commits from `from` to `to` may have repaired the failure, and this change broken it again. */
 export function mayBringBack(inquiry: Inquiry, from: string | undefined, to: string | undefined): boolean {
   const { history, failure } = inquiry;
-  if (!from || !to || from === to) return false;
-  return (
-    !areOnlyDocuments(history.changed ?? [], failure) && touches(lookUp(inquiry, "files", { from, to }) ?? [], failure)
-  );
+  if (!from || !to || from === to || areOnlyDocuments(history.changed ?? [], failure)) return false;
+  const files = lookUp(inquiry, "files", { from, to });
+  return !files || touches(files, failure);
 }
 
 /** The test's last result on the default branch before `run`. */

@@ -1,7 +1,8 @@
 // Whether a failure of an earlier run was seen to pass in this one. Issues close, and flakes are listed, only by this.
 import type { Job } from "../../../github/jobs.ts";
 import { seenToPass, type ToolRun } from "../../../logs/runs/seen-to-pass.ts";
-import { isShard, suiteOf } from "./sameness.ts";
+import { withoutShard } from "./job-names.ts";
+import { suiteOf } from "./sameness.ts";
 
 interface Earlier {
   job: string;
@@ -21,8 +22,8 @@ interface Now {
 }
 
 export function wasSeenToPass(earlier: Earlier, { jobs, runsIn, hasWholeMatrix }: Now): boolean {
-  const own = jobs.filter(({ name }) => name === earlier.job);
-  const takesAllLegs = isShard(earlier.job) || (own.length === 0 && hasWholeMatrix);
+  const own = jobs.filter(({ name }) => withoutShard(name, jobs) === withoutShard(earlier.job, jobs));
+  const takesAllLegs = own.length === 0 && hasWholeMatrix;
   const legs = takesAllLegs ? jobs.filter(({ name }) => suiteOf(name) === suiteOf(earlier.job)) : own;
   return legs.length > 0 && legs.every((job) => passedIn(earlier, job, runsIn));
 }

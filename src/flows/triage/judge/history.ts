@@ -22,6 +22,8 @@ export interface JobLog {
   infrastructure?: Infrastructure;
   /** It was too large to read whole. */
   isPartial?: boolean;
+  /** The event's requests ran out before it was asked for. */
+  isUnread?: boolean;
   /** The commit of the base that its checkout merged the pull request into. */
   builtOn?: string;
   /** The commit that this merge made. */
@@ -43,6 +45,8 @@ export interface KnownFlake extends StoredFailure {
 
 /** What each kind of read is about, and what it gives. */
 export interface Reads {
+  /** An attempt, by `orderOf`. */
+  attempt: { of: number; gives: Run };
   jobs: { of: Run; gives: Job[] };
   log: { of: Job; gives: JobLog };
   reports: { of: Run; gives: { failures: Failure[]; passed: string[] } };
@@ -84,7 +88,7 @@ export interface Inquiry {
 export function keyOf({ kind, of }: Read): string {
   if (kind === "jobs" || kind === "reports") return `${kind} ${orderOf(of)}`;
   if (kind === "files") return `files ${of.from} ${of.to}`;
-  return kind === "log" ? `log ${of.id}` : `ancestors ${of}`;
+  return kind === "log" ? `log ${of.id}` : `${kind} ${of}`;
 }
 
 export function answerTo<Kind extends keyof Reads>(history: History, kind: Kind, of: Reads[Kind]["of"]) {

@@ -4,9 +4,9 @@ import { type History, ownJob } from "./history.ts";
 import { judge } from "./judge.ts";
 import { because, isExcuse, type Judgement, where } from "./judgement.ts";
 import { linesOnlyHere } from "./record.ts";
-import type { Result } from "./result.ts";
+import { failedAlike, type Result } from "./result.ts";
 
-/** Judges each failure. A job whose failures are all old may hold a new one that no format read, which is added. */
+/** Judges each failure. A job whose failures are all old or flaky may hold a new one that no format read, which is added. */
 export function judgeRun(history: History, failures: JobFailure[]): Map<JobFailure, Judgement> {
   const judgements = new Map(failures.map((failure) => [failure, judge(history, failure).judgement]));
   const old = new Map<FailedJob, Result>();
@@ -14,7 +14,7 @@ export function judgeRun(history: History, failures: JobFailure[]): Map<JobFailu
   for (const [{ jobs }, { verdict, seen: [base] = [] }] of judgements) {
     for (const job of jobs) {
       if (!isExcuse(verdict)) blamed.add(job);
-      if (verdict === "pre-existing" && base) old.set(job, base);
+      if (isExcuse(verdict) && base && failedAlike(base)) old.set(job, base);
     }
   }
   const hidden = new Map<string, JobFailure>();
@@ -37,7 +37,7 @@ interface HiddenFailure {
   judgement: Judgement;
 }
 
-/** For a job whose failures are all old. `base` is the result that showed them to be. */
+/** For a job whose failures are all excused. `base` is the earlier failure that excuses them. */
 function hiddenFailuresIn(history: History, jobName: string, base: Result): HiddenFailure[] {
   const at = where(base);
   const failed = ownJob(history, jobName).job?.steps.filter(({ conclusion }) => conclusion === "failure") ?? [];

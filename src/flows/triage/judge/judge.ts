@@ -32,7 +32,7 @@ function firstRuling(inquiry: Inquiry): Judgement {
 function withCircumstances(inquiry: Inquiry, judgement: Judgement): Judgement {
   const { history, failure } = inquiry;
   const { verdict } = judgement;
-  if (failure.passedOnRetry) return judgement;
+  if (failure.passedOnRetry || ownJob(history, failure.jobs[0].name).log?.isUnread) return judgement;
   const [attempt] = verdict === "flaky" ? [] : earlierAttemptsOf(history.run);
   const later = history.isOnBase || verdict === "pre-existing" ? descendantsOf(history) : [];
   const base = history.isOnBase && !isExcuse(verdict) ? onBase(inquiry) : undefined;

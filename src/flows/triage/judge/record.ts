@@ -135,6 +135,13 @@ export function pastFlake(inquiry: Inquiry): KnownFlake | [failed: Result, passe
   return undefined;
 }
 
+/** The failure with which a listed flake was first shown to be one, of those that the list still holds. */
+export function failureOfFlake(inquiry: Inquiry, { attempts: [order] }: KnownFlake): Result[] {
+  const search = asSearch(inquiry);
+  const run = order === undefined ? undefined : lookUp(search, "attempt", order);
+  return run ? [resultIn(search, run)].filter(failedAlike) : [];
+}
+
 /** The failures of this kind that came right before this one, on this branch. */
 export function failuresInARow(inquiry: Inquiry): Result[] {
   const { history } = inquiry;

@@ -4,9 +4,10 @@ import { hasFailed, type Run } from "../../../github/runs.ts";
 import type { Failure } from "../../../logs/failure.ts";
 import { isPassedInReport } from "../../../logs/reports/merge.ts";
 import { seenToPass } from "../../../logs/runs/seen-to-pass.ts";
-import { type Inquiry, type JobLog, lookUp, ownJob } from "./history.ts";
+import { answerTo, asSearch, type Inquiry, type JobLog, lookUp, ownJob } from "./history.ts";
+import { isMissingFrom, renamesBetween, withoutShard } from "./job-names.ts";
 import { isTimeout } from "./nature.ts";
-import { isInSameFile, isSameKind, isShard, signatureOf, storedOf, suiteOf } from "./sameness.ts";
+import { isInSameFile, isSameKind, signatureOf, storedOf, suiteOf } from "./sameness.ts";
 
 /** Of one matrix in one run. Further legs that failed are taken to have failed as these did. */
 const MAX_LOGS = 2;
@@ -44,28 +45,51 @@ export const failedAlike = ({ outcome }: Result) => outcome === "same" || outcom
 
 export function resultIn(inquiry: Inquiry, run: Run): Result {
   const { failure } = inquiry;
-  const jobs = lookUp(inquiry, "jobs", run);
-  if (!jobs?.length) return { run, outcome: "untested" };
+  const jobs = jobsOf(inquiry, run);
+  if (jobs.length === 0) return { run, outcome: "untested" };
   const suite = suiteOf(failure.jobs[0].name);
-  const isOwn = ({ name }: Job) => failure.jobs.some((job) => job.name === name);
-  const legs = jobs.filter(({ name }) => suiteOf(name) === suite);
-  if (legs.length === 0) return { run, outcome: wasLeftOut(run, jobs) ? "skipped" : "untested" };
+  const ofSuite = jobs.filter(({ name }) => suiteOf(name) === suite);
+  if (ofSuite.length === 0) return { run, outcome: wasLeftOut(run, jobs) ? "skipped" : "untested" };
 
-  const failed = legs.filter(hasFailed).sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
-  const isSharded = isShard(failure.jobs[0].name);
-  const read = legs.filter((job) => failed.indexOf(job) < (isSharded ? MAX_SHARD_LOGS : MAX_LOGS));
-  const results = read.map((job): Result => ({ run, job, ...outcomeIn(inquiry, run, job, jobs) }));
-  results.sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome));
-  const own = results.filter(({ job }) => job && isOwn(job));
-  const [best = { run, outcome: "untested" }] = results;
-  if (isSharded) {
+  // One test is never in two shards, so where two have this failure, each counts as a leg of its own.
+  const ownLegs = new Set(failure.jobs.map(({ name }) => withoutShard(name, ofSuite)));
+  const legOf = ({ name }: { name: string }) =>
+    ownLegs.size < failure.jobs.length ? name : withoutShard(name, ofSuite);
+  const isOwn = (job: Job) => failure.jobs.some((own) => legOf(own) === legOf(job));
+  const closeness = (job: Job) => Number(isOwn(job)) + Number(failure.jobs.some(({ name }) => name === job.name));
+  const failed = ofSuite.filter(hasFailed).sort((a, b) => closeness(b) - closeness(a));
+  const unread = failed.slice(legOf(failure.jobs[0]) === failure.jobs[0].name ? MAX_LOGS : MAX_SHARD_LOGS);
+
+  const legs = new Map<string, Job[]>();
+  for (const job of ofSuite) if (!legs.get(legOf(job))?.push(job)) legs.set(legOf(job), [job]);
+  const results = [...legs.values()].flatMap((shards): Result[] => {
+    const read = shards.filter((job) => !unread.includes(job));
+    const all = read.map((job): Result => ({ run, job, ...outcomeIn(inquiry, run, job, jobs) })).sort(byOutcome);
     // Any shard may hold the test, so one that passed shows nothing while another has no result.
-    const isWhole = read.length === legs.length && results.every(hasResult);
-    return best.outcome === "passed" && !isWhole ? { run, outcome: "untested" } : best;
-  }
+    const isWhole = read.length === shards.length && all.every(hasResult);
+    return all.slice(0, 1).map((one) => (one.outcome === "passed" && !isWhole ? { ...one, outcome: "untested" } : one));
+  });
+  const [best = { run, outcome: "untested" }] = results.sort(byOutcome);
+  const own = results.filter(({ job }) => job && isOwn(job));
   if (best.outcome !== "same") return own[0] ?? best;
   const spared = own.find((one) => hasResult(one) && one.outcome !== "same");
   return { ...(own[0]?.outcome === "same" ? own[0] : best), spared };
+}
+
+function byOutcome(a: Result, b: Result): number {
+  return OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome);
+}
+
+/** The jobs of another run. If the failure's job has been renamed since, it has its present name here. */
+function jobsOf(inquiry: Inquiry, run: Run): Job[] {
+  const { history, failure } = inquiry;
+  const jobs = lookUp(inquiry, "jobs", run) ?? [];
+  if (!isMissingFrom(jobs, failure.jobs[0].name)) return jobs;
+  const ours = answerTo(history, "jobs", history.run) ?? [];
+  if (!jobs.some(({ name }) => isMissingFrom(ours, name))) return jobs;
+  const files = history.changed ?? lookUp(asSearch(inquiry), "files", { from: run.sha, to: history.run.sha });
+  const renames = renamesBetween(jobs, ours, files ?? []);
+  return jobs.map((job) => ({ ...job, name: renames.find(({ old }) => old === job)?.now.name ?? job.name }));
 }
 
 /** A job is also skipped when one that it needs has failed or was cancelled, and that says nothing of what changed. */

@@ -28,6 +28,7 @@ const OUTSIDE = "something outside the repository may have changed";
 type Rule = (inquiry: Inquiry) => Judgement | undefined;
 
 export const RULES: Rule[] = [
+  logNotRead,
   passedOnRetry,
   infrastructureFault,
   secretsWithheld,
@@ -44,6 +45,11 @@ export const RULES: Rule[] = [
   passedOnAnotherChange,
   jobIsNew,
 ];
+
+function logNotRead({ history, failure }: Inquiry) {
+  if (!ownJob(history, failure.jobs[0].name).log?.isUnread) return undefined;
+  return because("unknown", "A log that was not read may hold any failure");
+}
 
 function passedOnRetry({ failure }: Inquiry) {
   return retried(failure);
@@ -103,7 +109,12 @@ function flakedBefore(inquiry: Inquiry): Judgement | undefined {
     editsTheTest(record.changedFiles(inquiry), failure) && "this change edits its file",
     inquiry.missing.length > unread && "its latest results could not be read",
   ].find(Boolean);
-  if (!doubt) return { verdict: "flaky", basis: proof, seen: Array.isArray(flake) ? flake : undefined };
+  if (!doubt)
+    return {
+      verdict: "flaky",
+      basis: proof,
+      seen: Array.isArray(flake) ? flake : record.failureOfFlake(inquiry, flake),
+    };
   return failsOnBase(inquiry) ?? { verdict: "unknown", basis: { ...proof, text: `${proof.text}, but ${doubt}` } };
 }
 

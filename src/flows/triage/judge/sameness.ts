@@ -84,10 +84,6 @@ export function suiteOf(jobName: string): string {
     .replace(/\b(shard|split|chunk|partition)[ -]?\d+|\b\d+ ?(?:\/|of) ?\d+\b/gi, "$1");
 }
 
-export function isShard(jobName: string): boolean {
-  return SHARD.test(jobName);
-}
-
 /** Tells apart two assertions of one test whose errors read alike. */
 function assertionOf({ isTest, lines }: Failure): string | undefined {
   const source = isTest ? lines.map(({ text }) => FAILED_LINE.exec(text)?.[1]).find(Boolean) : undefined;

@@ -8,6 +8,7 @@ import type { Pull } from "../../../github/pulls.ts";
 import { isOwnCode } from "../../../github/runs.ts";
 import { offerProposal } from "../../approval/plan-post.ts";
 import type { Case } from "../case.ts";
+import { leaving, NEEDS } from "../collect/budget.ts";
 import type { Diagnosed, Diagnosis } from "../explain/diagnose.ts";
 import { isMovedByBase, locate } from "../explain/locate.ts";
 import type { History } from "../judge/history.ts";
@@ -40,7 +41,10 @@ export async function publish(context: RunContext, of: Case, answer: Answer): Pr
   if (place.kind === "elsewhere") return undefined;
   const posted = place.pull ? await toPull(context, of, place.pull, answer) : await toIssues(context, of, answer);
   // A fork's logs can say anything, and the list excuses other people's failures.
-  if (isOwnCode(github, run)) await orWarn(context, "The list of flaky tests", toFlakyList(context, of, answer));
+  if (isOwnCode(github, run)) {
+    const listing = leaving(github, NEEDS.followUp, () => toFlakyList(context, of, answer));
+    await orWarn(context, "The list of flaky tests", listing);
+  }
   if (!posted) return undefined;
   await offerProposal(github, posted.thread, answer.report.proposals);
   // A failure with advice of its own is one that a rerun would not mend.
@@ -106,7 +110,8 @@ async function toPull(context: RunContext, { github, run }: Case, pull: Pull, an
 async function toIssues(context: RunContext, of: Case, { report, diagnoses, history }: Answer) {
   const { github, repository, run, playbooks, memory, jobs, failed } = of;
   const byKey = new Map<string, [Diagnosis, ...Diagnosis[]]>();
-  for (const one of diagnoses.filter(({ cause }) => !cause?.failures[0].passedOnRetry)) {
+  const isToTrack = ({ cause }: Diagnosis) => !cause?.failures[0].passedOnRetry && !cause?.jobs[0].isUnread;
+  for (const one of diagnoses.filter(isToTrack)) {
     const key = one.issueKey ?? issueKeyOf(one.finding.fingerprint ?? "", history.base, repository);
     if (!byKey.get(key)?.push(one)) byKey.set(key, [one]);
   }
@@ -119,6 +124,10 @@ async function toIssues(context: RunContext, of: Case, { report, diagnoses, hist
   const isGreenSince = descendantsOf(history).some(({ conclusion }) => conclusion === "success");
   const posts: Posted[] = [];
   for (const [key, same] of due.slice(0, MAX_UPDATED)) {
+    if (posts.length > 0 && github.requestsLeft < NEEDS.furtherIssue + NEEDS.followUp) {
+      context.warnings.add("Some causes got no issue this time, to stay within the token's hourly requests.");
+      break;
+    }
     const [{ cause, changes }] = same;
     const finding = redactDeep(context.redact, same[0].finding);
     const known = memory.issues?.find((issue) => issue.key === key);
