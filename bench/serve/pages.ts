@@ -1,5 +1,7 @@
 // Each page with 500,000 runs stored, as a ratio to the same page with 5,000.
 // Usage: tsx bench/serve/pages.ts. One run in 100 has an incident, and one patrol has never been healthy.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sql } from "kysely";
 import { openStore } from "../../src/runner/database/store.ts";
@@ -13,12 +15,18 @@ checks: { up: { call: look } }
 `;
 
 async function startWith(size: number) {
-  const server = await startServe(PLAYBOOK, []);
+  const state = mkdtempSync(join(tmpdir(), "agent-reach-bench-"));
+  const start = () => startServe(PLAYBOOK, [], { AGENT_REACH_STATE_DIR: state });
+  let server = await start();
   const get = async (path: string) => (await fetch(server.url + path, { headers })).text();
   await fetch(`${server.url}/api/runs`, { method: "POST", headers, body: '{"playbook":"bench"}' });
   await server.finished(1);
   const [[run], [incident]] = [JSON.parse(await get("/api/runs")), JSON.parse(await get("/api/incidents"))];
-  await fill(join(server.cwd, "state"), size);
+  // Filling holds the database's lock for longer than a server waits.
+  await server.stop();
+  await fill(state, size);
+  server = await start();
+  if (JSON.parse(await get("/api/runs?text=host-4321:")).length !== 1) throw new Error("The filter misses a run.");
 
   const paths = {
     "/": "/",
@@ -40,7 +48,7 @@ async function startWith(size: number) {
     "/incidents/:id": `/incidents/${incident.id}`,
     "/api/incidents": "/api/incidents",
   };
-  return { paths, get, stop: () => server.stop() };
+  return { paths, get, stop: () => server.stop().then(() => rmSync(state, { recursive: true })) };
 }
 
 /** Copies of the one real run and its incident, five seconds apart, among ten playbooks. No two runs have the same title. */

@@ -24,6 +24,15 @@ async function doctorOn(url) {
 const hasPatrolled = async (server) =>
   (await server.get("/api/runs")).some(({ kind, status }) => kind === "patrol" && status === "done");
 
+it("has an index for the text filter", async () => {
+  const { url, sql } = await startPostgres();
+  await (await connect({ AGENT_REACH_DATABASE_URL: url })).db.destroy();
+  await sql("insert into agent_reach.run_words (text) select 'host-' || n from generate_series(1, 20000) n");
+  await sql("vacuum analyze");
+  const plan = await sql("explain select owner from agent_reach.run_words where text like '%absent%'");
+  expect(plan).toContain("run_words_index");
+});
+
 describe("behind PgBouncer's transaction pooling", () =>
   describeStore(async () => ({
     AGENT_REACH_DATABASE_URL: await startPgBouncer(await startPostgres(), "transaction"),

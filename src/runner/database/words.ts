@@ -34,15 +34,17 @@ export function ownersOf(db: Database, table: WordTable, wanted: string) {
   const text = folded(wanted);
   // SQLite uses no index for a pattern with escapes. So the pattern may match too much, and a second test is exact.
   const pattern = `%${text.replace(/[%\\]/g, "_")}%`;
-  const owners = db.selectFrom(table).select("owner");
-  if (db.getExecutor().adapter instanceof PostgresAdapter)
-    return owners.where("text", "like", pattern).where(sql<SqlBool>`strpos(text, ${text}) > 0`);
-  const exact = owners.where(sql<SqlBool>`instr(${sql.ref(`${table}.text`)}, ${text}) > 0`);
-  if (!/[^%_]{3}/u.test(pattern)) return exact;
-  const index = sql.table(table + WORD_INDEX);
-  return exact
-    .crossJoin(sql`${index}`.as("found"))
-    .where(sql<SqlBool>`found.text like ${pattern} and found.rowid = seq`);
+  const isPostgres = db.getExecutor().adapter instanceof PostgresAdapter;
+  const isExact = sql<SqlBool>`${sql.raw(isPostgres ? "strpos" : "instr")}(${sql.ref(`${table}.text`)}, ${text}) > 0`;
+  const owners = db.selectFrom(table).select("owner").where(isExact);
+  if (isPostgres) return owners.where("text", "like", pattern);
+  if (!/[^%_]{3}/u.test(pattern)) return owners;
+  // SQLite reads the left side of a cross join first, and that must be the index.
+  return db
+    .selectFrom(sql`${sql.table(table + WORD_INDEX)}`.as("found"))
+    .crossJoin(table)
+    .select("owner")
+    .where(sql<SqlBool>`found.text like ${pattern} and found.rowid = seq and ${isExact}`);
 }
 
 /** PostgreSQL refuses a NUL. */
