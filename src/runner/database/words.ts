@@ -1,5 +1,5 @@
-import { PostgresAdapter, type SqlBool, sql } from "kysely";
-import type { Database } from "./tables.ts";
+import { PostgresAdapter, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
+import type { Database, Tables } from "./tables.ts";
 
 /** Each holds the text that a filter may find, with an index of every three characters in it. */
 export type WordTable = "run_words" | "incident_words";
@@ -29,8 +29,10 @@ export function mentions(texts: (string | undefined)[], wanted: string): boolean
   return texts.some((text) => text !== undefined && folded(text).includes(folded(wanted)));
 }
 
+type Owners = SelectQueryBuilder<Tables, never, { owner: string }>;
+
 /** A query for the owners of the words that hold `wanted`. */
-export function ownersOf(db: Database, table: WordTable, wanted: string) {
+export function ownersOf(db: Database, table: WordTable, wanted: string): Owners {
   const text = folded(wanted);
   // SQLite uses no index for a pattern with escapes. So the pattern may match too much, and a second test is exact.
   const pattern = `%${text.replace(/[%\\]/g, "_")}%`;
@@ -40,11 +42,12 @@ export function ownersOf(db: Database, table: WordTable, wanted: string) {
   if (isPostgres) return owners.where("text", "like", pattern);
   if (!/[^%_]{3}/u.test(pattern)) return owners;
   // SQLite reads the left side of a cross join first, and that must be the index.
-  return db
-    .selectFrom(sql`${sql.table(table + WORD_INDEX)}`.as("found"))
-    .crossJoin(table)
-    .select("owner")
-    .where(sql<SqlBool>`found.text like ${pattern} and found.rowid = seq and ${isExact}`);
+  const index = sql.table(table + WORD_INDEX);
+  const found = sql<{ owner: string }>`(
+    select owner from ${index} cross join ${sql.table(table)}
+    where ${index}.text like ${pattern} and ${index}.rowid = seq and ${isExact}
+  )`;
+  return db.selectFrom(found.as("found")).select("owner") as Owners;
 }
 
 /** PostgreSQL refuses a NUL. */
