@@ -68,6 +68,22 @@ it.each([
   expectHidden(form, [secret]);
 });
 
+it.each([
+  ...["DB_PASSWORD=§\nHOME=/root", "db:\n  password: §\n  user: ann", "spring.datasource.password = §\r\n"],
+  ...["Server=a;Password=§;Encrypt=True", 'Environment="SMTP_PASS=§"', "app.yml:12:  passphrase: § # old"],
+  ...["2026-01-05T10:00:00.1Z   JWT_SECRET: §", 'psk="§"'],
+])("hides a password of several words in %j", (form) => {
+  expectHidden(form, ["correct horse battery staple", "my 2nd plum!"]);
+});
+
+it.each([
+  ...["PGPASSWORD=§ psql -h db", "PGPASSWORD=§ ./migrate up", "password=§ user=ann", "saw password=§ and went on"],
+  ...["sqlplus ann/§", "rabbitmqctl add_user ann §", 'echo "§" | sudo chpasswd', " DB_PASSWORD | §"],
+  ...["DB_PASSWORD：§", 'proxy_set_header Authorization "Basic §";', "Unseal Key 1: §"],
+])("hides one word, and no more, in %j", (form) => {
+  expectHidden(form, [random(24)]);
+});
+
 it.each(["glcbt-64_", "gldt-", "whsec_", "GOCSPX-", "hvb.", "dp.st.", "sha256~", "abc8Q~", "123456789:AA"])(
   "hides a token that starts with %s",
   (prefix) => expectHidden("got § back", [prefix + random(40)]),
@@ -84,6 +100,7 @@ it.each([
   ...["ssh://git@github.com/a/b", "http://localhost:4873/@acme/shop", "Authorization: required", "cookie: not set"],
   ...["docker run -p 8080:80 shop", "docker login && mkdir -p build", "docker login -p $PASSWORD", "mkdir -p build"],
   ...["sshpass -f file ssh -p 2222 db", "login failed: password mismatch", "Token refreshed", "Signature: ok"],
+  ...["password: must be at least 8 characters", "Password: authentication failed for ann", "echo $PASSWORD | base64"],
 ])("keeps %j", (text) => {
   expect(redact(text)).toBe(text);
 });

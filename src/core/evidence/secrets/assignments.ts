@@ -1,7 +1,7 @@
 import { NAME_CUE, type Secrecy, secrecyOf } from "./names.ts";
-import { isSecretValue, REDACTED } from "./values.ts";
+import { isSecretValue, isStandIn, REDACTED } from "./values.ts";
 
-const JOINT = String.raw`(?:\\{0,3}["']\]?)?[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,40}|["'], ?(?=["'])|[ \t]{1,40}|>`;
+const JOINT = String.raw`(?:\\{0,3}["']\]?)?[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:)|\uff1a)[ \t]{0,40}|["'], ?(?=["'])|[ \t]{1,40}(?:\| )?|>`;
 /** A name, and what joins it to its value. The name is read backwards from there, so that only its cue is searched for. */
 const NAME = new RegExp(String.raw`(?:${NAME_CUE})[\w-]{0,40}(?=(?<joint>${JOINT}))(?<=(?<name>[\w.-]{1,100}))`, "gi");
 
@@ -14,6 +14,14 @@ const BARE = new RegExp(
   "uy",
 );
 const REST_OF_BARE = /[^\s"'\\,;<\p{Cc}]*/uy;
+
+/** Plain words up to the end of the line, of a quoted text or of a connection string's field. A flag or a path is none. */
+const PHRASE = /[^\s"'\\;<>|=`]{1,60}(?: (?![-#&|>])[^\s"'\\;<>|=`/:]{1,60}){1,24}(?= {0,40}(?:[\r\n;"']|$)| {1,40}#)/y;
+/** Where a setting's name starts: a line, perhaps after a time, a line number or a dash; a quoted text; or a field. */
+const SETTING_START = /(?:(?:^|\n|\dZ |\d[:-])[ \t-]{0,40}(?:export )?|["';])$/;
+/** These make a message about a password, or a command that is given one. */
+const NOT_A_PHRASE =
+  /(?:^| )(?:is|are|was|be|been|must|should|can|cannot|may|not|no|for|from|required|invalid|incorrect|missing|expired|failed|error|too|psql|make|npm|yarn|sudo)\b/i;
 
 interface Assignment {
   before: string;
@@ -34,7 +42,14 @@ export function hideAssignments(text: string): string {
     const before = text.slice(Math.max(0, nameStart - 80), nameStart);
     const secrecy =
       name === "Pwd" || (name.toLowerCase() === "pwd" && before.endsWith(";")) ? "password" : secrecyOf(name);
-    const place = secrecy && findValue(text, NAME.lastIndex + joint.length);
+    const valueStart = NAME.lastIndex + joint.length;
+    const phrase = secrecy && findPhrase(text, valueStart, { before, name, joint }, secrecy);
+    if (phrase) {
+      result += text.slice(copied, valueStart) + REDACTED;
+      copied = NAME.lastIndex = valueStart + phrase.length;
+      continue;
+    }
+    const place = secrecy && findValue(text, valueStart);
     if (!place) continue;
     const { start, end, isQuoted } = place;
     const value = text.slice(start, end);
@@ -46,6 +61,17 @@ export function hideAssignments(text: string): string {
     NAME.lastIndex = copied;
   }
   return result + text.slice(copied);
+}
+
+/** A password of several words, which YAML, properties, `env` and connection strings all write with no quotes. */
+function findPhrase(text: string, at: number, lead: Pick<Assignment, "before" | "name" | "joint">, secrecy: Secrecy) {
+  const mayHaveSpaces = secrecy === "password" || (secrecy === "key" && /SECRET$/.test(lead.name));
+  if (!mayHaveSpaces || !/^ *[=:] *$/.test(lead.joint) || !SETTING_START.test(lead.before)) return undefined;
+  const phrase = matchAt(PHRASE, text, at)?.[0];
+  if (!phrase || NOT_A_PHRASE.test(phrase)) return undefined;
+  // The first word tells a variable, a type or code, however short it is.
+  const [first = ""] = phrase.split(" ");
+  return isStandIn(first) || /[(,[]/.test(first) || /^(?:await|new|lambda)$/.test(first) ? undefined : phrase;
 }
 
 function findValue(text: string, at: number) {
@@ -71,6 +97,7 @@ function isAssignment(found: Assignment, secrecy: Secrecy): boolean {
   if (joint === ">") return /<(?:\w{1,20}:)?$/.test(before) && after.startsWith("</");
   if (joint.includes(",")) return isFlag || (/\(["']$/.test(before) && /^[A-Z_]+$/.test(name) && /[a-z]/.test(value));
   if (joint.trim() === "") return isFlag || isSpacedSetting(found);
+  if (joint.includes("|")) return isSpacedSetting(found);
   if (isQuoted || joint.includes("=")) return true;
   if (/\d/.test(value) && /^[\w+/=.~!@#%^*$-]{8,}$/.test(value)) return true;
   // After a colon, a sentence or a type may follow as well. A value is one word, and its name is no part of a sentence.

@@ -2,9 +2,10 @@
 export type Secrecy = "password" | "key" | "maybe";
 
 /** Every name that has a secrecy holds one of these. Searching for them is far cheaper than judging each name. */
-export const NAME_CUE = "pass(?!e[ds]|ing)|pw|secret|token|key|auth|cred|salt|sess|dsn|webhook|pat(?![a-z])|jwt";
+export const NAME_CUE = "pass(?!e[ds]|ing)|pw|secret|token|key|auth|cred|salt|sess|dsn|webhook|pat(?![a-z])|jwt|psk";
 
-const PASSWORD = /(?:passw(?:or)?d|passphrase|passcode|(?:db|ssh|require|store|key)pass|(?:bind|root)pw|masterauth)$/;
+const PASSWORD =
+  /(?:passw(?:or)?d|passphrase|passcode|(?:db|ssh|require|store|key)pass|(?:bind|root)pw|masterauth|^psk)$/;
 const SHORT_PASSWORD = /^(?:pass|pwd|pw)$/;
 const KEY = /(?:secret|token|(?:api|access|secret|private|account|auth)key)$/;
 const MAYBE = /^(?:auth|credentials?|creds|salt|sess(?:ion)?|\w{0,9}sess(?:ion)?id|dsn|webhook|pat|jwt|\w{0,9}keys?)$/;

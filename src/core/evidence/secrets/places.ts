@@ -20,7 +20,7 @@ const WEBHOOK_PLACES = String.raw`
 const WEBHOOK = new RegExp(`(${WEBHOOK_PLACES.trim().split(/\s+/).join("|")})([\\w%/+=.:@-]{12,})`, "g");
 
 const HEADERS = [
-  /(authorization\\?["']?\]?(?:[:,]| ?=>?) ?\[?\\?["']?(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|splunk|geniekey|ssws) )([\w.~+/=:-]{6,})/gi,
+  /(authorization\\?["']?\]?(?:[:,]| ?=>?| (?=["'])) ?\[?\\?["']?(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|splunk|geniekey|ssws) )([\w.~+/=:-]{6,})/gi,
   /(authorization\\?["']?[:=] ?\[?\\?["']?(?:[\w-]{2,20} )?)((?=[a-z_-]{0,40}\d)(?!AWS4-)[\w.~+/=:-]{12,})/gi,
   /(authorization: (?:Digest|OAuth|AWS4-HMAC-SHA256|Signature) )([^\r\n']{12,})/gi,
   /(bearer )([\w.~+/-]{20}[\w.~+/=-]*)/gi,
@@ -28,6 +28,7 @@ const HEADERS = [
 ];
 
 const MYSQL_USER = /(\bIDENTIFIED (?:WITH \w{1,40} )?BY ["'])([^"'\r\n]{3,300})/gi;
+const VAULT_KEY = /((?:Unseal|Recovery) Key \d{1,3}: )([\w+/=]{20,})/g;
 const PGPASS = /((?:^|\s)[\w.*-]{1,100}:(?:\d{4,5}|\*):[a-z*][\w-]{0,63}:[a-z*][\w-]{0,63}:)([^\s:]{3,200})(?=\r?$)/g;
 
 /** Programs that take a password after a short flag, or after none. Long flags are known by their names. */
@@ -44,6 +45,9 @@ const PASSWORD_FLAGS = {
   smbclient: String.raw`-U ?["']?[^\s%]{1,100}%`,
   openssl: "(?:-k |-pass(?:in|out|word)? pass:)",
   htpasswd: String.raw`-\w{0,4}b\w{0,4} (?:\S{1,100} ){1,2}(?=\S{1,200}(?:\r?\n|$))`,
+  "sqlplus|expdp|impdp": String.raw`\w{1,40}/(?=[^\s/@]{3})`,
+  "rabbitmqctl (?:add_user|change_password)": String.raw`(?<=(?:add_user|change_password) )\S{1,100} `,
+  "(?:vault|bao) operator unseal": String.raw`(?=[\w+/]{20})`,
   "(?:vault|bao) login": String.raw`(?=[\w.-]{16})(?![\w-]{1,40}=)`,
 };
 const ARGUMENT = String.raw`(?<=["'])[^"'\r\n]{3,300}|[^\s"']{3,}`;
@@ -54,7 +58,7 @@ const COMMANDS = Object.entries(PASSWORD_FLAGS).map(([program, flag]) => {
 });
 const PROGRAM = new RegExp(String.raw`\b(?:${Object.keys(PASSWORD_FLAGS).join("|")}) `, "g");
 const PIPED_PASSWORD =
-  /(\becho (?:-n )?["']?)([^\s"'|]{3,300})(?=["']? ?\|[^|\n]{1,200}--(?:password-stdin|with-token))/g;
+  /(\becho (?:-n )?["']?)([^\s"'|]{3,300})(?=["']? ?\|[^|\n]{1,200}(?:--password-stdin|--with-token|chpasswd))/g;
 
 const LINE_END = /\n(?<!\\\r?\n)/g;
 
@@ -65,8 +69,9 @@ const RULES = [
   { cue: /hook|telegram|hc-ping|pagerduty/g, patterns: [WEBHOOK] },
   { cue: /authoriz|bearer |cookie|identified /gi, patterns: [...HEADERS, MYSQL_USER] },
   { cue: /:(?:\d\d\d\d\d?|\*):[a-z*]/g, patterns: [PGPASS] },
+  { cue: / Key \d/g, patterns: [VAULT_KEY] },
   { cue: PROGRAM, patterns: COMMANDS },
-  { cue: /--(?:password-stdin|with-token)/g, patterns: [PIPED_PASSWORD] },
+  { cue: /--password-stdin|--with-token|chpasswd/g, patterns: [PIPED_PASSWORD] },
 ];
 
 /** Hides values that only their place gives away: in an address, a header or a command line. */
