@@ -34,7 +34,7 @@ const EVENT_NAMES: Record<NoticeEvent, string> = {
   "follow-up": "🔎 Explanation",
   acted: "🔧 Action taken",
   recovered: "✅ Recovered",
-  stale: "⚪ Stale",
+  stale: "⚪ No longer heard of",
   undelivered: "📭 Not delivered",
   report: "📋 Report",
 };

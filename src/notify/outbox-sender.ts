@@ -215,6 +215,7 @@ export function createOutboxSender<Playbook extends Audience>(queue: MessageQueu
     if (isReported) deliver(playbook).catch(() => {});
 
     const problem = `Not sent to ${sink.kind}: ${failure.reason}`;
+    if (kept.length > 0 && failure.isLostForSome) line.lost.add(problem);
     if (kept.length > 0) return problem;
     line.lost.add(`${problem} ${GIVEN_UP}`);
     return `${problem} ${GIVEN_UP}`;

@@ -67,4 +67,6 @@ export interface Failure {
   settled?: string[];
   /** Every recipient has either accepted it or refused it for good. */
   isFinal?: boolean;
+  /** A recipient has refused it for good, of which no later attempt will tell. */
+  isLostForSome?: boolean;
 }

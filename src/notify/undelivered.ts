@@ -48,7 +48,7 @@ function undeliveredNotice({ id, kind }: Destination, { notices, failure, waitin
   const first = notices.find(({ severity }) => severity === "critical") ?? notices[0];
   const { playbook, incident, severity, incidentUrl, issueUrl, runUrl, report } = first;
   const waits = failure.isFinal ? "It is given up." : `${count(waiting.length, "message")} will be tried again.`;
-  const reason = `"${first.event}" was not sent to ${kind}: ${failure.reason} ${waits}`;
+  const reason = `A message about this was not sent to ${kind}: ${failure.reason} ${waits}`;
   return {
     ...{ playbook, incident, severity, incidentUrl, issueUrl, runUrl },
     id: `${first.id}-undelivered-${id.replace(":", "-")}`,

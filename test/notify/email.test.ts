@@ -6,7 +6,7 @@ import { startSite } from "../support/site.ts";
 
 const refusal = (responseCode) => Object.assign(new Error("No, p@ss-word-1"), { responseCode });
 
-async function mailed(password, { busy = false, refusals = [] } = {}) {
+async function mailed(password, { busy = false, refusals = [], to = ["ops@example.com", "db@example.com"] } = {}) {
   const mails = [];
   const server = new SMTPServer({
     allowInsecureAuth: true,
@@ -24,7 +24,7 @@ async function mailed(password, { busy = false, refusals = [] } = {}) {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close());
-  const email = { url: "${{ env.SMTP_URL }}", from: "reach@example.com", to: ["ops@example.com", "db@example.com"] };
+  const email = { url: "${{ env.SMTP_URL }}", from: "reach@example.com", to };
   const SMTP_URL = `smtp://reach:${encodeURIComponent(password)}@127.0.0.1:${server.server.address().port}`;
   const site = await startSite({ playbook: { notify: [{ email }] }, env: { SMTP_URL } });
   site.setDepth(500);
@@ -61,3 +61,10 @@ it.each([
     expect([mails.map((mail) => mail.to), report.warnings.join()]).toEqual([to, expect.stringMatching(reason)]);
   },
 );
+
+it("reports a refusal for good, although another recipient is tried again and gets it", async () => {
+  const to = ["ops@example.com", "db@example.com", "db@example.org"];
+  const { mails, report } = await mailed("p@ss-word-1", { to, refusals: [550, 451] });
+  expect(mails.map((mail) => mail.to)).toEqual([["ops@example.com"], ["db@example.org"]]);
+  expect([report.reason, ...report.warnings].join()).toMatch(/answered 550 .* for db@example.com/);
+});

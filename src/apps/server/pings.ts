@@ -1,11 +1,13 @@
+import { finished } from "node:stream/promises";
 import { type Context, Hono } from "hono";
 import { visible } from "../../core/report/inert.ts";
 import { type PingReceived, pingNamed } from "../../flows/monitor/pings.ts";
+import { createCapture } from "../../tools/capture.ts";
 import { checkPingToken } from "./access.ts";
-import { admitted, type Env, enforce, readBody, refuse } from "./http.ts";
+import { admitted, type Env, enforce, refuse } from "./http.ts";
 import type { Service } from "./service.ts";
 
-const MAX_BODY_BYTES = 2_000_000;
+const CAPTURED_BYTES = 64 * 1024;
 const KEPT_CHARS = 4000;
 const MAX_EXIT_STATUS = 255;
 
@@ -37,13 +39,10 @@ function meaningOf(suffix: string | undefined): Pick<PingReceived, "says" | "exi
   return { says: exitStatus === 0 ? "succeeded" : "failed", exitStatus };
 }
 
-/** A failure counts even when what the job printed cannot be taken. */
+/** The end of what the job printed, however long that is. A failure counts even when its body breaks off. */
 async function outputIn(c: Context<Env>, redact: (text: string) => string): Promise<string | undefined> {
-  const body = await readBody(c, MAX_BODY_BYTES).catch(() => undefined);
-  if (!body) return "Its output was over 2,000,000 bytes or cut off, and was not kept.";
-  return (
-    redact(visible(new TextDecoder().decode(body)))
-      .trim()
-      .slice(-KEPT_CHARS) || undefined
-  );
+  const capture = createCapture(CAPTURED_BYTES, (text) => redact(visible(text)));
+  const { incoming } = c.env;
+  await finished(incoming.on("data", capture.add)).catch(() => {});
+  return capture.finish().text.trim().slice(-KEPT_CHARS) || undefined;
 }

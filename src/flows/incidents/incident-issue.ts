@@ -41,7 +41,7 @@ const HEADINGS: Partial<Record<Notice["event"], string>> = {
   flapping: "Flapping",
   joined: "Failing, as part of an outage",
   recovered: "Recovered",
-  stale: "Stale",
+  stale: "No longer heard of",
   closed: "Closed",
   acknowledged: "Acknowledged",
   snoozed: "Snoozed",

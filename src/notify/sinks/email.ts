@@ -47,8 +47,9 @@ async function send(settings: Settings, notices: Notices, attempt: Attempt): Pro
   const waiting = refusals.filter((refusal) => !(isServing && isPermanent(refusal) && refusal.code === "EENVELOPE"));
   const tried = mails.flatMap(({ to }) => to);
   const settled = tried.filter((one) => !waiting.some(({ recipient }) => recipient === one)).map(digestOf);
-  const status: Failure["status"] = refusals.every(isPermanent) ? "rejected" : "retry";
-  return { status, reason: reasonOf(refusals, isServing), settled, isFinal: waiting.length === 0 };
+  const isLostForSome = waiting.length < refusals.length;
+  const status: Failure["status"] = isLostForSome || refusals.every(isPermanent) ? "rejected" : "retry";
+  return { status, reason: reasonOf(refusals, isServing), settled, isLostForSome, isFinal: waiting.length === 0 };
 }
 
 /** As they are given to the server. An entry may be a list, or have a name in it. */

@@ -23,7 +23,7 @@ const ENTRY_NAMES: Record<TimelineEntry["type"], string> = {
   note: "Note",
   request: "",
   answer: "Answer",
-  stale: "Stale",
+  stale: "No longer heard of",
   recovered: "Recovered",
   closed: "Closed",
 };

@@ -37,7 +37,8 @@ it("misses a job that never ran, recovers when it does, and forgets one that is 
 it("takes Healthchecks' addresses, with a credential that opens nothing else", async () => {
   const { asJob, request, message } = await start({ backup: { every: "24h" } });
   const secret = `ghp_${"a1B2".repeat(9)}`;
-  await asJob("/ping/backup/3?rid=1", { method: "POST", body: `using ${secret}\npg_dump: no space left` });
+  const longLog = "copied a table\n".repeat(200_000);
+  await asJob("/ping/backup/3?rid=1", { method: "POST", body: `${longLog}using ${secret}\npg_dump: no space left` });
   const failure = await message(0);
   expect(failure.text).toMatch(/backup ended with exit status 3.*pg_dump: no space left/s);
   expect(JSON.stringify(failure)).not.toContain(secret);
