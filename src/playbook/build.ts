@@ -12,7 +12,7 @@ import type { Origin } from "./origin.ts";
 import type { Command, Playbook } from "./playbook.ts";
 import { type Complain, InvalidPlaybook, under } from "./problem.ts";
 import { buildRecipe, checkPaths } from "./recipe.ts";
-import { checkReferences, checkTests } from "./references.ts";
+import { checkReferences, checkSinksAndSchedules, checkTests } from "./references.ts";
 import { readRunbooks } from "./runbooks.ts";
 import { PlaybookFile, Targets } from "./schema.ts";
 import { checkTargets, fillTarget, forEachTarget, onTarget, overTargets } from "./targets.ts";
@@ -43,11 +43,12 @@ export async function buildPlaybook(file: string, text: string, files: PlaybookF
 
 /** It does not look at experts, since two playbooks may name each other. */
 async function buildAlone(file: string, text: string, files: PlaybookFiles, { isConsulted = false } = {}) {
-  const origin: Origin = { file, files, problems: [], trials: [], toolsets: new Map() };
+  const origin: Origin = { file, files, problems: [], trials: [], toolsets: new Map(), commands: new Map() };
   const own = readYaml(file, text, origin.problems);
   const yaml = own && (await withParents(own, origin));
   const playbook = yaml && (await assembleTargets(yaml, origin));
   if (playbook) {
+    await checkSinksAndSchedules(playbook, yaml.complain);
     await examine(playbook, origin, yaml.complain);
     await readRunbooks(playbook, origin, yaml.complain);
     if (!isConsulted) await addConsulted(playbook, origin, under(yaml.complain, "consult"));
@@ -123,7 +124,7 @@ async function assemble({ data, complain }: YamlFile, origin: Origin): Promise<P
   }
   const lacksServer = Object.keys(data.mcp ?? {}).length > Object.keys(mcp).length;
   const lacksToolset = origin.problems.length > before || lacksServer || (Boolean(data.use) && use.length === 0);
-  await checkReferences(playbook, complain, (section, name) => {
+  checkReferences(playbook, complain, (section, name) => {
     if (Object.hasOwn(playbook[section], name)) return false;
     return Object.hasOwn(data[section] ?? {}, name) || (section === "commands" && lacksToolset);
   });

@@ -1,6 +1,6 @@
 import type { Command } from "./playbook.ts";
 import { placeholdersIn } from "./template.ts";
-import { operandsOf, programOf, unwrap } from "./wrappers.ts";
+import { operandsOf, programOf, unwrapWithScripts } from "./wrappers.ts";
 
 const PROGRAMS =
   /^(rm|rmdir|unlink|mv|dd|shred|truncate|mkfs(\..+)?|wipefs|chmod|chown|kill|pkill|killall|reboot|shutdown|halt|poweroff|userdel|dropdb|dropuser)$/;
@@ -35,7 +35,7 @@ export const ADVICE =
 
 /** Why this plainly is no read. It catches a slip; the sandbox is what stops a write. */
 export function destructiveFault(command: Command): string | undefined {
-  for (const run of unwrap(command.run)) {
+  for (const run of unwrapWithScripts(command.run)) {
     const program = programOf(run);
     if (PROGRAMS.test(program)) return `${program} changes things, ${ADVICE}`;
 

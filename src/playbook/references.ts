@@ -14,8 +14,8 @@ export type IsExcused = (section: "commands" | "checks" | "gather", name: string
 /** The model's own tools, which a command must not shadow. */
 const RESERVED = /^(read_source|search_source|ask_expert|propose_.*)$/;
 
-/** Checks what no schema can: that the parts of a playbook fit each other, and that its patterns and times parse. */
-export async function checkReferences(playbook: Playbook, complain: Complain, isExcused: IsExcused): Promise<void> {
+/** Checks what no schema can: that the parts of a playbook fit each other, and that its patterns parse. */
+export function checkReferences(playbook: Playbook, complain: Complain, isExcused: IsExcused): void {
   for (const name of Object.keys(playbook.commands)) {
     if (RESERVED.test(name))
       complain(["commands", name], `${name} is a name that the model's own tools use. Rename it.`);
@@ -52,6 +52,10 @@ export async function checkReferences(playbook: Playbook, complain: Complain, is
       `There is no action ${action}. ${suggest(action, Object.keys(playbook.actions))}`,
     );
   }
+}
+
+/** Checks the sinks and the schedules, which all of a playbook's targets share. */
+export async function checkSinksAndSchedules(playbook: Playbook, complain: Complain): Promise<void> {
   for (const [path, text] of textsIn({ notify: playbook.notify, heartbeat: playbook.heartbeat })) {
     checkPlaceholders(text, under(complain, ...path));
   }

@@ -51,11 +51,11 @@ export function fillSettings(commands: unknown, settings: Settings, given: Given
 }
 
 /** Narrows slots to the values that the playbook lists, and leaves out the commands that would see past them. */
-export function applySettings(
-  commands: Record<string, CommandEntry>,
+export function applySettings<Entry extends Pick<CommandEntry, "params" | "example">>(
+  commands: Record<string, Entry>,
   settings: Settings,
   given: Given,
-): Record<string, CommandEntry> {
+): Record<string, Entry> {
   const result = new Map(Object.entries(commands));
   for (const [name, { narrows = "", removes }] of Object.entries(settings)) {
     if (!Object.hasOwn(given, name)) continue;

@@ -4,6 +4,9 @@ import type { Complain } from "./problem.ts";
 const TOKEN =
   /(?<space>\s+|\\\n)|\$\{\{[^{}]*\}\}|'(?<single>[^']*)'|"(?<double>(?:[^"\\]|\\.)*)"|\\(?<escaped>.)|(?<operator>\|\||&&|\$\(|\$\{?[A-Za-z_]\w*\}?|[|<>;&`'"])|./gsu;
 
+/** The shell's own words, and the variables that it sets for a program. */
+const BEFORE_PROGRAM = /^[\s({!]*(?:(?:if|then|elif|else|do|while|until|exec|\w+=\S*)\s+)*/;
+
 const SEQUENCE = "Make each program a command of its own";
 const ALTERNATIVES: [RegExp, string][] = [
   [/^\|$/, "Drop the pipe: the model can search the output, and a check can pick from it with expect.extract"],
@@ -31,6 +34,22 @@ export function splitRun(run: string | (string | number)[], complain: Complain):
   if (word !== undefined) words.push(word);
   if (words.length === 0) complain([], "run is blank. Give a program and its arguments.");
   return words;
+}
+
+/** The argument list of each program that a shell script starts, as far as its words show. */
+export function commandsIn(script: string): string[][] {
+  const commands = [""];
+  const inner: string[][] = [];
+  for (const token of script.replace(/^[ \t]*#.*/gm, "").matchAll(TOKEN)) {
+    const { space, double, operator } = token.groups ?? {};
+    const isVariable = operator !== undefined && /^\$[^(]/.test(operator);
+    const isEnd = operator ? !isVariable : token[0] === ")" || (space !== "\\\n" && space?.includes("\n"));
+    // What `$(…)` starts inside double quotes is run too.
+    if (double?.includes("$(")) inner.push(...commandsIn(double.slice(double.indexOf("$("))));
+    if (isEnd) commands.push("");
+    else commands[commands.length - 1] += isVariable ? "variable" : token[0];
+  }
+  return [...commands.map((command) => splitRun(command.replace(BEFORE_PROGRAM, ""), () => {})), ...inner];
 }
 
 function adviceOn(operator: string): string {

@@ -12,7 +12,7 @@ export interface Surroundings {
 export type Filled = { text: string } | { missing: string };
 
 export function placeholdersIn(template: string): string[] {
-  return [...template.matchAll(PLACEHOLDER)].map(([, name = ""]) => name.trim());
+  return (template.match(PLACEHOLDER) ?? []).map((placeholder) => placeholder.slice("${{".length, -"}}".length).trim());
 }
 
 /** Replaces placeholders in one pass, so what is put in is never expanded again. Those with no value stay. */

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { commandsIn } from "./split-run.ts";
 
 /** Programs that run the program named after their own options, with those of the options that take a value. */
 const WRAPPERS: Record<string, RegExp> = {
@@ -20,6 +21,11 @@ const WRAPPERS: Record<string, RegExp> = {
 /** Those whose first operand is their own: a duration, a folder or a lock file. */
 const WITH_OPERAND = ["timeout", "chroot", "flock"];
 
+export const SHELLS = /^(a|ba|da|k|z)?sh$/;
+/** These change things through a network or a socket, where the sandbox cannot stop them. */
+const CLIENTS =
+  /^(psql|dropdb|dropuser|mysql|mariadb|clickhouse-client|sqlcmd|redis-cli|kubectl|helm|docker|podman|systemctl|gh)$/;
+
 export function programOf([program = ""]: string[]): string {
   return basename(program).toLowerCase();
 }
@@ -28,6 +34,17 @@ export function programOf([program = ""]: string[]): string {
 export function unwrap(run: string[]): string[][] {
   const inner = run.slice(startOfInner(run) ?? run.length);
   return inner.length > 0 ? [run, ...unwrap(inner)] : [run];
+}
+
+/** Like `unwrap`, with the clients of servers that a shell's script starts. A script may write its own scratch files. */
+export function unwrapWithScripts(run: string[]): string[][] {
+  return unwrap(run).flatMap((outer) => {
+    const flag = SHELLS.test(programOf(outer))
+      ? outer.findIndex((argument) => /^-[a-bd-z]*c[a-z]*$/.test(argument))
+      : -1;
+    const inScript = flag < 0 ? [] : commandsIn(outer[flag + 1] ?? "").flatMap(unwrapWithScripts);
+    return [outer, ...inScript.filter((inner) => CLIENTS.test(programOf(inner)))];
+  });
 }
 
 /** The positions of the arguments after the program that are neither an option nor an option's value. */

@@ -1,6 +1,6 @@
 import { ADVICE, verbsOf } from "./destructive.ts";
 import type { Command } from "./playbook.ts";
-import { operandsOf, programOf, unwrap } from "./wrappers.ts";
+import { operandsOf, programOf, unwrapWithScripts } from "./wrappers.ts";
 
 const PROGRAMS =
   /^(cp|scp|install|ln|touch|mkdir|mkfifo|split|chgrp|chattr|fallocate|useradd|usermod|createdb|sponge)$/;
@@ -50,7 +50,7 @@ const GIT_READS = new Map(
 
 /** Why this command writes, although it destroys no file. The sandbox would not stop a write over the network. */
 export function writingFault(command: Command): string | undefined {
-  for (const run of unwrap(command.run)) {
+  for (const run of unwrapWithScripts(command.run)) {
     const words = writingWords(run, command);
     if (words !== undefined) return `${`${programOf(run)} ${words}`.trim()} writes, ${ADVICE}`;
   }
@@ -77,13 +77,13 @@ function writingWords(run: string[], command: Command): string | undefined {
   return found ?? ARGUMENTS.get(program)?.exec(run.slice(1).join(" "))?.[0].trim();
 }
 
-/** Quoted text is left out, since a semicolon there ends no statement. */
+/** Quoted text is left out, since a semicolon there ends no statement. `with` and `explain analyze` run one too. */
 function statementsIn(argument: string): string[] {
   const unquoted = argument
     .replace(SQL_FLAG, "")
     .split("'")
     .filter((_, index) => index % 2 === 0);
-  return unquoted.join("").split(";");
+  return unquoted.join("").split(/;|\bas ?\(|\bexplain analy[sz]e /i);
 }
 
 function writingVerb(statement: string): string | undefined {

@@ -60,13 +60,14 @@ export function createExecutor(
       const result = await limit(callTool, context, playbook, command, ruling.values);
       return { ...result, argv: result.status === "refused" ? undefined : argv };
     }
-    const key = JSON.stringify([argv, context.cwd, environmentOf(command, context), command, playbook.sandbox]);
-    const cached = fresh ? undefined : recall(key);
+    const key =
+      command.cache && JSON.stringify([argv, context.cwd, environmentOf(command, context), command, playbook.sandbox]);
+    const cached = key && !fresh && recall(key);
     if (cached) return { ...cached, argv, durationMs: 0 };
     const start = builtInModuleOf(command) ? (await import("./toolsets/run-built-in.ts")).runBuiltIn : launchRead;
     const once = () => limit(start, context, playbook, command, { ...ruling, labels, round });
     const result = await withRetries(once, command.retries, context.signal);
-    if (command.cache && result.status === "ok") remember(key, result, command.cache);
+    if (key && command.cache && result.status === "ok") remember(key, result, command.cache);
     return { ...result, argv };
   }
 

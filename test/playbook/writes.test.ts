@@ -19,6 +19,20 @@ async function problemsOf(playbook, otherFiles = {}) {
 }
 
 const running = (run) => ({ commands: { it: { run } } });
+
+it.each([
+  ["psql -c 'delete from orders'", 1],
+  ['n=$(PGHOST=$host timeout 5 psql -At \\\n  -c "truncate orders"); echo $n', 1],
+  ["if true; then kubectl -n $ns delete pod a | wc -l; fi", 1],
+  ["date\nredis-cli flushall", 1],
+  ["psql -c 'with gone as (delete from orders returning 1) select count(*) from gone'", 1],
+  ["psql -c 'with late as (select 1) select count(*) from late' | tail -n 1", 0],
+  ["# don't kubectl delete here\necho 'a; kubectl delete pod a'; kubectl get pods", 0],
+  ["mkdir /tmp/a; kubectl get pods > /tmp/a/pods; rm -r /tmp/a", 0],
+])("the script %j has %i problems", async (script, count) => {
+  expect(await problemsOf(running(["bash", "-ec", script]))).toHaveLength(count);
+});
+
 const WRITES = / writes, .*Move it to actions/;
 
 it.each([

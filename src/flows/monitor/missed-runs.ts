@@ -26,6 +26,8 @@ export function gapSince(
 ): Gap | undefined {
   if (!schedule || !last) return undefined;
   const { ranAt, ranBeforeAt = ranAt } = last;
+  // Finding the next time is slow, and a run cannot be later than the last one is old.
+  if (now - ranAt <= TOLERANCE_MS) return undefined;
   const cron = new Cron(schedule.cron, { timezone: schedule.timezone });
   const dueAfter = (time: number) => cron.nextRun(new Date(time))?.getTime() ?? Infinity;
   const dueAt = dueAfter(ranAt);

@@ -9,9 +9,9 @@ import { repositoryPaths } from "./repository.ts";
 
 /** A command's whole environment: PATH, HOME, the locale, TZ, and what it names. */
 export function environmentOf(command: Command, { env }: Place): NodeJS.ProcessEnv {
-  const passed = Object.entries(env).filter(
-    ([name]) => /^(LANG|LANGUAGE|LC_[A-Z]+|TZ)$/.test(name) || command.env.includes(name),
-  );
+  const passed = Object.keys(env)
+    .filter((name) => /^(LANG|LANGUAGE|LC_[A-Z]+|TZ)$/.test(name) || command.env.includes(name))
+    .map((name) => [name, env[name]]);
   return {
     ...Object.fromEntries(passed),
     PATH: searchPath(env).join(delimiter),
