@@ -23,6 +23,14 @@ known:
     category: configuration
     summary: The certificate, or one in its chain, has expired.
     next_steps: ["Renew it, and reload the server that presents it."]
+  - matches: "trusted: no \\(UNABLE_TO_(VERIFY_LEAF_SIGNATURE|GET_ISSUER_CERT)"
+    category: configuration
+    summary: The server does not send its certificate's whole chain, or its issuer is not one that we trust.
+    next_steps: ["Have it send the intermediate certificates too. Name a private authority in NODE_EXTRA_CA_CERTS."]
+  - matches: "trusted: no \\(ERR_TLS_CERT_ALTNAME_INVALID\\)"
+    category: configuration
+    summary: The certificate is for other names than this one.
+    next_steps: ["Add the name to it, or check which site the server takes this name for."]
   - matches: '^in its chain: (?<name>.*), which has (?<days>\d|1[0-4]) days left'
     category: configuration
     summary: The site's own certificate lasts, but ${{ match.name }}, which vouches for it, expires in ${{ match.days }} days.

@@ -22,11 +22,11 @@ commands:
     description: Lines that contain a text, in a file or all files below a folder, as path:line:text
     when: You need to find where something is defined, used or logged
     run: >-
-      grep -rnIFs --devices=skip --max-count=50 --exclude-from="${{ toolset.dir }}/support/secret-files.txt"
+      builtin:files search ${{ text }} ${{ path }} --exclude-from="${{ toolset.dir }}/support/secret-files.txt"
       --exclude-dir=node_modules --exclude-dir=.[gG][iI][tT] --exclude-dir=.[sS][sS][hH]
       --exclude-dir=.[gG][nN][uU][pP][gG] --exclude-dir=.[aA][wW][sS]
       --exclude-dir=.[aA][zZ][uU][rR][eE] --exclude-dir=.[kK][uU][bB][eE]
-      --exclude-dir=.[dD][oO][cC][kK][eE][rR] -e ${{ text }} -- ${{ path }}
+      --exclude-dir=.[dD][oO][cC][kK][eE][rR]
     params:
       text: &text { type: string, description: Plain text and not a pattern, max_length: 200, allow_dash: true }
       path: *folder
@@ -42,7 +42,7 @@ commands:
   tail:
     description: The last lines of one file
     when: The file is a log and you need what happened last
-    run: tail -n ${{ lines }} -- ${{ path }}
+    run: builtin:files tail ${{ lines }} ${{ path }}
     params:
       path: *file
       lines: { type: integer, min: 1, max: 2000, default: 100 }

@@ -149,7 +149,7 @@ commands:
   log_tail:
     description: The last lines of one log file
     when: You need a service's own account of what happened last
-    run: tail -n ${{ lines }} -- ${{ file }}
+    run: builtin:files tail ${{ lines }} ${{ file }}
     params:
       file: &log { type: path, within: [/var/log] }
       lines: { type: integer, min: 1, max: 2000, default: 100 }
@@ -157,7 +157,7 @@ commands:
   log_search:
     description: Lines of one log file that contain a text, in any case
     when: You are looking for a certain error
-    run: grep -niF -e ${{ text }} -- ${{ file }}
+    run: builtin:files search_log ${{ text }} ${{ file }}
     params:
       text: { type: string, max_length: 200, allow_dash: true }
       file: *log

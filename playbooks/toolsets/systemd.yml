@@ -43,7 +43,7 @@ commands:
   journal:
     description: The last lines that one unit logged
     when: You need a service's own account of a failure
-    run: journalctl --no-pager --output=short-iso --lines=${{ lines }} --unit=${{ unit }}
+    run: builtin:systemd journal ${{ unit }} ${{ lines }}
     params:
       unit: *unit
       lines: { type: integer, min: 1, max: 2000, default: 100 }

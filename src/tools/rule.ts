@@ -70,7 +70,7 @@ export async function rule(context: RunContext, whole: Playbook, request: Reques
 /** Some built-in commands make their requests from here, or rely on our list of secret files. */
 export function needsThisMachine({ run, set_env }: Command): boolean {
   const builtIn = builtInModuleOf({ run });
-  if (builtIn) return !builtIn.worksOverSsh;
+  if (builtIn && !builtIn.worksOverSsh) return true;
   return [...run, ...Object.values(set_env)].some((part) => String(part).includes(TOOLSET_FOLDER));
 }
 

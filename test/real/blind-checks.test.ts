@@ -186,3 +186,27 @@ it("a user who cannot see a disk or other users' processes is told so", async ()
   const { stdout } = await execa("unshare", ["-mpf", "sh", "-c", script], options);
   expect(JSON.parse(stdout).checks).toMatchObject([unknown("closed/my data"), unknown("hides other users' processes")]);
 });
+
+it("a script in a file is not healthy while the sandbox hides its log", async () => {
+  const logs = scratch({ "app.log": "ERROR no space\n" });
+  const files = { "count.sh": `log=${logs}/app.log\ngrep -s ERROR "$log" | wc -l\n` };
+  const readings = await readingsOf(only({ run: "sh count.sh" }, { below: 1 }), { files });
+  expect(readings.it).toMatchObject(unknown(`The sandbox hides ${logs}`));
+});
+
+it.each(["pgrep -c nosuchprogram", 'echo "$(ps ax | grep -c [n]osuchprogram)"', "df -P | grep -c nosuchmount"])(
+  "%s is not healthy until it may see the host",
+  async (script) => {
+    const command = { run: ["sh", "-c", script], ok: [0, 1] };
+    expect((await readingsOf(only(command, { below: 9 }))).it).toMatchObject(unknown("host: true"));
+    expect((await readingsOf(only({ ...command, host: true }, { below: 9 }))).it.state).toBe("healthy");
+  },
+);
+
+it("linux_mounts sees a full state folder that is a mount of its own", async () => {
+  const state = scratch({});
+  const fill = 'mount -t tmpfs -o size=4m none "$0" && head -c 4000000 /dev/zero > "$0/big" && exec "$@"';
+  const wrapper = ["unshare", "-rm", "sh", "-c", fill, state];
+  const { stdout } = await cli(["call", "linux", "linux_mounts"], { wrapper, env: { AGENT_REACH_STATE_DIR: state } });
+  expect(stdout).toContain(`${state}: 96% of space used`);
+});

@@ -124,6 +124,24 @@ export const SITES = [
     "failing skipped failing",
     /broken answer/,
   ],
+  [
+    "sends more bytes than it announced",
+    (response) => response.socket.end("HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\nfine\n<!-- cached -->"),
+    "healthy healthy healthy",
+  ],
+  [
+    "names a character set as its packing",
+    send(200, { "content-encoding": "UTF-8" }, BAD_PAGE),
+    "healthy healthy failing",
+  ],
+  [
+    "redirects to an address with an accent",
+    (response, { url }) =>
+      url === "/caf%C3%A9"
+        ? response.end("fine")
+        : response.socket.end("HTTP/1.1 302 Found\r\nLocation: /café\r\nContent-Length: 0\r\n\r\n"),
+    "healthy healthy healthy",
+  ],
   ["never answers", () => {}, "failing skipped failing", /no whole answer/],
 ];
 

@@ -1,4 +1,5 @@
 import { chmodSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, it } from "vitest";
 import { leftOutByDf } from "../../src/tools/toolsets/linux/mounts.ts";
 import { scratch } from "../support/scratch.ts";
@@ -53,6 +54,8 @@ it.each([
   ["no-such-program | grep -c ERROR", "unknown", /no-such-program: (command )?not found/],
   ["cat . | grep -c ERROR", "unknown", /Is a directory/],
   ["cat gone.log log | grep -c fine", "failing", /at the limit/],
+  ["echo 'psql: FATAL: password authentication failed' >&2 | grep -c ERROR", "unknown", /FATAL/],
+  ["echo 'No resources found' >&2 | grep -c ERROR", "healthy"],
   ["cat gone.log 2>/dev/null | grep -c ERROR", "healthy"],
   ["echo 'warning: cannot change locale' >&2; grep -c ERROR log", "healthy"],
 ])("%s is %s", async (script, state, reason?) => {
@@ -101,15 +104,56 @@ it("each member has the message, and a misspelt fact is refused at load", async 
 });
 
 it.each([
-  ["UTF-8", "échec\nfine\néchec\n", "failing", "2"],
-  ["decomposed accents", "échec\n".normalize("NFD"), "failing", "1"],
-  ["UTF-16 with a mark", utf16("\uFEFFéchec\r\nfine\r\n"), "failing", "1"],
-  ["UTF-16 with none", utf16("échec\n"), "unknown", undefined],
-  ["an empty file", "", "healthy", "0"],
-])("files_count, on %s", async (_, log, state, value) => {
-  const it = { call: "files_count", with: { text: "échec", path: "log" }, expect: { below: 1 } };
-  const readings = await readingsOf({ use: ["files"], checks: { it } }, { files: { log } });
-  expect([readings.it.state, readings.it.value]).toEqual([state, value]);
+  ["UTF-8", "fine\ndisk (échec)\n", "failing"],
+  ["decomposed accents", "disk (échec)\n".normalize("NFD"), "failing"],
+  ["colour between the words", "\x1b[31mdisk\x1b[0m (échec)\n", "failing"],
+  ["a log that was truncated in place", "\0\0\0\0\ndisk (échec)\n", "failing"],
+  ["UTF-16 with a mark", utf16("\uFEFFfine\r\ndisk (échec)\r\n"), "failing"],
+  ["big-endian UTF-16", utf16("\uFEFFdisk (échec)\r\n").swap16(), "failing"],
+  ["a clean log in UTF-16", utf16("\uFEFFdisk fine\r\n"), "healthy"],
+  ["UTF-16 with no mark", utf16("disk (échec)\n"), "unknown"],
+  ["Latin-1", Buffer.from("disk (échec)\n", "latin1"), "unknown"],
+  ["a packed log", gzipSync("disk (échec)\n"), "unknown"],
+  ["an empty file", "", "healthy"],
+])("each command that reads a log, on %s", async (_, log, state) => {
+  const folder = scratch({ log });
+  const [text, path, expectation] = ["disk (échec)", `${folder}/log`, { not_matches: "échec" }];
+  const checks = {
+    count: { call: "files_count", with: { text, path }, expect: { below: 1 } },
+    search: { call: "files_search", with: { text, path }, expect: expectation },
+    anyCase: { call: "linux_log_search", with: { text: text.toUpperCase(), file: path }, expect: expectation },
+    tail: { call: "linux_log_tail", with: { lines: 1, file: path }, expect: expectation },
+  };
+  const readings = await readingsOf({ use: [{ files: { within: folder } }, { linux: { logs: folder } }], checks });
+  expect(Object.values(readings).map((reading) => reading.state)).toEqual(Array(4).fill(state));
+});
+
+it.each([
+  [{ "logs/a": "fine\n", "logs/b": utf16("\uFEFFfine\r\nERROR 9\r\n") }, "failing", "logs/b:2:ERROR 9"],
+  [{ "logs/a": "\0\0\nERROR 9\n" }, "unknown", "Not everything was searched"],
+  [{ "logs/a": `${"ERROR 1\n".repeat(60)}ERROR 9\n` }, "unknown", "Only the first 50"],
+  [{ "logs/a": "ERROR 1\n", "logs/.env": utf16("\uFEFFERROR 9") }, "healthy", "logs/a:1:ERROR 1"],
+])("files_search in a folder, case %#", async (files, state, words) => {
+  const it = { call: "files_search", with: { text: "ERROR", path: "logs" }, expect: { not_matches: "ERROR 9" } };
+  const readings = await readingsOf({ use: ["files"], checks: { it } }, { files });
+  expect(readings.it).toMatchObject({ state, output: expect.stringContaining(words) });
+});
+
+it.each([
+  ["systemd_failed_count", "systemctl", "echo 'Failed to connect to bus: Host is down' >&2; exit 1", "unknown"],
+  ["systemd_failed", "systemctl", "true", "healthy"],
+  ["systemd_errors", "journalctl", "echo 'No journal files were found.' >&2; echo '-- No entries --'", "unknown"],
+  ["systemd_journal", "journalctl", "true", "unknown"],
+  ["systemd_journal", "journalctl", "echo started", "healthy"],
+  ["systemd_journal", "journalctl", "echo panic", "failing"],
+  ["gh_runs", "gh", "echo 'To get started with GitHub CLI, please run:  gh auth login' >&2; exit 4", "unknown"],
+  ["git_status", "unused", "the real git, outside a repository", "unknown"],
+])("%s, where %s does %s", async (call, program, script, state) => {
+  const bin = scratch({ [program]: `#!/bin/sh\n${script}` });
+  chmodSync(`${bin}/${program}`, 0o755);
+  const it = { call, with: call === "systemd_journal" ? { unit: "web" } : {}, expect: { not_matches: "panic" } };
+  const env = { PATH: `${bin}:${process.env.PATH}` };
+  expect((await readingsOf({ use: [call.split("_")[0]], checks: { it } }, { env })).it.state).toBe(state);
 });
 
 it.each([

@@ -26,6 +26,13 @@ const COULD_NOT_READ = new RegExp(
   "i",
 );
 
+/** systemctl, journalctl, git and gh fail in these words when they never got as far as their subject. */
+const NEVER_ASKED =
+  /Failed to connect to (?:\w+ scope )?bus|not been booted with systemd|No journal files were|not a git repository|dubious ownership|gh auth login|set the GH_TOKEN/;
+
+/** Beside no output, or a count of 0, any error means that a pipeline's first program gave the next nothing to find. */
+const ANY_ERROR = /error|\b(?:fatal|failed|cannot|could not|unable|denied|forbidden|unauthorized|timed out)\b/i;
+
 /** What a result is held to. */
 export interface Standard {
   expect?: Expect;
@@ -54,6 +61,9 @@ function judgeFailure(result: CommandResult, { isBuiltIn }: Standard): Judgement
   }
   if (unseen !== undefined && !isBuiltIn) return asWhole("unknown", `${ending}: ${unseen}`);
 
+  const obstacle = stderr.split("\n").find((line) => NEVER_ASKED.test(line));
+  if (obstacle) return asWhole("unknown", `${name} could not look: ${oneLine(obstacle, MAX_REASON_CHARS)}`);
+
   const [firstError, lastWord] = [stderr.trim().split("\n")[0], stdout.trim().split("\n").at(-1)];
   const words = oneLine(firstError || lastWord || "", MAX_REASON_CHARS);
   if (words === "") return asWhole("failing", ending);
@@ -62,7 +72,10 @@ function judgeFailure(result: CommandResult, { isBuiltIn }: Standard): Judgement
 
 function whatWasNotSeen(result: CommandResult, { expect, isEvidence }: Standard): string | undefined {
   if (result.unseen !== undefined || isEvidence) return result.unseen;
-  const complaint = result.stderr.split(/\r?\n/).find((line) => COULD_NOT_READ.test(line));
+  const foundNothing = expect !== undefined && ["", "0"].includes(result.stdout.trim());
+  const complaint = result.stderr
+    .split(/\r?\n/)
+    .find((line) => COULD_NOT_READ.test(line) || (foundNothing && ANY_ERROR.test(line) && !/warning/i.test(line)));
   if (complaint) return `${result.name} could not read everything: ${oneLine(complaint, MAX_REASON_CHARS)}`;
   if (!expect) return undefined;
   if (result.truncated) return "the output is too long to judge. Make the command print less";

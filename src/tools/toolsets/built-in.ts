@@ -16,6 +16,8 @@ export interface BuiltInCall {
   command: Command;
   /** What a program would be given: the command's `env` and `set_env`, and no other variable of ours. */
   env: NodeJS.ProcessEnv;
+  /** What the runner stores, which no program that is run on this machine may see. */
+  statePaths(): string[];
   /** Of the alert that is being looked into. They are untrusted, so they may choose among what was seen and no more. */
   labels?: Record<string, string>;
   /** Aborts at the command's `timeout`, and when the run is stopped. */

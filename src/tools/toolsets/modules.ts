@@ -13,11 +13,12 @@ export interface BuiltInModule {
 const MODULES: Record<string, BuiltInModule> = {
   "builtin:dns": { load: () => import("./network/dns.ts") },
   "builtin:docker": { load: () => import("./docker.ts"), program: "docker", worksOverSsh: true },
-  "builtin:files": { load: () => import("./files.ts"), worksOverSsh: true },
+  "builtin:files": { load: () => import("./files.ts"), program: "grep", worksOverSsh: true },
   "builtin:http": { load: () => import("./network/http.ts"), worksOverSsh: true },
   "builtin:kubernetes": { load: () => import("./kubernetes/commands.ts"), program: "kubectl" },
   "builtin:linux": { load: () => import("./linux/commands.ts"), worksOverSsh: true },
   "builtin:postgres": { load: () => import("./postgres/commands.ts"), program: "psql", worksOverSsh: true },
+  "builtin:systemd": { load: () => import("./systemd.ts"), program: "journalctl", worksOverSsh: true },
   "builtin:tcp": { load: () => import("./network/tcp.ts"), worksOverSsh: true },
   "builtin:tls": { load: () => import("./network/tls.ts") },
   "builtin:loki": { load: () => import("./monitoring/loki.ts") },

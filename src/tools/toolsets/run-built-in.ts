@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { messageOf } from "../../core/errors.ts";
 import { request } from "../../core/http.ts";
+import { statePaths } from "../../core/places.ts";
 import type { RunContext } from "../../core/run/context.ts";
 import { guard } from "../../playbook/guard/guard.ts";
 import type { Command, Playbook } from "../../playbook/playbook.ts";
@@ -57,6 +58,7 @@ export async function runBuiltIn(
       get env() {
         return environmentOf(command, context);
       },
+      statePaths: () => (command.ssh ? [] : statePaths(context)),
       request: (url, init) => request(url, { redirect: "manual", ...init, signal }),
       // What the built-in makes of the output is redacted. Redacting it first could break the JSON that it reads.
       async run(program, onOutput) {

@@ -1,3 +1,6 @@
+import { existsSync, realpathSync } from "node:fs";
+import { readFile, statfs } from "node:fs/promises";
+import { isInside } from "../../../core/places.ts";
 import { someOf } from "../../../core/report/phrases.ts";
 import { type BuiltInCall, CouldNotSee } from "../built-in.ts";
 
@@ -22,8 +25,9 @@ export async function mounts(call: BuiltInCall, of: string): Promise<string[]> {
     call.run(["df", "-h", `--output=${COLUMNS[what]},fstype,target`]),
     call.shared("mounts", () => call.run(["cat", "/proc/self/mounts"])),
   ]);
-  const rows = table.split("\n").flatMap((line) => (line.match(ROW)?.groups as Row | undefined) ?? []);
-  if (rows.length === 0) throw new CouldNotSee("df listed no mount. It must be that of GNU coreutils.");
+  const listed = table.split("\n").flatMap((line) => (line.match(ROW)?.groups as Row | undefined) ?? []);
+  if (listed.length === 0) throw new CouldNotSee("df listed no mount. It must be that of GNU coreutils.");
+  const rows = await withStateFolder(listed, call.statePaths(), what);
   const missed = leftOutByDf(mounted, rows);
   if (missed.length > 0) call.sawOnlyPart(`This user cannot read ${someOf(missed, 3)}, so its use is not known.`);
 
@@ -34,6 +38,28 @@ export async function mounts(call: BuiltInCall, of: string): Promise<string[]> {
     .filter(({ percent, path }) => percent !== "-" || (what === "inodes" && path === "/"))
     .sort((a, b) => percentOf(b) - percentOf(a))
     .map((row) => `${row.path}: ${percentOf(row)}% of ${what} used, ${row.free} of ${row.size} free`);
+}
+
+/** In the sandbox, df sees an empty disk in the place of our state folder, which may be a mount of its own. */
+async function withStateFolder(listed: Row[], statePaths: string[], what: keyof typeof COLUMNS): Promise<Row[]> {
+  const hidden = statePaths.filter(existsSync).map((path) => realpathSync(path));
+  if (hidden.length === 0) return listed;
+  const isHidden = ({ path }: Pick<Row, "path">) => hidden.some((folder) => isInside(path, folder));
+  const own = (await readFile("/proc/self/mounts", "utf8")).trim().split("\n").map(parseMount).filter(isHidden);
+  const measured = own.map(async ({ path, type }): Promise<Row> => {
+    const { blocks, bfree, bavail, bsize, files, ffree } = await statfs(path);
+    const [size, used, free] =
+      what === "inodes" ? [files, files - ffree, ffree] : [blocks * bsize, (blocks - bfree) * bsize, bavail * bsize];
+    const percent = size === 0 ? "-" : `${Math.ceil((100 * used) / (used + free))}%`;
+    return { path, type, percent, size: shortened(size), free: shortened(free) };
+  });
+  return [...listed.filter((row) => !isHidden(row)), ...(await Promise.all(measured))];
+}
+
+/** As `df -h` writes a number. */
+function shortened(amount: number): string {
+  const power = Math.floor(Math.log2(Math.max(amount, 1)) / 10);
+  return `${Math.ceil(amount / 1024 ** power)}${" KMGTPE".charAt(power).trim()}`;
 }
 
 /** A container's overlay repeats the disk below it. */

@@ -22,7 +22,8 @@ export async function textOf(call: BuiltInCall, answer: Answer): Promise<string>
 
 async function unpacked({ body, headers, cutShort }: Answer): Promise<Buffer> {
   const encoding = (headers["content-encoding"] ?? []).join(", ").toLowerCase();
-  if (["", "identity"].includes(encoding) || body.length === 0) return body;
+  // Some servers put a character set here, and browsers pass over what names no way of packing.
+  if (!/gzip|deflate|br|zstd|compress/.test(encoding) || body.length === 0) return body;
   const options = { maxOutputLength: MAX_BODY_BYTES };
   if (encoding === "br") {
     const flush = cutShort && { finishFlush: constants.BROTLI_OPERATION_FLUSH };

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { type ClientRequest, request as requestHttp } from "node:http";
+import { type ClientRequest, type IncomingMessage, request as requestHttp } from "node:http";
 import type { SecureContext } from "node:tls";
 import { proxyAgentFor } from "../../../core/http.ts";
 import type { BuiltInCall } from "../built-in.ts";
@@ -67,7 +67,12 @@ export async function converse<Result>(
       };
       timer = setTimeout(() => giveUp(), patienceMs(command));
       signal.addEventListener("abort", () => reject(signal.reason));
-      request.on("error", reject);
+      // Bytes after a whole answer are an error to Node, and nothing to a browser.
+      let answer: IncomingMessage | undefined;
+      request.on("response", (response) => {
+        answer = response;
+      });
+      request.on("error", (error) => answer?.complete || reject(error));
       request.on(
         "proxyConnect",
         ({ statusCode }) => statusCode === 200 || reject(refusedByProxy(endpoint, statusCode)),

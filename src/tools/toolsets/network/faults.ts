@@ -62,7 +62,13 @@ export function faultOf(error: unknown, endpoint: Endpoint, { isProxied = false 
   const first = error instanceof AggregateError ? error.errors[0] : error;
   const { code = messageOf(first), syscall } = first as NodeJS.ErrnoException;
   if (OUR_OWN.test(code)) return new CouldNotSee(`This machine could not open a connection (${code}).`);
-  if (syscall !== "getaddrinfo" && syscall !== "connect") return brokenOff(endpoint, code);
+  if (syscall !== "getaddrinfo" && syscall !== "connect") return brokenOff(endpoint, inWords(code));
   if (isProxied) return proxyUnreachable(endpoint, code);
   return syscall === "connect" ? unreachable(endpoint, code) : unresolved(endpoint, code);
+}
+
+function inWords(code: string): string {
+  if (code === "ECONNRESET") return "it closed the connection early";
+  if (code === "EPROTO") return "the TLS handshake failed; is the port plain HTTP?";
+  return code.startsWith("HPE_") ? `it is not valid HTTP: ${code}` : code;
 }

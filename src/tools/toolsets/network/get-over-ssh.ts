@@ -76,7 +76,7 @@ function headersIn(lines: string[]): Answer["headers"] {
   for (const line of rest.slice(0, rest.indexOf(""))) {
     const colon = line.indexOf(":");
     const name = line.slice(0, colon).toLowerCase();
-    headers.set(name, [...(headers.get(name) ?? []), line.slice(colon + 1).trim()]);
+    headers.set(name, [...(headers.get(name) ?? []), Buffer.from(line.slice(colon + 1).trim()).toString("latin1")]);
   }
   return Object.fromEntries(headers);
 }

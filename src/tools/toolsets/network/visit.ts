@@ -49,9 +49,14 @@ async function followRedirects(call: BuiltInCall, start: URL): Promise<Visit> {
 function redirectOf({ status, headers }: Answer, from: URL): URL | undefined {
   if (!REDIRECT_STATUSES.includes(status)) return undefined;
   const [location] = headers.location ?? [];
-  const next = location === undefined ? null : URL.parse(location, from.href);
+  const next = location === undefined ? null : URL.parse(location.replace(/[\x80-\xff]/g, escaped), from.href);
   if (next) return next;
   throw new CommandFailed(`${from.href} answers ${status}, and gives no address to go to`);
+}
+
+/** Node reads each byte of a header as a letter, and a browser sends such a byte back as it came. */
+function escaped(byte: string): string {
+  return `%${byte.charCodeAt(0).toString(16).toUpperCase()}`;
 }
 
 async function isListed(call: BuiltInCall, url: URL): Promise<boolean> {
