@@ -2,7 +2,7 @@ import type { Line } from "../../../core/evidence/source.ts";
 import type { Failure } from "../../../logs/failure.ts";
 import { type FailedJob, failuresIn } from "../failed-job.ts";
 import type { JobLog } from "../judge/history.ts";
-import { unclaimedLines } from "./unclaimed-lines.ts";
+import { followsFailedStep, unclaimedLines } from "./unclaimed-lines.ts";
 
 /** The runner's set-up and the checkout come early in a job. */
 const MAX_LINES = 2000;
@@ -20,6 +20,7 @@ export function logOf(job: FailedJob, run: { name: string; sha?: string }): JobL
       return analysis.runs;
     },
     infrastructure: analysis.infrastructure,
+    isFaultLate: analysis.infrastructure && followsFailedStep(analysis.lines, analysis.infrastructure.line),
     isUnread: job.isUnread,
     isPartial: analysis.unread !== undefined,
   };

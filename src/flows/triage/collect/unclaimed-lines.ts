@@ -6,7 +6,7 @@ import { isVague } from "../judge/nature.ts";
 /** A script lists what is wrong this close to its error. */
 const NEAR_LINES = 15;
 const MAX_LINES = 300;
-const ERROR = /^(?:##\[error\]|error\b|fatal\b|fail(?:ure)? (?!\S+$))/i;
+const ERROR = /^(?:##\[error\]|error\b|fatal\b|fail(?:ure)? (?!\S+$))|Segmentation fault|\(core dumped\)/i;
 /** What a test prints for each check that fails without ending it, as Go's `t.Error` does. */
 const COMPLAINT = /^\s+\S*test\.\w+:\d+: /;
 const STEP_START = "##[group]Run ";
@@ -59,4 +59,10 @@ function complaintsOfTests(lines: readonly Line[], failures: Failure[]): Set<num
     block = [];
   }
   return found;
+}
+
+/** Whether a step had already ended in an error when the step that printed `line` began. */
+export function followsFailedStep(lines: readonly Line[], line: Line): boolean {
+  const start = lines.findLastIndex(({ number, text }) => number <= line.number && text.startsWith(STEP_START));
+  return lines.slice(0, Math.max(0, start)).some(({ text }) => text.startsWith("##[error]"));
 }

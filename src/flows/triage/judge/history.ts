@@ -20,6 +20,8 @@ export interface JobLog {
   /** How far each of its test runners and linters got. */
   runs: ToolRun[];
   infrastructure?: Infrastructure;
+  /** A step before the one with that fault printed an error too. */
+  isFaultLate?: boolean;
   /** It was too large to read whole. */
   isPartial?: boolean;
   /** The event's requests ran out before it was asked for. */

@@ -6,21 +6,22 @@ import { because, isExcuse, type Judgement, where } from "./judgement.ts";
 import { linesOnlyHere } from "./record.ts";
 import { failedAlike, type Result } from "./result.ts";
 
-/** Judges each failure. A job whose failures are all old or flaky may hold a new one that no format read, which is added. */
+/** Judges each failure. A job whose failures are all excused may hold a new one that no format read, which is added. */
 export function judgeRun(history: History, failures: JobFailure[]): Map<JobFailure, Judgement> {
   const judgements = new Map(failures.map((failure) => [failure, judge(history, failure).judgement]));
-  const old = new Map<FailedJob, Result>();
+  const excused = new Map<FailedJob, Result | undefined>();
   const blamed = new Set<FailedJob>();
   for (const [{ jobs }, { verdict, seen: [base] = [] }] of judgements) {
     for (const job of jobs) {
       if (!isExcuse(verdict)) blamed.add(job);
-      if (isExcuse(verdict) && base && failedAlike(base)) old.set(job, base);
+      else excused.set(job, base && failedAlike(base) ? base : excused.get(job));
     }
   }
   const hidden = new Map<string, JobFailure>();
-  for (const [job, base] of old) {
+  for (const [job, base] of excused) {
     if (blamed.has(job)) continue;
-    for (const { step = job.step, lines, judgement } of hiddenFailuresIn(history, job.name, base)) {
+    const signs = base ? hiddenFailuresIn(history, job.name, base) : failureBeforeFault(history, job.name);
+    for (const { step = job.step, lines, judgement } of signs) {
       const failure = failureOfStep({ ...job, step }, history.run.name, lines);
       if (hidden.get(failure.identity)?.jobs.push(job)) continue;
       hidden.set(failure.identity, failure);
@@ -51,6 +52,15 @@ function hiddenFailuresIn(history: History, jobName: string, base: Result): Hidd
   // Legs of a matrix print different things, so each is set only beside its own log.
   const lines =
     steps.length > 0 || history.isOnBase || base.job?.name !== jobName ? [] : linesOnlyHere({ history }, jobName, base);
-  const text = `Beside what it has in common with ${at}, the step printed what it did not there`;
+  const text = `The step also printed these lines, and did not on ${at}`;
   return lines.length > 0 ? [{ lines, judgement: because("unknown", text, base) }] : steps;
+}
+
+/** A fault may be why later steps failed, but not why an earlier one did. */
+function failureBeforeFault(history: History, jobName: string): HiddenFailure[] {
+  const { job, log } = ownJob(history, jobName);
+  const [first, second] = job?.steps.filter(({ conclusion }) => conclusion === "failure") ?? [];
+  if (!log?.isFaultLate || !first || !second) return [];
+  const judgement = because("unknown", "That step failed before the fault that stopped a later one");
+  return [{ step: first.name, judgement }];
 }

@@ -208,13 +208,14 @@ export function builtOnOf(inquiry: Inquiry, { run, job }: Result): string | unde
   return (job && lookUp(inquiry, "log", job)?.builtOn) ?? run.base?.sha;
 }
 
-/** What this run's job printed around its failures, and the job of `other` did not. */
+/** What this run's job printed around its failures, and the job of `other` did not. A flake's numbers may differ. */
 export function linesOnlyHere({ history }: Pick<Inquiry, "history">, jobName: string, other: Result) {
+  const keyOf = (text: string) => fingerprintOfText(other.outcome === "alike" ? text.replace(/\d+/g, "0") : text);
   const theirs = other.job && answerTo(history, "log", other.job);
   if (!theirs?.unclaimed) return [];
   const known = [...theirs.unclaimed, ...theirs.failures.flatMap(({ lines }) => lines)];
-  const printed = new Set(known.map(({ text }) => fingerprintOfText(text)));
-  return (ownJob(history, jobName).log?.unclaimed ?? []).filter(({ text }) => !printed.has(fingerprintOfText(text)));
+  const printed = new Set(known.map(({ text }) => keyOf(text)));
+  return (ownJob(history, jobName).log?.unclaimed ?? []).filter(({ text }) => !printed.has(keyOf(text)));
 }
 
 /** Thousands of failures may ask the same of one history, which changes only by gaining answers. */
