@@ -33,7 +33,7 @@ it("gives an alert about a pod the cause that the patrol gives", async () => {
   const server = await startServe(["kubernetes-workloads"], withKubectl(OUT_OF_MEMORY));
   const { body } = await server.post("/alerts/alertmanager", alertmanagerBody({ name, alerts: [{ labels }] }));
   const { report } = await server.finished(body.runs[0]);
-  expect(report.findings[0].summary).toBe(SUMMARY);
+  expect(report.findings[0].summary).toBe(`shop/cart-5d8f-0: ${SUMMARY}`);
 });
 
 it("does not take a program's words for its own verdict", async () => {

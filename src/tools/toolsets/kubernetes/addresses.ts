@@ -122,7 +122,7 @@ export function changedAddressIn(cluster: Cluster, pod: Pod, line: string): Caus
   const inside = addressesOf(cluster, pod).map(({ variable }) => variable);
   const changed = containersOf(pod)
     .flatMap(({ env }) => env)
-    .filter(({ name, value }) => !inside.includes(name) && (ADDRESS_NAME.test(name) || value.includes(":")))
+    .filter(({ name, value }) => !inside.includes(name) && mayBeAddress(name, value))
     .filter(({ value }) => {
       const [, host, port] = value.replace(/^localhost/, "127.0.0.1").match(ADDRESS) ?? [];
       return host && (line.includes(port ? `${host}:${port}` : host) || (UNRESOLVED.test(line) && line.includes(host)));
@@ -134,6 +134,10 @@ export function changedAddressIn(cluster: Cluster, pod: Pod, line: string): Caus
     why: `the new address in its variable ${changed.name} ${fault}`,
     next: `Correct the variable ${changed.name}.`,
   };
+}
+
+export function mayBeAddress(variable: string, value: string): boolean {
+  return ADDRESS_NAME.test(variable) || value.includes(":");
 }
 
 export function isAlike(one: string, other: string): boolean {

@@ -1,4 +1,4 @@
-import { addressesOf, changedAddressIn, isWrong, onePodEach, wrongAddressIn } from "./addresses.ts";
+import { addressesOf, changedAddressIn, isWrong, mayBeAddress, onePodEach, wrongAddressIn } from "./addresses.ts";
 import type { Cluster } from "./cluster.ts";
 import { type Cause, type Fault, quoted, seen } from "./fault.ts";
 import { isReady, type Pod } from "./objects.ts";
@@ -12,7 +12,7 @@ const CREDENTIAL = /USER|PASS|PWD|SECRET|TOKEN|AUTH|DSN|UR[LI]/i;
 
 /**
  * Pods that are ready, and yet log that they cannot do their work. A log is read only for a reason: an address that leads
- * nowhere, or variables that the last rollout changed. That reason must not expire, or the fault would seem to recover.
+ * nowhere, or an address or login that the last rollout changed. If that reason expired, the fault would seem to recover.
  */
 export function readyPodFaults(cluster: Cluster): Fault[] {
   return onePodEach(cluster, cluster.list("pods").filter(isReady)).flatMap((pod) => {
@@ -22,7 +22,7 @@ export function readyPodFaults(cluster: Cluster): Fault[] {
         ? cluster.find("deployments", owner.metadata.namespace, owner.metadata.name)
         : undefined;
     const isRevised = Number(deployment?.metadata.annotations["deployment.kubernetes.io/revision"]) > 1;
-    const changed = isRevised ? changedVariablesOf(cluster, pod) : [];
+    const changed = isRevised ? changedVariablesOf(cluster, pod).filter((name) => isForConnecting(pod, name)) : [];
     const wrong = addressesOf(cluster, pod).filter((address) => isWrong(address) && !TELEMETRY.test(address.host));
     const lines = pod.spec.containers
       .filter(({ name }) => changed.length > 0 || wrong.some(({ container }) => container === name))
@@ -30,6 +30,12 @@ export function readyPodFaults(cluster: Cluster): Fault[] {
     const [cause] = lines.flatMap((log) => wrongAddress(cluster, pod, log) ?? refusedLogin(changed, log) ?? []);
     return cause ? { culprit: owner, ...cause, victims: [{ object: pod, state: "Running, and logs errors" }] } : [];
   });
+}
+
+/** Other variables, such as a version, change with every rollout. */
+function isForConnecting({ spec }: Pod, variable: string): boolean {
+  const value = spec.containers.flatMap(({ env }) => env).find(({ name }) => name === variable)?.value ?? "";
+  return CREDENTIAL.test(variable) || mayBeAddress(variable, value);
 }
 
 function wrongAddress(cluster: Cluster, pod: Pod, log: string[]): Cause | undefined {
