@@ -2,7 +2,10 @@ import { expect, it } from "vitest";
 import { alertNight } from "../support/night/alertmanager.ts";
 import { playFromCron, playInAction, playToServer } from "../support/night/bundle.ts";
 import { faultsIn } from "../support/night/core.ts";
+import { dependencyNight, judgeOutages } from "../support/night/dependencies.ts";
 import { judge } from "../support/night/judge.ts";
+import { playDependencies } from "../support/night/outage-bundle.ts";
+import { outageFaultsIn } from "../support/night/outage-core.ts";
 import { patrolNight } from "../support/night/world.ts";
 
 it.each([
@@ -35,4 +38,15 @@ it.each([
   const start = Date.now();
   const night = hardNight(make, start);
   expect(judge(night, await play(night, start))).toEqual([]);
+});
+
+it("the pure core swallows no outage that stands by itself", () => {
+  expect(outageFaultsIn(3000)).toEqual([]);
+});
+
+it("the bundle swallows none either, with every patrol of a round at once", async () => {
+  const night = dependencyNight(Number(process.env.SEED ?? 1), { dark: 75, canMute: false });
+  const log = await playDependencies(night, Date.now());
+  expect(log.named.length).toBeGreaterThan(log.woken.length);
+  expect(judgeOutages(night, log)).toEqual([]);
 });

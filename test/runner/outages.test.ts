@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
+import { startGitHub } from "../support/github/index.ts";
 import { answer, startModel } from "../support/model.ts";
 import { startEstate, watching } from "../support/outage.ts";
 import { startReceiver } from "../support/receiver.ts";
+import { startServe } from "../support/serve.ts";
 import { moveClock, soon } from "../support/site.ts";
 
 const service = (name, severity?) => ({ ...watching(name, severity), depends_on: ["db"] });
@@ -110,4 +112,38 @@ it("an alert joins the incident that its error names, and pages once it has outl
   expect(stillOpen()).toEqual(["DiskFull"]);
   moveClock(11 * 60_000);
   await soon(() => expect(stillOpen()).toEqual(["DiskFull", "CheckoutErrors"]));
+});
+
+it("the server warns of a dependency that it does not know", async () => {
+  const targets = [{ name: "eu", depends_on: ["db/ue", "shop/us"] }, { name: "us" }];
+  const { cwd, env } = await startEstate({ db: watching("db"), shop: { ...service("shop"), targets } });
+  const server = await startServe(["db.yml", "shop.yml"], { cwd, env });
+  await soon(() => expect(server.logs().flatMap(({ dependency }) => dependency ?? [])).toEqual(["db/ue"]));
+});
+
+it("a part has a comment in its cause's issue, and no issue of its own", async () => {
+  const github = await startGitHub();
+  const notify = [{ github: { repo: github.repository } }];
+  const { fail, patrol } = await startEstate(ESTATE, { env: github.env, notify });
+  fail("db");
+  fail("shop", "A private error");
+  await patrol("db", "shop");
+  expect(github.issues).toHaveLength(1);
+  const [{ body }] = github.commentsOn(github.issues[0]);
+  expect(body).toContain("Also affected: shop on box");
+  expect(body).not.toContain("private");
+});
+
+it("thirty hosts with one alert in one request give one page", async () => {
+  const { start, pages, events } = await startEstate({
+    hosts: { on: { alert: { alertname: "*" } }, group_by: ["instance"] },
+  });
+  const alerts = Array.from({ length: 30 }, (_, host) => ({
+    title: "DiskFull",
+    labels: { instance: `host-${host}` },
+    description: `host-${host} is ${70 + host}% full`,
+  }));
+  await (await start()).send({ group: "disks", alerts });
+  expect(pages).toHaveLength(1);
+  expect(events().filter((event) => event === "joined hosts")).toHaveLength(29);
 });

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { unknownDependencies } from "../../flows/monitor/signs.ts";
 import { REPOSITORY_FOLDER } from "../../playbook/folders.ts";
 import { loadPlaybooks } from "../../playbook/load.ts";
 import { startRunner } from "../../runner/runner.ts";
@@ -71,6 +72,8 @@ export async function serve(given: string[], options: ServeOptions): Promise<Ser
     if ((on.schedule || on.alert || Object.keys(pings).length > 0) && notify.length === 0)
       log.warn({ playbook: name }, 'no "notify", so nobody is told');
   }
+  // Another machine, or cron, may run it, so this is no error.
+  for (const unknown of unknownDependencies(playbooks)) log.warn(unknown, '"depends_on" names nothing that runs here');
 
   return {
     url: listener.url,

@@ -3,11 +3,13 @@ import type { Alert } from "../../core/alert.ts";
 import type { RunContext } from "../../core/run/context.ts";
 import { audienceOf } from "../../notify/destinations.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
+import { forEachTarget } from "../../playbook/targets.ts";
 import { fillTemplate } from "../../playbook/template.ts";
 import { isBad, type Reading } from "../../tools/checks/run.ts";
 import { slotsOf } from "../../tools/checks/scope.ts";
 import { reasonIn } from "../incidents/alert-words.ts";
 import { hostOf, placeOf, unreachableIn } from "../incidents/outage/addresses.ts";
+import { addressesOf } from "../incidents/outage/outline.ts";
 import type { Signs } from "../incidents/outage/stored.ts";
 import { digestOf, type IncidentRecord, severityOf } from "../incidents/record.ts";
 import type { Advanced } from "../incidents/state/advance.ts";
@@ -25,6 +27,19 @@ const EXPORTER_PORT = /:9[1-9]\d\d$/;
 
 export function dependenciesOf({ depends_on, target }: Playbook): string[] {
   return [...new Set([...depends_on, ...(target?.depends_on ?? [])])];
+}
+
+export function unknownDependencies(playbooks: Playbook[]): { playbook: string; dependency: string }[] {
+  const known = new Set(
+    playbooks
+      .flatMap(forEachTarget)
+      .flatMap(({ name, target }) => addressesOf({ playbook: name, target: target?.name })),
+  );
+  return playbooks.flatMap((playbook) =>
+    [...new Set(forEachTarget(playbook).flatMap(dependenciesOf))]
+      .filter((dependency) => !known.has(dependency))
+      .map((dependency) => ({ playbook: playbook.name, dependency })),
+  );
 }
 
 export function patrolSigns(

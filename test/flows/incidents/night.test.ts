@@ -1,6 +1,7 @@
 // A few simulated nights. test/real/night.test.ts plays thousands, and some through the bundle.
 import { expect, it } from "vitest";
 import { faultsIn } from "../../support/night/core.ts";
+import { outageFaultsIn } from "../../support/night/outage-core.ts";
 
 it.each([
   ["patrols", 150],
@@ -23,4 +24,23 @@ it.each([
   ["resolutions are lost", "alerts", "never ended", withBatch(({ batch }) => ({ endedGroup: undefined, alerts: batch.alerts.filter(({ status }) => status === "firing") }))],
 ])("would notice if %s", (_, kind, fault, distort) => {
   expect(faultsIn(kind, kind === "patrols" ? 50 : 15, distort).join("\n")).toContain(fault);
+});
+
+it("swallows no outage that stands by itself, through nights of services that need each other", () => {
+  expect(outageFaultsIn(60)).toEqual([]);
+});
+
+const withSigns = (other, signs) => ({ ...other, signs: { ...other.signs, ...signs } });
+const asCritical = (fault) => ({ ...fault, severity: "critical" });
+
+// biome-ignore format: a table
+it.each([
+  ["whatever fails is taken for the database", "swallowed", (other) => ({ ...other, playbook: "db" })],
+  ["a cause that went to other people counts", "swallowed", (other) => withSigns(other, { audience: ["ours", "others"] })],
+  ["a cause that never paged counts", "swallowed", (other) => ({ ...other, isTold: true })],
+  ["a milder cause counts", "swallowed", (other) => ({ ...other, severity: "critical", faults: other.faults.map(asCritical) })],
+  ["a cause is never seen to end", "swallowed", (other) => ({ ...other, closedAt: undefined, isTold: true, faults: [{ source: "up", severity: other.severity, since: other.openedAt }] })],
+  ["nothing is joined", "pages for one outage", (other) => ({ ...other, faults: [] })],
+])("would notice if %s", (_, fault, distort) => {
+  expect(outageFaultsIn(30, distort).join("\n")).toContain(fault);
 });

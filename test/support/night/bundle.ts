@@ -14,7 +14,7 @@ const REVIEW_MS = 4500;
 /** In minutes of the night. */
 const REVIEW_EVERY = 30;
 
-const CLOCK = `import { readFileSync } from "node:fs";
+export const CLOCK = `import { readFileSync } from "node:fs";
 const Real = Date, now = () => Real.now() + Number(readFileSync(process.env.CLOCK_SHIFT_FILE, "utf8"));
 globalThis.Date = new Proxy(Real, {
   get: (target, key) => (key === "now" ? now : target[key]),

@@ -9,7 +9,7 @@ export const during = (spans, minute) => spans.some(({ from, to }) => from <= mi
 /** A message that has failed is tried again within a quarter of an hour. */
 export const undeliverable = ({ sinkDown }) => sinkDown.map(({ from, to }) => ({ from, to: to + 16 }));
 
-function diceOf(seed) {
+export function diceOf(seed) {
   let state = seed * 0x9e3779b1;
   function fraction() {
     state = (state + 0x6d2b79f5) | 0;
