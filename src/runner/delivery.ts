@@ -96,7 +96,7 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
 /** A part of an outage has no issue of its own, so its news is a comment in the outage's. */
 async function inOutagesIssue(store: Store, notice: Notice): Promise<Notice> {
   const { event, page, partOf, report, incident = "" } = notice;
-  if (!partOf?.sharesPage || !page || (await store.incidents.get(incident))?.issue) return notice;
+  if (!partOf?.sharesPage || !page || notice.isRefresh || (await store.incidents.get(incident))?.issue) return notice;
   const holder = await store.outages.holderOf(page.thread);
   if (!holder || !(await store.incidents.get(holder.key))?.issue) return notice;
   // Titles alone, since a public issue must not show what a check has printed.
