@@ -21,7 +21,7 @@ const MENTIONS = [
   new RegExp(String.raw`(?<![\w./:-])${PLACE}:? ${AFTER_PLACE}`, "g"),
 ];
 const NOT_NAMES =
-  /^(?:server|service|host|name|port|connect|connection|request|command|check|upstream|it|is|was|the|at|to|timed|unavailable|unreachable|[\d.]{1,5})$/;
+  /^(?:server|service|host|name|port|connect|connection|request|read|write|query|operation|command|check|upstream|it|is|was|the|at|to|timed|unavailable|unreachable|[\d.]{1,5})$/;
 
 /** What an error says could not be reached. */
 export function unreachableIn(error: string): string[] {
