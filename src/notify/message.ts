@@ -75,8 +75,9 @@ function messageOf(notice: Notice): Message {
     headline,
     parts: [
       summary,
-      ...outageParts(notice),
+      placeInOutage(notice),
       ...inParts(facts),
+      ...outageParts(notice),
       ...evidence.filter((part) => !(details && isRepeat(part, said))),
       { text: unshown > 0 ? `And ${count(unshown, "more finding")}.` : "" },
       { label: "Checks", text: details && notice.event !== "acted" ? "" : listed(unhealthyChecks(report)) },
@@ -151,15 +152,18 @@ function headlineOf(notice: Notice): string {
   return oneLine(`${name}: ${report.title}`, 150) + (isGrave ? " [critical]" : "");
 }
 
-function outageParts({ event, partOf, whyAlone, outage }: Notice): Part[] {
+function placeInOutage({ partOf, whyAlone }: Notice): Part {
+  return { text: oneLine([whyAlone, partOf?.text].filter(Boolean).join(" "), 600) };
+}
+
+function outageParts({ event, outage }: Notice): Part[] {
   const isOver = event === "recovered" || event === "closed";
   const shown = outage && isOver ? { parts: outage.parts.filter((part) => !part.isOver), alsoFailing: [] } : outage;
-  const lists = (shown ? outageLists(shown) : []).flatMap(({ label, lines }) =>
+  return (shown ? outageLists(shown) : []).flatMap(({ label, lines }) =>
     inParts(bullets(lines)).map((part, index) =>
       index > 0 ? part : { ...part, label: isOver ? "Not yet seen to recover" : label },
     ),
   );
-  return [{ text: oneLine([whyAlone, partOf?.text].filter(Boolean).join(" "), 600) }, ...lists];
 }
 
 function isAlarming(notice: Notice): boolean {
