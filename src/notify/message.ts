@@ -118,8 +118,9 @@ function digestOf(unsorted: Notice[]): Message {
       quoted.add(quote.text);
     return [
       { label, text: head?.text ?? "" },
-      ...outageParts(notice),
+      placeInOutage(notice),
       ...rest.slice(0, 1),
+      ...outageParts(notice),
       ...(isFresh ? [quote] : []),
     ];
   });
