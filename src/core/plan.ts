@@ -46,7 +46,7 @@ const ReportedRun = z.object({
   fingerprint: z.string().optional(),
   /** The lines that code took for the cause. */
   evidence: z.string(),
-  /** Of all failed jobs, the new ones first. Absent in plans of release 0.1. */
+  /** Of all failed jobs, the new ones first. Absent in plans of 0d5064e. */
   failures: z.array(ReportedFailure).optional(),
   /** The run had new causes that `failures` lacks. */
   isPartial: z.boolean().optional(),

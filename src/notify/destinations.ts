@@ -86,7 +86,7 @@ export function takes(sinkId: string, notice: Notice): boolean {
 /** Where a message goes whose sink is not in `sinks`: to one that has been added since, its address having been mended. */
 export function successorOf(sinkId: string, formerIds: string[], sinks: Destination[]): Destination | undefined {
   const alike = sinks.filter(({ kind }) => kind === kindOf(sinkId));
-  // The first release named a sink by its place among its kind.
+  // 0d5064e named a sink by its place among its kind.
   const place = sinkId.match(/^\w+-(\d+)$/)?.[1];
   if (place) return alike[Number(place) - 1];
   const gone = formerIds.filter((id) => kindOf(id) === kindOf(sinkId) && !alike.some((sink) => sink.id === id));

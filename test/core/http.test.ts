@@ -60,7 +60,7 @@ it.each([
   ]);
   const seen = await startProxy("HTTP_PROXY", { except });
   const report = buildReport(runContext({ env: {} }), { outcome: "healthy", title: "Test" });
-  expect(await getRepository(connectGitHub(github.connection))).toMatchObject({ default_branch: "main" });
+  expect(await getRepository(connectGitHub(github.connection))).toMatchObject({ defaultBranch: "main" });
   expect((await ask(model.env)).text).toBe("Yes.");
   expect(await sendHeartbeat({ heartbeat: heart.url }, {}, [])).toEqual([]);
   const notice = { id: "1", event: "report", playbook: "p", report };

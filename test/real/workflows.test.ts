@@ -117,7 +117,7 @@ it("checks out the whole repository only for an event that can run commands", as
   expect(github.issues[0].body).toContain("The disk was full.");
 });
 
-it("the first release's workflow still reports a failure", async () => {
+it("0d5064e's workflow still reports a failure", async () => {
   const github = await startGitHub();
   const event = github.events.workflowRun(github.addRun({ jobs: [failingJob()] }));
   await runWorkflow({ github, ...event, workflow: read("test/fixtures/first-workflows/fix.yml") });

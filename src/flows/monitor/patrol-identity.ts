@@ -26,7 +26,7 @@ export async function identify(
     const carried = await incidents.get(patrolKey(playbook, former, variables));
     if (carried?.watcher?.pool && !isSettled(carried)) return { ...identity, key: carried.key };
   }
-  // The first release left the variables out of the key. What it left open goes to the run that checks the same.
+  // 0d5064e left the variables out of the key. What it left open goes to the run that checks the same.
   const earlier = variables && !target ? await incidents.get(patrolKey(playbook, site)) : undefined;
   if (!earlier) return identity;
   const addresses = variables.match(/(?<==)\w+:\/\/\S+/g) ?? [];

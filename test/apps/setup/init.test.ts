@@ -95,7 +95,7 @@ it.each([
   expect(read(cwd)).toBe(edited);
 });
 
-it.each(["triage", "agent", "fix"])("upgrades the first release's %s workflow", async (level) => {
+it.each(["triage", "agent", "fix"])("upgrades 0d5064e's %s workflow", async (level) => {
   const cwd = scratch({ [WORKFLOW]: read(ROOT, `test/fixtures/first-workflows/${level}.yml`) });
   await run(cwd, { copy: true });
   expect(read(cwd)).toBe(read(ROOT, `examples/workflows/${level}.yml`));

@@ -126,7 +126,7 @@ describe("a check that had old failures too", () => {
     ["nothing, while a new failure is unaccounted for", [undefined, "new"], [unseen], []],
     ["nothing that could not be judged", ["unknown", "new"], [], []],
     ["nothing when none is new", ["pre-existing", "flaky"], [], []],
-    ["nothing for a plan of release 0.1", [], [], []],
+    ["nothing for a plan of 0d5064e", [], [], []],
   ])("excuses %s", async (_, verdicts, more, excused) => {
     const run = await ran(pytest({ ...OLD, ...NEW }, 1), 1);
     const failures = [...reportedAs(run, ...verdicts).failures, ...more];

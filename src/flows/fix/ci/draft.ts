@@ -8,7 +8,7 @@ import { type Marked, ownPosts } from "../../../github/posts.ts";
 const DraftState = z.object({
   /** The commit that failed. */
   commit: z.string(),
-  /** The failed jobs whose result on the draft is awaited. Empty for an issue, and absent in drafts of release 0.1. */
+  /** The failed jobs whose result on the draft is awaited. Empty for an issue, and absent in drafts of 0d5064e. */
   watched: z.array(FixPlan.shape.failure.unwrap()).optional(),
   changesTests: z.boolean().optional(),
   /** The runs whose result the draft shows. */

@@ -7,7 +7,7 @@ import { headlineOf } from "../../../logs/group.ts";
 import type { CheckRun } from "./check.ts";
 import { namesTest } from "./compare-runs.ts";
 
-/** A failed run as CI showed it. Plans of release 0.1 have no list of `failures`. */
+/** A failed run as CI showed it. Plans of 0d5064e have no list of `failures`. */
 export type Reported = NonNullable<PlanOf<"fix">["failure"]>;
 export type ReportedFailure = NonNullable<Reported["failures"]>[number];
 

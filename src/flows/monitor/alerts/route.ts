@@ -12,7 +12,7 @@ export interface Routed {
   playbook?: string;
   key: string;
   title: string;
-  /** What all its alerts have besides a name: `host=a`. Absent in jobs that the first release queued. */
+  /** What all its alerts have besides a name: `host=a`. Absent in jobs that 0d5064e queued. */
   sharedLabels?: string;
   batch: AlertBatch;
   /** The request held one alert and no more. */
