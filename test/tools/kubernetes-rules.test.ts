@@ -234,3 +234,9 @@ it.each([
 ])("reads an old recording with %s", (_, objects, ...words) => {
   expect(headlines(objects)).toEqual(words.map((each) => expect.stringContaining(each)));
 });
+
+it("blames a new address for one failure just after its rollout", () => {
+  const objects = changedLongAgo("api.example.com: ETIMEDOUT", "API_HOST", "api.example.com");
+  objects.replicasets[1].metadata.creationTimestamp = ago(60);
+  expect(headlines(objects)).toEqual([expect.stringContaining("variable API_HOST")]);
+});

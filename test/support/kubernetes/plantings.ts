@@ -352,7 +352,7 @@ const UNREACHABLE = {
   },
   "new-password": {
     plant: reconfigured("DB_PASSWORD", ["first", "hidden-value"], "ERROR Access denied for user 'cart'\n".repeat(3)),
-    says: /^Cause: Deployment NS\/cart has its login refused .*DB_PASSWORD changed/,
+    says: /^Cause: Deployment NS\/cart has its login refused .*changed the variable DB_PASSWORD/,
   },
   selector: {
     plant: cart({ app: WEB }, undefined, service("cart", { targetPort: 8080 }, { selector: { app: "carts" } })),

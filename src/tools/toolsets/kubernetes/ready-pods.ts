@@ -3,7 +3,7 @@ import type { Cluster } from "./cluster.ts";
 import { type Cause, type Fault, quoted, seen } from "./fault.ts";
 import { isReady, type Pod } from "./objects.ts";
 import { LOGIN_REFUSED, networkErrorsIn, TELEMETRY } from "./program-errors.ts";
-import { changedVariablesOf } from "./rollout.ts";
+import { changedVariablesOf, rolloutBefore } from "./rollout.ts";
 
 const LAST_LINES = 30;
 /** What fails once or twice may be a user's login, or a server that was restarting. */
@@ -40,9 +40,10 @@ function isForConnecting({ spec }: Pod, variable: string): boolean {
 
 function wrongAddress(cluster: Cluster, pod: Pod, log: string[]): Cause | undefined {
   const errors = networkErrorsIn(log).filter((line) => !TELEMETRY.test(line));
+  // Just after a rollout, one failure to reach its new address is enough.
+  const isTelling = errors.length >= REPEATED || (errors.length > 0 && rolloutBefore(cluster, cluster.ownerOf(pod)));
   for (const line of errors) {
-    const cause =
-      wrongAddressIn(cluster, pod, line) ?? (errors.length >= REPEATED && changedAddressIn(cluster, pod, line));
+    const cause = wrongAddressIn(cluster, pod, line) ?? (isTelling && changedAddressIn(cluster, pod, line));
     if (cause) return { ...cause, why: `cannot reach a service: ${cause.why}`, evidence: seen("Log", line) };
   }
   return undefined;
