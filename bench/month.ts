@@ -30,10 +30,19 @@ async function actionSite() {
       pulls.push(github.addPull({ branch, base }));
       return pulls.at(-1).number;
     },
+    notePull(sha, { number }) {
+      const merged = { merge_commit_sha: sha, merged_at: new Date().toISOString() };
+      Object.assign(
+        pulls.find((pull) => pull.number === number),
+        merged,
+      );
+    },
     async finish({ pull: ours, builtOn, attempt, event, branch, sha, conclusion, ...fields }) {
       const pull = event === "pull_request" ? pulls.find(({ number }) => number === ours.number) : undefined;
       if (pull) Object.assign(pull, { head: { ...pull.head, sha }, base: { ...pull.base, sha: builtOn } });
-      const jobs = fields.jobs.map(jobOf);
+      // A path filter skips its jobs as the run starts.
+      const early = { started_at: "2020-01-01T00:00:00Z", completed_at: "2020-01-01T00:00:00Z" };
+      const jobs = fields.jobs.map((job) => ({ ...jobOf(job), ...(job.conclusion === "skipped" && early) }));
       last =
         attempt > 1
           ? github.addAttempt(last, { conclusion, jobs })
@@ -42,13 +51,26 @@ async function actionSite() {
       const [sent, closedBefore] = [github.sent("/repos/").length, closedIssues()];
       const env = stepEnvironment({ github, ...github.events.workflowRun(last), workspace: folder, temp: folder });
       await time([process.execPath, join(DIST, "action.js")], { env });
-      const { findings } = JSON.parse(readFileSync(env.GITHUB_OUTPUT, "utf8").match(/^report<<.*\n(.*)/m)[1]);
+      const { findings, merge } = JSON.parse(readFileSync(env.GITHUB_OUTPUT, "utf8").match(/^report<<.*\n(.*)/m)[1]);
       const requests = github.sent("/repos/").length - sent;
       if (findings.length > 0) failedRunRequests.push(requests);
       const isAbout = (text, test, error) =>
         text.includes(error.replace(/\.$/, "")) && text.includes(test.unit ? `${test.unit}_test.go` : test.name);
+      function find(job, test, error) {
+        const ofJob = findings.filter((finding) => finding.jobs.includes(job));
+        const namesIt = (finding) => isAbout(JSON.stringify(finding), test, error);
+        return (
+          ofJob.find((finding) => !test || namesIt(finding)) ??
+          ofJob.find(({ count, headline }) => count > 1 && headline.includes(error))
+        );
+      }
       return {
         requests,
+        merge,
+        firstSuspectOf(...which) {
+          const first = find(...which)?.facts.find(({ text }) => /^(?:Culprit|Suspect) /.test(text));
+          return { named: first?.links[0].url.split("/").at(-1), isConfirmed: first?.text.startsWith("Culprit") };
+        },
         closed: closedIssues()
           .filter((issue) => !closedBefore.includes(issue))
           .map(
@@ -57,11 +79,7 @@ async function actionSite() {
                 body.includes(test.job.name) && isAbout(body.replaceAll("\\", ""), test, error),
           ),
         verdictOf(job, test, error) {
-          const ofJob = findings.filter((finding) => finding.jobs.includes(job));
-          const namesIt = (finding) => isAbout(JSON.stringify(finding), test, error);
-          const found =
-            ofJob.find((finding) => !test || namesIt(finding)) ??
-            ofJob.find(({ count, headline }) => count > 1 && headline.includes(error));
+          const found = find(job, test, error);
           return { verdict: found?.verdict ?? "missing", basis: found?.basis?.text };
         },
       };

@@ -5,6 +5,7 @@ import type { Proposal } from "./report/report.ts";
 const LIFETIME_MS = 3_600_000;
 
 export const LABELS = { rerun: "agent:rerun", fix: "agent:fix", action: "agent:approve" } as const;
+export type LabelKind = keyof typeof LABELS;
 
 /** The executor of plans that the Action made. A runner has a name of its own. */
 export const ACTION_EXECUTOR = "action";
@@ -68,6 +69,8 @@ export const FixPlan = Commit.extend({
   request: z.string().optional(),
   /** What people with write access had asked of the fix, oldest first. */
   guidance: z.array(z.object({ by: z.string(), text: z.string() })).optional(),
+  /** The commit that was seen to fail where its parent had passed. Its revert is tried before any model. */
+  culprit: z.object({ sha: z.string(), parent: z.string() }).optional(),
   /** The thread that reported the failure, when the label was put on the draft of an earlier fix. */
   origin: z.number().optional(),
 });
@@ -85,8 +88,25 @@ const ActionPlan = z.object({
   expiresAt: z.number(),
 });
 
+/** One test, in one job, with one kind of error. */
+export const QuarantinedTest = z.object({
+  workflow: z.string(),
+  job: z.string().optional(),
+  subject: z.string().min(1),
+  package: z.string().optional(),
+  error: z.string().min(1),
+  assertion: z.string().optional(),
+});
+export type QuarantinedTest = z.infer<typeof QuarantinedTest>;
+
+const QuarantinePlan = z.object({
+  kind: z.literal("quarantine"),
+  executor: z.string(),
+  tests: z.array(QuarantinedTest),
+});
+
 /** One write, described in full before anyone is asked to allow it. Stored in markers and in the runner's database. */
-export const Plan = z.discriminatedUnion("kind", [RerunPlan, FixPlan, ActionPlan]);
+export const Plan = z.discriminatedUnion("kind", [RerunPlan, FixPlan, ActionPlan, QuarantinePlan]);
 export type Plan = z.infer<typeof Plan>;
 export type PlanOf<Kind extends Plan["kind"]> = Extract<Plan, { kind: Kind }>;
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type GitHub, listAll, parseReply } from "./client.ts";
-import { RepositoryName } from "./fields.ts";
+import { OptionalText, RepositoryName } from "./fields.ts";
 import { isPullRun, type Run } from "./runs.ts";
 
 /** One end of a pull request. */
@@ -9,8 +9,21 @@ export const PullEnd = z
   .transform(({ ref, sha, repo }) => ({ branch: ref, sha, repository: repo }));
 
 const Pull = z
-  .object({ number: z.number(), state: z.string(), head: PullEnd, base: PullEnd })
-  .transform(({ number, state, head, base }) => ({ number, isOpen: state === "open", head, base }));
+  .object({
+    number: z.number(),
+    state: z.string(),
+    title: OptionalText,
+    body: OptionalText,
+    head: PullEnd,
+    base: PullEnd,
+  })
+  .transform(({ number, state, title = "", body = "", head, base }) => ({
+    number,
+    isOpen: state === "open",
+    description: `${title}\n${body}`,
+    head,
+    base,
+  }));
 export type Pull = z.infer<typeof Pull>;
 
 export interface ChangedFile {
@@ -51,7 +64,35 @@ export async function findPulls(github: GitHub, run: Run): Promise<Pull[]> {
   return isForOne ? listed : atCommit.length > 0 ? atCommit : fromBranch.slice(0, 1);
 }
 
+export interface MergedPull {
+  number: number;
+  url: string;
+  headSha: string;
+}
+
+/** The pull request that brought a commit to its branch. */
+export async function findMergedPull(github: GitHub, sha: string): Promise<MergedPull | undefined> {
+  const item = z.object({
+    number: z.number(),
+    state: z.string(),
+    html_url: z.string().default(""),
+    merged_at: z.string().nullish(),
+    head: PullEnd,
+  });
+  const pulls = await listAll(github, "GET /repos/{owner}/{repo}/commits/{commit_sha}/pulls", {
+    item,
+    commit_sha: sha,
+    maxPages: 1,
+  });
+  // For a branch other than the default one, GitHub also lists open pull requests that merely hold the commit.
+  const pull =
+    pulls.find(({ merged_at }) => merged_at) ?? pulls.find(({ state, head }) => state !== "open" && head.sha === sha);
+  return pull && { number: pull.number, url: pull.html_url, headSha: pull.head.sha };
+}
+
+export const MAX_LISTED_FILES = 300;
+
 export function listPullFiles(github: GitHub, pull: Pick<Pull, "number">): Promise<ChangedFile[]> {
   const route = "GET /repos/{owner}/{repo}/pulls/{pull_number}/files";
-  return listAll(github, route, { item: ChangedFile, pull_number: pull.number, maxPages: 3 });
+  return listAll(github, route, { item: ChangedFile, pull_number: pull.number, maxPages: MAX_LISTED_FILES / 100 });
 }

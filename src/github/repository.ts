@@ -14,7 +14,7 @@ const Content = z.union([
   z.object({ type: z.string().optional(), content: z.string().default(""), size: z.number().default(0) }),
 ]);
 
-interface Commit {
+export interface Commit {
   sha: string;
   url: string;
   message: string;

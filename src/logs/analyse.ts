@@ -13,6 +13,7 @@ import { outputOf } from "./output.ts";
 import { readFailures, readRuns } from "./read-failures.ts";
 import type { ToolRun } from "./runs/seen-to-pass.ts";
 import { runningTestIn } from "./runs/split.ts";
+import { type Unreached, unreachedIn } from "./runs/unreached.ts";
 import { sift } from "./sift.ts";
 import type { FailedStep, FailedSteps } from "./steps.ts";
 
@@ -26,6 +27,8 @@ export interface LogAnalysis {
   failures: Failure[];
   /** How far each test runner, linter and type checker got in the steps that failed. See `seenToPass`. */
   runs: ToolRun[];
+  /** What a failed step had left to do when its last runner ended. */
+  unreached?: Unreached;
   /** The test that had started and not ended when the last failed step stopped. */
   runningTest?: { name: string; line: Line };
   /** Says what was left out, of a log too large to read whole or by a slow matcher. It may hold more failures, so it can excuse none. */
@@ -81,6 +84,8 @@ export async function analyseLog(source: Log, { green, script }: Known = {}): Pr
     gaps.add(
       `The log is too large to read whole: ${leftOut} lines of the failed step were only searched for errors, so a failure may be missing.`,
     );
+  const allRuns = () =>
+    (runs ??= readRuns(marked, steps).map((run) => (leftOut > 0 ? { ...run, end: undefined } : run)));
   const unread = () => {
     if (hasMatchers) read();
     return [...gaps].join(" ") || undefined;
@@ -95,8 +100,13 @@ export async function analyseLog(source: Log, { green, script }: Known = {}): Pr
       return [unread(), undecoded(marked)].filter((warning) => warning !== undefined);
     },
     get runs() {
-      runs ??= readRuns(marked, steps).map((run) => (leftOut > 0 ? { ...run, end: undefined } : run));
-      return runs;
+      return allRuns();
+    },
+    get unreached() {
+      const runsOf = ({ name }: FailedStep) => allRuns().filter(({ step }) => step === name);
+      return steps
+        .map((step) => unreachedIn(step, outputOf(marked.slice(step.start, step.end + 1)), runsOf(step)))
+        .find(Boolean);
     },
     get runningTest() {
       const { start, end } = steps.at(-1) ?? steps[0];

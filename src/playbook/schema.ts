@@ -233,6 +233,10 @@ const Triggers = z.strictObject({
       workflows: Globs.prefault("**"),
       branches: Globs.optional().describe("Branches whose failures get issues, as the default branch's do"),
       assign_owners: z.boolean().optional().describe("Assigns a cause's new issue to the file's owners in CODEOWNERS"),
+      status: z
+        .boolean()
+        .optional()
+        .describe("Sets the commit status agent-reach/WORKFLOW, which a branch can require"),
     })
     .optional(),
   comment: z.boolean().default(false).describe("Lets /agent reach this playbook"),

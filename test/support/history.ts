@@ -45,9 +45,9 @@ export function createHistory({ parents = new Map(), filesBetween = (_from, _to)
     addRun({ ...run, conclusion: "failure", attempt: run.attempt + 1, ...fields });
 
   /** Gives each failure with its judgement. `builtOn` is by default the commit of the base's last run. */
-  async function judge(run, { base = "main", changed = [], flakes = [], ...given } = {}) {
+  async function judge(run, { base = "main", changed = [], flakes = [], builtOn: on, ...given } = {}) {
     const isOnBase = run.branch === base && run.event !== "pull_request";
-    const builtOn = given.builtOn ?? attempts.findLast(({ branch, id }) => branch === base && id < run.id)?.sha ?? "0";
+    const builtOn = on ?? attempts.findLast(({ branch, id }) => branch === base && id < run.id)?.sha ?? "0";
     const failed = await Promise.all(
       run.jobs.filter((job) => job.conclusion === "failure" || job.isTimeout).map(readJob),
     );
@@ -55,7 +55,7 @@ export function createHistory({ parents = new Map(), filesBetween = (_from, _to)
     const latest = [...new Map(attempts.map((one) => [one.id, one])).values()].reverse();
     const failures = failuresOf(failed, "CI");
     const history = {
-      ...{ run, failures, base, defaultBranch: "main", isOnBase, flakes },
+      ...{ run, failures, base, defaultBranch: "main", isOnBase, flakes, ...given },
       ...(!isOnBase && { builtOn, changed: changed.map((path) => (path.path ? path : { path })) }),
       runs: latest
         .filter(({ headRepository }) => headRepository === OWN)
@@ -80,12 +80,11 @@ export function createHistory({ parents = new Map(), filesBetween = (_from, _to)
       files: ({ from, to }) => filesBetween(from, to).map((path) => ({ path })),
     };
     let reads = 0;
-    await completeHistory(history, {
-      read: ({ kind, of }) => ++reads && answers[kind](of),
-      hasRequestsLeft: () => reads < MAX_READS,
-    });
-    const judged = [...judgeRun(history, failures)].map(([failure, judgement]) => ({ failure, ...judgement }));
-    return { judged, failed, reads };
+    const reader = { read: ({ kind, of }) => ++reads && answers[kind](of), hasRequestsLeft: () => reads < MAX_READS };
+    await completeHistory(history, reader);
+    const judgements = judgeRun(history, failures);
+    const judged = [...judgements].map(([failure, judgement]) => ({ failure, ...judgement }));
+    return { judged, judgements, history, failed, reader, reads };
   }
 
   const lineOf = (sha) => (sha ? [sha, ...lineOf(parents.get(sha))] : []);

@@ -37,11 +37,18 @@ export async function startTriage({ playbook = "on: { workflow_failure: }", ...o
   async function deliver({ id, run_attempt }, { post = true } = {}) {
     const client = connectGitHub(github.connection);
     const run = await getRun(client, id, run_attempt);
-    const request = { github: client, repository: { defaultBranch: "main", isPrivate: false }, run, post, playbooks };
+    const request = {
+      github: client,
+      repository: { defaultBranch: "main", isPrivate: false },
+      run,
+      post,
+      playbooks,
+      loadPlaybooks: async () => playbooks,
+    };
     const { report } = await (run.conclusion === "success" ? noteGreenRun : triageRun)(newContext(), request);
     return { run, report, findings: report.findings };
   }
-  return { github, deliver, finish: (fields, how?) => deliver(github.addRun(fields), how) };
+  return { github, playbooks, deliver, finish: (fields, how?) => deliver(github.addRun(fields), how) };
 }
 
 /** A post less its marker. */

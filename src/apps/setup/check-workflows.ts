@@ -55,6 +55,7 @@ export async function playbookNeeds(files: PlaybookFiles, { comments }: { commen
         (comments || on.workflow_failure) && Object.keys({ ...commands, ...(comments && actions) }).length > 0,
     ),
     hasStandingRerun: own.some(({ standing }) => standing.rerun.length > 0),
+    hasStatus: own.some(({ on }) => on.workflow_failure?.status),
   };
 }
 
@@ -69,6 +70,13 @@ async function checkWorkflow(files: PlaybookFiles, { path, text }: { path: strin
   const needs = await playbookNeeds(files, { comments: text.includes("issue_comment") });
   const checkup = checkPermissions(path, text, needs);
   if (checkup.state !== "healthy" || !text.includes("workflow_run")) return checkup;
+  if (
+    needs.hasStatus &&
+    (text.includes("!= 'merge_group'") || (text.includes(".conclusion") && !text.includes("== 'success'")))
+  ) {
+    const detail = `${path} skips some runs that pass, so they would never get their commit status.`;
+    return failing("workflow", detail, "Run `agent-reach init`, or have the job's `if:` take every run that succeeds.");
+  }
   const hasSandbox = /bwrap|bubblewrap|self-hosted/.test(text) && !text.includes(`if: ${ONLY_FOR_COMMENTS}\n`);
   if (needs.hasCommands && !hasSandbox) {
     const detail = `${path} sets up no sandbox for the commands of your playbooks.`;
@@ -80,7 +88,9 @@ async function checkWorkflow(files: PlaybookFiles, { path, text }: { path: strin
   return warning("workflow", detail, "Run `agent-reach init`, which upgrades it and shows the change.");
 }
 
-function checkPermissions(path: string, text: string, { hasStandingRerun }: { hasStandingRerun: boolean }): Checkup {
+type Needs = Awaited<ReturnType<typeof playbookNeeds>>;
+
+function checkPermissions(path: string, text: string, needs: Needs): Checkup {
   let workflow: Workflow;
   try {
     workflow = Workflow.parse(parse(text, { logLevel: "error" }));
@@ -95,7 +105,7 @@ function checkPermissions(path: string, text: string, { hasStandingRerun }: { ha
   for (const [name, { permissions = workflow.permissions, steps }] of Object.entries(workflow.jobs)) {
     const ours = steps.filter((step) => actionsIn(text).includes(step.uses) && !step.with["github-token"]);
     const lacking = ours
-      .flatMap((step) => needsOf(step.with.mode, workflow.on, hasStandingRerun))
+      .flatMap((step) => needsOf(step.with.mode, workflow.on, needs))
       .filter((line) => !grants(permissions, line));
     if (lacking.length === 0) continue;
     const fix = `Add ${[...new Set(lacking)].map((line) => `\`${line}\``).join(", ")} under \`permissions:\`.`;
@@ -106,10 +116,15 @@ function checkPermissions(path: string, text: string, { hasStandingRerun }: { ha
   return healthy("workflow", `${path} has the permissions that its events need.`);
 }
 
-function needsOf(mode: string | undefined, events: string[], hasStandingRerun: boolean): string[] {
+function needsOf(mode: string | undefined, events: string[], { hasStandingRerun, hasStatus }: Needs): string[] {
   if (mode === "prove") return ["contents: read"];
   if (mode === "publish") return [...TO_POST, "contents: write"];
-  if (events.includes("workflow_run")) return [...TO_POST, hasStandingRerun ? "actions: write" : "actions: read"];
+  if (events.includes("workflow_run"))
+    return [
+      ...TO_POST,
+      hasStandingRerun ? "actions: write" : "actions: read",
+      ...(hasStatus ? ["statuses: write"] : []),
+    ];
   return events.includes("issue_comment") ? TO_POST : ["contents: read", "issues: write"];
 }
 

@@ -30,6 +30,14 @@ const WORKFLOW = ".github/workflows/agent-reach.yml";
 export const ALERTS_PLAYBOOK = `${REPOSITORY_FOLDER}/alerts.yml`;
 export const OPS_PLAYBOOK = `${REPOSITORY_FOLDER}/ops.yml`;
 const PLAYBOOK = `${REPOSITORY_FOLDER}/project.yml`;
+const STATUS_PLAYBOOK = `${REPOSITORY_FOLDER}/ci-failure.yml`;
+const STATUS_PLAYBOOK_TEXT = `# Sets the commit status agent-reach/WORKFLOW, which a branch can require in place of that workflow's jobs.
+version: 1
+extends: ci-failure
+on:
+  workflow_failure: { workflows: ["**"], status: true }
+  comment: true
+`;
 
 export interface InitOptions {
   cwd: string;
@@ -40,6 +48,7 @@ export interface InitOptions {
   copy?: boolean;
   /** Left out, it stays as the workflow has it. */
   failuresOnly?: boolean;
+  status?: boolean;
   labels?: boolean;
   repo?: string;
   dryRun?: boolean;
@@ -60,11 +69,12 @@ export async function* init(options: InitOptions): AsyncGenerator<Change> {
   // All that can be refused comes before the first write.
   const { change: workflow, text, usesCopy } = await planWorkflow(files, options);
   const playbook = await planPlaybook(root);
+  const status = options.status ? await planStatus(files) : [];
   const copy = usesCopy ? actionFiles() : undefined;
   const github = options.labels ? await connect(options) : undefined;
   const labels = github ? await missingLabels(github) : [];
 
-  for (const change of [workflow, playbook]) {
+  for (const change of [workflow, playbook, ...status]) {
     const isNew = change.kind === "file" || change.kind === "upgrade";
     if (isNew && !options.dryRun) await write(root, change, { replace: change.kind === "upgrade" });
     yield change;
@@ -78,7 +88,9 @@ export async function* init(options: InitOptions): AsyncGenerator<Change> {
 }
 
 /** Where the workflow, as it now stands, is not what was asked for or is unsafe. */
-function* warningsAbout(workflow: string, { level }: InitOptions): Generator<string> {
+function* warningsAbout(workflow: string, { level, status }: InitOptions): Generator<string> {
+  if (status && !workflow.includes("statuses: write"))
+    yield "The workflow has edits of yours. Give its job `statuses: write`, and let it start for every run that passes.";
   if (raiseLevel(workflow, level) !== levelOf(workflow)) {
     yield `--${level} was not applied. Move the workflow away, run init again, and carry your edits over to the new one.`;
   }
@@ -119,11 +131,13 @@ async function planWorkflow(
 
   const level = raiseLevel(before ?? "", options.level);
   const action = await chooseAction(options, current?.action);
+  const needs = await playbookNeeds(files, { comments: level !== "triage" });
   const text = writeWorkflow({
     level,
     action,
     failuresOnly: options.failuresOnly ?? current?.failuresOnly,
-    ...(await playbookNeeds(files, { comments: level !== "triage" })),
+    ...needs,
+    hasStatus: options.status || needs.hasStatus,
   });
   const usesCopy = action === COPIED_ACTION;
   const old = before?.replaceAll("\r\n", "\n");
@@ -147,6 +161,13 @@ async function planPlaybook(root: string): Promise<Change> {
   const existing = (await yamlFilesIn(localFiles(root), REPOSITORY_FOLDER)).find((path) => path !== OPS_PLAYBOOK);
   if (existing) return { kind: "kept", path: existing };
   return { kind: "file", path: PLAYBOOK, ...(await starterPlaybook(root)) };
+}
+
+async function planStatus(files: PlaybookFiles): Promise<Change[]> {
+  if ((await playbookNeeds(files, { comments: false })).hasStatus) return [];
+  const own = (await yamlFilesIn(files, REPOSITORY_FOLDER)).find((path) => /\/ci-failure\.ya?ml$/.test(path));
+  if (!own) return [{ kind: "file", path: STATUS_PLAYBOOK, text: STATUS_PLAYBOOK_TEXT }];
+  return [{ kind: "warning", text: `${own} is yours, so add \`status: true\` under its \`on.workflow_failure\`.` }];
 }
 
 async function copyAction(root: string, files: Map<string, string>, { dryRun }: InitOptions): Promise<Change> {

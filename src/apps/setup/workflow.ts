@@ -21,6 +21,8 @@ export interface WorkflowSettings {
   hasCommands?: boolean;
   /** A playbook reruns with no label. */
   hasStandingRerun?: boolean;
+  /** A playbook sets the commit status, which every run that passes must then get too. */
+  hasStatus?: boolean;
 }
 
 const STAMP = /^# Written by `agent-reach init`.* (\w+)\n/;
@@ -85,12 +87,13 @@ function triggers({ level }: WorkflowSettings): string {
   );
 }
 
-function condition({ level, failuresOnly }: WorkflowSettings): string {
+function condition({ level, failuresOnly, hasStatus }: WorkflowSettings): string {
+  const passed = `  || ${RUN}.conclusion == 'success'`;
   const ended = lines(
     `github.event.workflow.name != github.workflow && github.event.workflow.name != 'Agent-Reach patrol' &&
 ${RUN}.event != 'dynamic' && (
   contains(fromJSON('["failure", "timed_out", "startup_failure", "cancelled"]'), ${RUN}.conclusion)`,
-    !failuresOnly && `  || ${RUN}.conclusion == 'success' && (${RUN}.event != 'merge_group' || ${RUN}.run_attempt > 1)`,
+    hasStatus ? passed : !failuresOnly && `${passed} && (${RUN}.event != 'merge_group' || ${RUN}.run_attempt > 1)`,
     ")",
   );
   return lines(
@@ -108,7 +111,7 @@ ${RUN}.event != 'dynamic' && (
 }
 
 function respondJob(settings: WorkflowSettings): string {
-  const { level, hasCommands, hasStandingRerun } = settings;
+  const { level, hasCommands, hasStandingRerun, hasStatus } = settings;
   const isTriage = level === "triage";
   const mayRerun = !isTriage || Boolean(hasStandingRerun);
   const whenCommandsRun = hasCommands
@@ -125,6 +128,7 @@ permissions:
   contents: read
   issues: write
   pull-requests: write`,
+    hasStatus === true && "  statuses: write # for agent-reach/WORKFLOW",
     level === "fix" &&
       `outputs:
   next: \${{ steps.agent.outputs.next }}

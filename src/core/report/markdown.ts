@@ -3,6 +3,7 @@ import {
   commandLine,
   count,
   footerOf,
+  mergeLine,
   omission,
   placeOf,
   resultOf,
@@ -26,8 +27,9 @@ const RULE = "\n\n---\n\n";
 /** The report as a GitHub comment, issue or job summary. `notes` are Markdown paragraphs of the caller's. */
 export function renderMarkdown(report: Report, notes: string[] = []): string {
   const ending = renderEnding(report, notes);
-  const body = findings(report, MAX_CHARS - ending.length);
-  return paragraphs([body || `**${markdownLink(clip(report.title, 300), report.url)}**`, ending]);
+  const merge = inertMarkdown(clip(mergeLine(report) ?? "", 1000));
+  const body = findings(report, MAX_CHARS - ending.length - merge.length);
+  return paragraphs([merge, body || `**${markdownLink(clip(report.title, 300), report.url)}**`, ending]);
 }
 
 /** All that follows the findings. */
@@ -59,13 +61,14 @@ function findings(report: Report, room: number): string {
   return [...blocks, omission(report.findings.slice(blocks.length))].filter(Boolean).join(RULE);
 }
 
-export function renderFinding(finding: Finding): string {
+/** `jobCount` is for a finding that lists only some of its jobs. */
+export function renderFinding(finding: Finding, jobCount = finding.jobs?.length ?? 0): string {
   const leading = leadingQuotes(finding.evidence);
   return paragraphs([
     finding.subject === undefined ? answer(finding) : threeLines(finding, finding.subject),
     ...(finding.tables ?? []).map(markdownTable),
     leading && quote(...leading),
-    details(finding, finding.evidence.slice(leading?.length)),
+    details(finding, finding.evidence.slice(leading?.length), jobCount),
   ]);
 }
 
@@ -136,14 +139,18 @@ function quote(first: Quote, ...others: Quote[]): string {
   return `${markdownLink(placeOf(first, others), first.url)}\n${codeBlock(clip(text, MAX_QUOTE_CHARS))}`;
 }
 
-function details({ summary, nextSteps, facts = [], failedTests = [], jobs = [] }: Finding, quotes: Quote[]) {
+function details(
+  { summary, nextSteps, facts = [], failedTests = [], jobs = [] }: Finding,
+  quotes: Quote[],
+  jobCount: number,
+) {
   const [onlyTest] = failedTests.length === 1 ? failedTests : [];
   const body = paragraphs([
     ...quotes.map((one) => quote(one)),
     ...nextSteps.slice(1).map((step) => labelled("Then", step)),
     list("Context", facts.map(renderFact)),
     !(onlyTest && summary.includes(onlyTest)) && list("Failed tests", failedTests.map(shortCode)),
-    jobs.length > 1 && `**${count(jobs.length, "job")} failed this way:** ${short(someOf(jobs, MAX_LISTED))}`,
+    jobs.length > 1 && `**${count(jobCount, "job")} failed this way:** ${short(someOf(jobs, MAX_LISTED))}`,
   ]);
   return body !== "" && folded("Details", body);
 }

@@ -1,4 +1,4 @@
-import type { CommandCall, Finding, Quote, Report, Verdict } from "./report.ts";
+import type { CommandCall, Finding, Merge, Quote, Report, Verdict } from "./report.ts";
 
 export const VERDICT_NAMES: Record<Verdict, string> = {
   new: "New failure",
@@ -7,6 +7,13 @@ export const VERDICT_NAMES: Record<Verdict, string> = {
   infrastructure: "Infrastructure failure",
   unknown: "Verdict unknown",
 };
+
+export const MERGE_NAMES: Record<Merge, string> = { clear: "Clear to merge", blocked: "Blocked", unsure: "Unsure" };
+
+/** The answer for one run, in a line. */
+export function mergeLine({ merge, mergeReasons = [] }: Report): string | undefined {
+  return merge && `${[MERGE_NAMES[merge], ...mergeReasons.slice(0, 3)].join(". ")}.`;
+}
 
 /** How many findings of a failed run a reader is shown. The JSON report keeps them all. */
 export const SHOWN_FINDINGS = 5;

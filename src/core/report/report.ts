@@ -16,6 +16,9 @@ export type Category = (typeof CATEGORIES)[number];
 export const VERDICTS = ["new", "unknown", "infrastructure", "pre-existing", "flaky"] as const;
 export type Verdict = (typeof VERDICTS)[number];
 
+/** Whether a pull request may be merged, as far as one run shows. */
+export type Merge = "clear" | "blocked" | "unsure";
+
 export type Outcome = "diagnosed" | "evidence-only" | "healthy" | "acted" | "skipped" | "refused" | "failed";
 
 /** Lines that our code copied from a source. `line` is the number in the original. */
@@ -139,7 +142,7 @@ export interface Proposal {
 interface Fix {
   proven: boolean;
   recipe?: string;
-  author?: "fixers" | "model";
+  author?: "fixers" | "revert" | "model";
   explanation?: string;
   account?: { cause: string; change: string; noticed: string };
   files: string[];
@@ -168,6 +171,10 @@ export interface Report {
   title: string;
   /** What was examined: a run or an alert. */
   url?: string;
+  /** Only a pull request's run has one. */
+  merge?: Merge;
+  /** For `clear`, the lines at which each failed job ended. For `unsure`, what would settle it. */
+  mergeReasons?: string[];
   findings: Finding[];
   checks: CheckResult[];
   commands: CommandCall[];

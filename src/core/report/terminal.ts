@@ -3,6 +3,7 @@ import { inertTerminal, oneLine } from "./inert.ts";
 import {
   commandLine,
   footerOf,
+  mergeLine,
   omission,
   placeOf,
   resultOf,
@@ -31,7 +32,9 @@ export function renderTerminal(report: Report, { colour = false } = {}): string 
     colour && style ? styleText(style, inertTerminal(text), { validateStream: false }) : inertTerminal(text);
   const shown = shownFindings(report);
   const omitted = omission(report.findings.slice(shown.length));
+  const merge = mergeLine(report);
   const blocks = [
+    merge ? [paint("bold", oneLine(merge))] : [],
     ...(report.findings.length > 0
       ? shown.flatMap((finding) => findingBlocks(finding, paint))
       : [[paint("bold", oneLine(report.title))]]),

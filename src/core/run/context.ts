@@ -71,7 +71,7 @@ export function noteCommand(context: RunContext, call: CommandCall): void {
 }
 
 export type Conclusion = Pick<Report, "outcome" | "title"> &
-  Partial<Pick<Report, "reason" | "url" | "findings" | "checks" | "fix">>;
+  Partial<Pick<Report, "reason" | "url" | "merge" | "mergeReasons" | "findings" | "checks" | "fix">>;
 
 /** The report so far. Redacting it whole is the last net under everything that a run says. */
 export function buildReport(context: RunContext, conclusion: Conclusion): Report {

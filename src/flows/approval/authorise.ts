@@ -1,17 +1,20 @@
 import { matchesName } from "../../core/globs.ts";
 import type { Grant } from "../../core/grant.ts";
-import { LABELS, type Plan, type PlanOf, runsOf } from "../../core/plan.ts";
+import { LABELS, type LabelKind, type Plan, type PlanOf, runsOf } from "../../core/plan.ts";
 import { codeSpan, inertMarkdown, markdownLink } from "../../core/report/inert.ts";
 import { commandLine, shortSha } from "../../core/report/phrases.ts";
 import type { Finding } from "../../core/report/report.ts";
 import { findLabelling, removeLabel } from "../../github/access.ts";
 import type { GitHub } from "../../github/client.ts";
+import type { Post } from "../../github/posts.ts";
 import type { Playbook } from "../../playbook/playbook.ts";
 import { findApprover } from "./approvers.ts";
 import { type Claim, listClaims, takeClaim } from "./claims.ts";
 import {
   checkCommitIsCurrent,
   checkLabeller,
+  checkPerson,
+  checkShownBeforeComment,
   checkShownBeforeLabel,
   checkShownPlan,
   firstObjection,
@@ -37,7 +40,7 @@ interface Checked {
 
 interface LabelRequest<Kind> extends InThread, Checked {
   via: "label";
-  for: Kind;
+  for: Kind & LabelKind;
   /** Who is asking. */
   executor: string;
   /** When our post came to show the commit of a rerun or a fix. */
@@ -46,6 +49,14 @@ interface LabelRequest<Kind> extends InThread, Checked {
   eventSha?: string;
   /** A runner's unique row: false when the key is taken. */
   reserve?: (key: string) => Promise<boolean>;
+}
+
+interface CommentRequest extends InThread, Checked {
+  via: "comment";
+  /** From its own event, so that no edit counts. */
+  comment: Post;
+  /** When our post came to show the failure. */
+  shownAt: number;
 }
 
 /** A person's approval. */
@@ -60,6 +71,7 @@ export type DirectRequest = Checked &
 
 type Request<Kind> =
   | ApprovalRequest<Kind>
+  | CommentRequest
   | (InThread & { via: "standing"; playbook: Playbook; findings: Finding[] })
   /** A later job of a fix, which takes its plan from the claim that the first job left. */
   | (InThread & { via: "claim"; for: Kind; key: string });
@@ -70,6 +82,7 @@ export async function authorise<Kind extends Plan["kind"]>(
   request: Request<Kind>,
 ): Promise<Decision<Kind>> {
   if (request.via === "label") return byLabel(plan, request);
+  if (request.via === "comment") return byComment(plan, request);
   if (request.via === "claim") return byClaim(request);
   if (request.via === "standing") return byStanding(plan, request);
   const person = request.via === "approver" ? findApprover(request.playbook, request.env, request) : typist(request);
@@ -144,6 +157,26 @@ const NOTHING_TO = {
   action: "No plan of ours is waiting in this thread.",
 };
 
+/** A comment can authorise a quarantine, and nothing else. The caller replies to a refusal. */
+async function byComment<Kind extends Plan["kind"]>(plan: Plan | undefined, request: CommentRequest) {
+  const { github, thread, comment, shownAt } = request;
+  if (plan?.kind !== "quarantine")
+    return { kind: "refused", reason: "That takes a label, and not a comment." } as const;
+  const key = `comment-${comment.id}`;
+  if ((await listClaims(github, thread)).some((claim) => claim.key === key))
+    return ignored("That comment has been answered already.");
+  const reason = await firstObjection(
+    () => checkPerson(github, comment.author),
+    () => checkShownBeforeComment(shownAt, comment),
+    () => request.check?.(),
+  );
+  if (reason) return { kind: "refused", reason } as const;
+  const by = comment.author.login;
+  const draft = { key, state: { status: "claimed", plan, by } as const, text: underWay(plan, codeSpan(by)) };
+  const claim = await takeClaim(github, thread, draft);
+  return claim ? grant<Kind>(plan, by, claim) : ignored("Another process is answering that comment.");
+}
+
 async function byStanding<Kind extends Plan["kind"]>(
   plan: Plan | undefined,
   request: Request<Kind> & { via: "standing" },
@@ -195,13 +228,20 @@ function ignored(reason: string) {
 }
 
 function underWay(plan: Plan, authority: string): string {
-  const what =
-    plan.kind === "action"
-      ? `Run ${codeSpan(commandLine(plan.argv))}`
-      : plan.kind === "fix"
-        ? `Fix commit ${shortSha(plan.sha)}`
-        : `Rerun the failed jobs of ${runsOf(plan)
-            .map((run) => markdownLink(run.workflow, run.runUrl))
-            .join(" and ")} at ${shortSha(plan.sha)}`;
-  return `**${what}**, authorised by ${authority}.\n\nUnder way. The result will appear here.`;
+  return `**${describePlan(plan)}**, authorised by ${authority}.\n\nUnder way. The result will appear here.`;
+}
+
+function describePlan(plan: Plan): string {
+  switch (plan.kind) {
+    case "action":
+      return `Run ${codeSpan(commandLine(plan.argv))}`;
+    case "fix":
+      return `Fix commit ${shortSha(plan.sha)}`;
+    case "quarantine":
+      return `Quarantine ${plan.tests.map(({ subject, error }) => `${codeSpan(subject)} with ${codeSpan(error)}`).join(" and ")}`;
+    case "rerun": {
+      const runs = runsOf(plan).map((run) => markdownLink(run.workflow, run.runUrl));
+      return `Rerun the failed jobs of ${runs.join(" and ")} at ${shortSha(plan.sha)}`;
+    }
+  }
 }

@@ -5,6 +5,7 @@ import { shortSha } from "../../core/report/phrases.ts";
 import { hasWriteAccess, isBot, type LabelEvent } from "../../github/access.ts";
 import type { GitHub } from "../../github/client.ts";
 import { getIssue } from "../../github/issues.ts";
+import type { Account, Post } from "../../github/posts.ts";
 import { getPull } from "../../github/pulls.ts";
 import { getBranchHead } from "../../github/repository.ts";
 import { getRun } from "../../github/runs.ts";
@@ -27,18 +28,34 @@ export async function firstObjection(...checks: (() => Objection | string | unde
   }
 }
 
+export async function checkPerson(github: GitHub, person: Account): Objection {
+  if (isBot(person)) return `${person.login} is a bot, and only a person can authorise this.`;
+  return (await hasWriteAccess(github, person.login)) ? undefined : `${person.login} does not have write access.`;
+}
+
 export async function checkLabeller(github: GitHub, thread: number, { actor, createdAt }: LabelEvent): Objection {
-  if (isBot(actor)) return `${actor.login} is a bot, and only a person can authorise this.`;
-  if (!(await hasWriteAccess(github, actor.login))) return `${actor.login} does not have write access.`;
+  const objection = await checkPerson(github, actor);
+  if (objection) return objection;
   const issue = await getIssue(github, thread);
   const cameWithThread = issue.author.login === actor.login && issue.createdAt === createdAt;
   return cameWithThread ? "The label came with the thread, as one from a template does. Add it again." : undefined;
 }
 
-/** GitHub's times are whole seconds. */
 export function checkShownBeforeLabel(shownAt: number, { createdAt }: LabelEvent): string | undefined {
-  const isShownFirst = Math.floor(shownAt / 1000) <= createdAt / 1000;
-  return isShownFirst ? undefined : "What it would authorise was posted after the label. Read it, then add it again.";
+  return isShownBefore(shownAt, createdAt)
+    ? undefined
+    : "What it would authorise was posted after the label. Read it, then add it again.";
+}
+
+export function checkShownBeforeComment(shownAt: number, { createdAt }: Post): string | undefined {
+  return isShownBefore(shownAt, createdAt)
+    ? undefined
+    : "The report has changed since that comment. Read it, then ask again.";
+}
+
+/** GitHub's times are whole seconds. */
+function isShownBefore(shownAt: number, askedAt: number): boolean {
+  return Math.floor(shownAt / 1000) <= askedAt / 1000;
 }
 
 export async function checkCommitIsCurrent(github: GitHub, plan: PlanOf<"rerun" | "fix">): Objection {

@@ -1,5 +1,5 @@
 import type { PlanOf } from "../../core/plan.ts";
-import type { RunContext } from "../../core/run/context.ts";
+import { orWarn, type RunContext } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
 import { defaultBranchFiles, filesOfCommit } from "../../github/playbook-files.ts";
 import { withSpool } from "../../logs/spool.ts";
@@ -12,6 +12,7 @@ import type { Background } from "./model/background.ts";
 import { proveFix } from "./prove.ts";
 import { tasksForPlan } from "./recipe.ts";
 import { type FixResult, noFix } from "./result.ts";
+import { revertOf } from "./revert.ts";
 import { readWorkflows } from "./workflows/workflow.ts";
 import { type Origin, withSnapshot } from "./workspace/snapshot.ts";
 
@@ -45,10 +46,18 @@ export async function findFix(
       };
       let known: Promise<Background> | undefined;
       const background = () => (known ??= readBackground(context, reading));
+      const revert =
+        plan.culprit && choice.kind === "chosen"
+          ? await orWarn(
+              context,
+              "The culprit's revert",
+              revertOf(context, plan.culprit, { head: snapshot, origins: [origin] }),
+            )
+          : undefined;
       const result =
         choice.kind === "none"
           ? noFix("skipped", choice.reason)
-          : await proveFix(context, { ...choice, snapshot, hidden, background });
+          : await proveFix(context, { ...choice, snapshot, hidden, background, revert });
       // Where the check did fail here and no patch made it pass, CI would only say the same.
       if (result.kind !== "none" || result.outcome === "evidence-only") return result;
       if ("absent" in context.models) {

@@ -5,7 +5,8 @@ import type { Remembered } from "../triage/stored/remembered.ts";
 import { isNew, type Reported, type ReportedFailure } from "./proof/reported.ts";
 
 /** A failed run as a post keeps it. `since` is the commit before it began to fail. */
-export type FailedRun = Pick<Section, "run" | "causes"> & Partial<Pick<Section, "tally">> & { since?: string };
+export type FailedRun = Pick<Section, "run" | "causes"> &
+  Partial<Pick<Section, "tally">> & { since?: string } & Pick<PlanOf<"fix">, "culprit">;
 
 /** A fix of all that failed at one commit. It leads with the first cause that `suits` a recipe. */
 export function planFix(runs: FailedRun[], suits: (failure: Reported) => boolean): PlanOf<"fix"> | undefined {
@@ -21,7 +22,8 @@ export function planFix(runs: FailedRun[], suits: (failure: Reported) => boolean
   const { correction } = lead.cause;
   const summary = clip(lead.cause.summary, 800) + (correction ? `\nA maintainer says: ${correction.text}` : "");
   const plan = { kind: "fix", executor: ACTION_EXECUTOR, sha, branch, pull, fork, summary } as const;
-  return { ...plan, failure: lead.failure, ...(others.length > 0 && { others }) };
+  const { culprit } = lead.section;
+  return { ...plan, failure: lead.failure, ...(culprit && { culprit }), ...(others.length > 0 && { others }) };
 }
 
 function reportedOf({ run: { workflow, runUrl }, causes, tally = {}, since }: FailedRun, lead: Remembered): Reported {

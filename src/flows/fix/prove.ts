@@ -14,6 +14,7 @@ import { reproduce } from "./proof/reproduce.ts";
 import { type Passed, type Target, tryPatch } from "./proof/trial.ts";
 import type { Task } from "./recipe.ts";
 import { type Credit, type FixResult, type NoFix, noFix } from "./result.ts";
+import type { Revert } from "./revert.ts";
 import type { Snapshot } from "./workspace/snapshot.ts";
 import { withTemporaryFolder } from "./workspace/temporary.ts";
 import { Workspace } from "./workspace/workspace.ts";
@@ -25,6 +26,7 @@ interface FixRequest {
   snapshot: Snapshot;
   /** Folders that the repository's code must not see. */
   hidden: string[];
+  revert?: Revert;
   /** Called only if a model is asked. */
   background(): Promise<Background>;
 }
@@ -66,7 +68,7 @@ export async function proveFix(context: RunContext, request: FixRequest): Promis
   });
 }
 
-/** Tries what costs no tokens first: the fixers, and the patch so far. The model goes on from there. */
+/** Tries what costs no tokens first: the fixers, the patch so far, and the culprit's revert. The model goes on from there. */
 async function mend(workspace: Workspace, task: Task, mended: Mended[], request: FixRequest): Promise<Mended | NoFix> {
   const { context, recipe } = workspace;
   const previous = mended.at(-1);
@@ -91,6 +93,19 @@ async function mend(workspace: Workspace, task: Task, mended: Mended[], request:
     const trial = await tryPatch(target, base);
     if (trial.kind === "passed") return { ...previous, target, passed: trial };
     rejection = trial;
+  }
+
+  if (request.revert && !previous) {
+    const { revert } = request;
+    const culprit = shortSha(revert.sha);
+    const trial = "patch" in revert ? await tryPatch(target, overlay([], revert.patch)) : undefined;
+    const credit = { author: "revert", explanation: `It reverts ${culprit}, the commit that broke this.` } as const;
+    if (trial?.kind === "passed") return { kind: "mended", target, passed: trial, credit };
+    tried.push(
+      "obstacle" in revert
+        ? `${culprit} could not be reverted: ${revert.obstacle}.`
+        : `Reverting ${culprit} was tried. ${trial?.reason}`,
+    );
   }
 
   const failed = noFix("evidence-only", "No patch could be proven.", target.baseline);

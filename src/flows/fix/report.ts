@@ -131,6 +131,7 @@ function basisOf(trial: Trial | Proof): string {
 
 export function changeOf({ author, explanation }: Partial<Credit>): string {
   if (author === "fixers") return "Made by the recipe's fixers, with no model.";
+  if (author === "revert") return `${explanation ?? "It reverts the culprit."} No model was asked.`;
   return explanation ? `Written by a model, which says: ${explanation}` : "Written by a model.";
 }
 

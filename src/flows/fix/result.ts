@@ -16,8 +16,8 @@ const Shown = z.object({ ending: z.string(), output: z.string() });
 
 /** Who made a patch, and what they say of it. Nothing that proves or offers a patch depends on this. */
 const Credit = z.object({
-  author: z.enum(["fixers", "model"]),
-  /** The model's account of its patch. */
+  author: z.enum(["fixers", "revert", "model"]),
+  /** The model's account of its patch, or which commit a revert undoes. */
   explanation: z.string().optional(),
   /** The same in parts, where one answer gave them all. `noticed` is a fault that the patch leaves alone. */
   account: z.object({ cause: z.string(), change: z.string(), noticed: z.string() }).optional(),

@@ -15,7 +15,12 @@ import type { RepositoryContext } from "./labels.ts";
 
 const MINUTE_MS = 60_000;
 /** How long a claim may stand with no sign of a result. A job on GitHub's runners ends after six hours. */
-const PATIENCE_MS = { rerun: 10 * MINUTE_MS, action: 60 * MINUTE_MS, fix: 6 * 60 * MINUTE_MS };
+const PATIENCE_MS = {
+  rerun: 10 * MINUTE_MS,
+  quarantine: 10 * MINUTE_MS,
+  action: 60 * MINUTE_MS,
+  fix: 6 * 60 * MINUTE_MS,
+};
 const UNKNOWN = "**Outcome unknown.** The process that took this on left no result. It will not be tried again.";
 const LEFT = "The rerun outlasted `rerun-wait`. When it has ended, comment `/agent triage` to have its result read.";
 
@@ -27,7 +32,7 @@ export async function catchUp(context: RunContext, repo: RepositoryContext, thre
     const request = { github, repository, run, post: true };
     const playbooks = select({ kind: "workflow_failure", workflow: run.name }, repo.playbooks);
     await (run.conclusion === "success"
-      ? noteGreenRun(context, request)
+      ? noteGreenRun(context, { ...request, loadPlaybooks: async () => playbooks })
       : triageRun(context, { ...request, playbooks }));
   }
   return settled.map(({ url }) => url);

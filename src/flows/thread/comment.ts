@@ -53,11 +53,13 @@ export async function answerComment(context: RunContext, asked: Asked): Promise<
   if (labels && hasItsLabel) return { ...labels, report: ended(labels.outcome, labels.reason) };
   if (labels?.outcome === "failed") context.warnings.add(`A waiting label: ${labels.reason}`);
 
-  const { report, text = renderMarkdown(report) } = await respond(context, asked, repo).catch((error): Said => {
+  const said = await respond(context, asked, repo).catch((error): Said => {
     context.signal.throwIfAborted();
     return { report: ended("failed", messageOf(error)) };
   });
+  const { report, text = renderMarkdown(report) } = said;
   if (!post) return { report };
+  if (said.url) return { report, url: said.url, fix: labels?.fix };
   const { url } = await reply(github, issue.number, comment, await linkIssues(github, issue, text));
   if (request.kind !== "triage") await offerProposal(github, issue.number, report.proposals);
   return { report, url, fix: labels?.fix };
@@ -67,6 +69,8 @@ export async function answerComment(context: RunContext, asked: Asked): Promise<
 interface Said {
   report: Report;
   text?: string;
+  /** Of the reply, where one has been posted already. */
+  url?: string;
 }
 
 async function respond(
@@ -90,6 +94,9 @@ async function respond(
       return said("refused", "A rerun needs the label agent:rerun.", RERUN_NEEDS_LABEL);
     case "correct":
       return (await import("./correct.ts")).correct(context, thread, { said: request.text, post });
+    case "quarantine":
+    case "unquarantine":
+      return (await import("./quarantine.ts"))[request.kind](context, thread, { test: request.test, post });
     case "triage":
       return triageThread(context, thread, post);
     case "run":

@@ -54,19 +54,24 @@ export async function subjectOfLastRequest(github: GitHub, thread: number): Prom
   return fix ? { fix: { ...fix, sha: await getBranchHead(github, fix.branch) }, shownAt: 0 } : {};
 }
 
-async function reportsIn(github: GitHub, issue: Issue): Promise<(FailedRun & { shownAt: number })[]> {
+export async function reportsIn(
+  github: GitHub,
+  issue: Issue,
+  { withQueue = false } = {},
+): Promise<(FailedRun & { shownAt: number })[]> {
   if (!issue.isPull) {
     const own = await ownPosts(github, CAUSE_ISSUE, [issue]);
-    return own.map(({ state: { run, cause, shownAt, origin } }) => ({
+    return own.map(({ state: { run, cause, shownAt, origin, flake } }) => ({
       run,
       causes: [cause],
       shownAt,
       since: origin?.since,
+      culprit: flake ? undefined : origin?.culprit,
     }));
   }
   const { state, posts } = await readPullComment(github, issue.number);
   const shownAt = Math.max(...posts.map(({ updatedAt }) => updatedAt));
   // A merge queue's commit is gone by the time that anyone reads of it.
-  const sections = state ? failingIn(state).filter(({ run }) => run.event !== "merge_group") : [];
+  const sections = state ? failingIn(state).filter(({ run }) => withQueue || run.event !== "merge_group") : [];
   return sections.map((section) => ({ ...section, shownAt }));
 }

@@ -1,4 +1,4 @@
-import { ACTION_EXECUTOR, LABELS, type Plan } from "../../core/plan.ts";
+import { ACTION_EXECUTOR, LABELS, type LabelKind } from "../../core/plan.ts";
 import type { Outcome } from "../../core/report/report.ts";
 import { orWarn, type RunContext, redactDeep } from "../../core/run/context.ts";
 import type { GitHub } from "../../github/client.ts";
@@ -36,11 +36,11 @@ export interface Honoured {
   fix?: { thread: number; key: string };
 }
 
-export function kindOfLabel(label: string): Plan["kind"] | undefined {
-  return (Object.keys(LABELS) as Plan["kind"][]).find((kind) => LABELS[kind] === label.toLowerCase());
+export function kindOfLabel(label: string): LabelKind | undefined {
+  return (Object.keys(LABELS) as LabelKind[]).find((kind) => LABELS[kind] === label.toLowerCase());
 }
 
-export function honourLabel(context: RunContext, kind: Plan["kind"], labelled: Labelled): Promise<Honoured> {
+export function honourLabel(context: RunContext, kind: LabelKind, labelled: Labelled): Promise<Honoured> {
   return { rerun: honourRerun, fix: honourFix, action: honourApproval }[kind](context, labelled);
 }
 
@@ -114,6 +114,6 @@ function requestOf({ github, issue, event }: Labelled) {
   return { via: "label", github, thread: issue.number, executor: ACTION_EXECUTOR, eventSha: event?.sha } as const;
 }
 
-function declined({ kind, reason }: Exclude<Decision<Plan["kind"]>, { kind: "granted" }>): Honoured {
+function declined({ kind, reason }: Exclude<Decision<LabelKind>, { kind: "granted" }>): Honoured {
   return { outcome: kind === "refused" ? "refused" : "skipped", reason };
 }

@@ -41,6 +41,7 @@ export function helpFor(playbooks: Playbook[]): string {
       "| `/agent triage` | A fresh diagnosis of this thread's failed runs; on a bug report, where it points and issues like it |",
       "| `/agent fix <how>` | Your guidance is kept for the next fix |",
       "| `/agent correct <text>` | Your explanation of a failure stays with its cause |",
+      "| `/agent quarantine <test>` | That test's known error blocks no merge, until `/agent unquarantine <test>` or a quiet week |",
       "| `/agent run <playbook> [question]` | That playbook's checks, or its answer to the question |",
       `| Label \`${LABELS.rerun}\` | One rerun of the failed jobs |`,
       `| Label \`${LABELS.fix}\` | A draft pull request with a fix, proven or for your CI to judge |`,

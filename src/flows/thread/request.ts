@@ -1,6 +1,7 @@
 export type AgentRequest =
   | { kind: "help" | "triage" | "rerun" }
   | { kind: "fix"; how?: string }
+  | { kind: "quarantine" | "unquarantine"; test: string }
   | { kind: "correct"; text: string }
   | { kind: "run"; playbook: string; question: string }
   | { kind: "question"; question: string };
@@ -18,6 +19,10 @@ export function parseRequest(body: string): AgentRequest | undefined {
   // "fix or revert?" is a question.
   if (how && !/^(?:or|for|vs)\b.*\?$/is.test(how)) return { kind: "fix", how };
   if (/^re-?run( (it|this|that|ci|the failed jobs))?( please)?$/.test(word)) return { kind: "rerun" };
+  // A test's name may hold spaces, so it is the rest of the line. Further lines are free for the reason.
+  const [isQuarantine, un, test = ""] = text.match(/^(un)?quarantine(?:[: \t]|(?=\n|$))(.*)/i) ?? [];
+  if (isQuarantine)
+    return { kind: un ? "unquarantine" : "quarantine", test: test.trim().replace(/^([`"'])(.*)\1$/, "$2") };
   const [, correction] = text.match(/^correct(?:$|:|\s)(.*)/is) ?? [];
   if (correction !== undefined) return { kind: "correct", text: correction.trim() };
   const [, playbook, question = ""] = text.match(/^run\s+`?([^\s`]+)`?\s*(.*)/is) ?? [];

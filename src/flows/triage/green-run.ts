@@ -2,13 +2,14 @@ import { shortSha } from "../../core/report/phrases.ts";
 import { buildReport, orWarn, type RunContext } from "../../core/run/context.ts";
 import { listJobs } from "../../github/jobs.ts";
 import type { Repository } from "../../github/repository.ts";
-import { isBranchRun, isOwnCode, testsItsCommit } from "../../github/runs.ts";
+import { isBranchRun, isOwnCode, isPullRun, testsItsCommit } from "../../github/runs.ts";
 import { leaving, MAX_REQUESTS, NEEDS } from "./collect/budget.ts";
 import { isOutdated, placesOf } from "./collect/destination.ts";
 import { listCauseIssues } from "./publish/cause-issue.ts";
 import { closeWhatPassed, type Passed } from "./publish/close-issues.ts";
 import { noteFlakes } from "./publish/green-flakes.ts";
 import { commentGreen } from "./publish/pull-comment.ts";
+import { STATUS_REQUESTS, wantsStatus, withStatus } from "./publish/status.ts";
 
 interface GreenRun extends Omit<Passed, "jobs" | "failed"> {
   repository: Repository;
@@ -19,10 +20,25 @@ interface GreenRun extends Omit<Passed, "jobs" | "failed"> {
 
 /** Tells the threads that reported a failure that it is over, and the ledger of what was flaky. It asks no model. */
 export async function noteGreenRun(context: RunContext, green: GreenRun) {
+  const { github, post, loadPlaybooks, requestsMade = 0 } = green;
+  const before = github.requests;
+  const playbooks = post && loadPlaybooks ? await orWarn(context, "The playbooks", loadPlaybooks()) : undefined;
+  const loaded = { ...green, loadPlaybooks: async () => playbooks ?? [] };
+  const hasStatus = wantsStatus(playbooks);
+  const spent = requestsMade + github.requests - before + (hasStatus ? STATUS_REQUESTS : 0);
+  const answering = answer(context, { ...loaded, requestsMade: spent });
+  return hasStatus ? withStatus(context, green, answering) : answering;
+}
+
+async function answer(context: RunContext, green: GreenRun) {
   const { github, run, post, requestsMade = 0 } = green;
   const tell = () => tellThreads(context, green);
   const [url] = post && testsItsCommit(run) ? await github.within(MAX_REQUESTS - requestsMade, tell) : [];
-  const about = { title: `${run.name} passed at ${shortSha(run.sha)}`, url: run.url };
+  const about = {
+    title: `${run.name} passed at ${shortSha(run.sha)}`,
+    url: run.url,
+    merge: isPullRun(run) || run.event === "merge_group" ? ("clear" as const) : undefined,
+  };
   const reason = "The run passed, and no thread was waiting for that.";
   return {
     report: buildReport(context, url ? { ...about, outcome: "healthy" } : { ...about, outcome: "skipped", reason }),

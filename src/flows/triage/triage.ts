@@ -16,14 +16,19 @@ import { isOutdated, placesOf } from "./collect/destination.ts";
 import { collectFailures } from "./collect/failed-jobs.ts";
 import { collectHistory } from "./collect/history.ts";
 import { jobLogs } from "./collect/job-logs.ts";
+import { findMergeAnswer } from "./collect/merge-answer.ts";
 import { isOwnPatrol } from "./collect/summary-jobs.ts";
 import { readTestReports, withTests } from "./collect/test-reports.ts";
 import { diagnose } from "./explain/diagnose.ts";
 import { failuresOf } from "./failed-job.ts";
 import { judgeRun } from "./judge/judge-run.ts";
+import { reasonsOf } from "./judge/merge.ts";
 import { listCauseIssues } from "./publish/cause-issue.ts";
 import { closeWhatPassed } from "./publish/close-issues.ts";
 import { publish } from "./publish/publish.ts";
+import { commentEnded } from "./publish/pull-comment.ts";
+import { STATUS_REQUESTS, wantsStatus, withStatus } from "./publish/status.ts";
+import { worstOf } from "./stored/commit-answer.ts";
 import { loadMemory, type Memory } from "./stored/memory.ts";
 import { type Remembered, remember } from "./stored/remembered.ts";
 
@@ -57,8 +62,11 @@ interface Answered {
 
 /** Diagnoses a workflow run that did not pass. */
 export function triageRun(context: RunContext, request: RunTriage): Promise<Answered> {
-  const { github, requestsMade = 0 } = request;
-  return github.within(Math.max(MAX_REQUESTS - requestsMade, MIN_REQUESTS), () => readAndAnswer(context, request));
+  const { github, post, playbooks, requestsMade = 0 } = request;
+  const hasStatus = post && wantsStatus(playbooks);
+  const allowed = Math.max(MAX_REQUESTS - requestsMade, MIN_REQUESTS) - (hasStatus ? STATUS_REQUESTS : 0);
+  const answered = github.within(allowed, () => readAndAnswer(context, request));
+  return hasStatus ? withStatus(context, request, answered) : answered;
 }
 
 function readAndAnswer(context: RunContext, request: RunTriage): Promise<Answered> {
@@ -93,11 +101,12 @@ function readAndAnswer(context: RunContext, request: RunTriage): Promise<Answere
           jobs,
           loadPlaybooks: async () => playbooks,
         });
-      return skip(
-        run.conclusion === "cancelled"
-          ? "The run was cancelled, and no job had failed or timed out."
-          : "No job of this attempt failed.",
+      if (post && pull) await orWarn(context, "The pull request's comment", commentEnded(github, pull, run));
+      const isCancelled = run.conclusion === "cancelled";
+      const { report } = skip(
+        isCancelled ? "The run was cancelled, and no job had failed or timed out." : "No job of this attempt failed.",
       );
+      return { report: pull ? { ...report, merge: "unsure" } : report };
     }
     const reports =
       failed.length > 0
@@ -115,7 +124,12 @@ function readAndAnswer(context: RunContext, request: RunTriage): Promise<Answere
       const others = due.length - answers.length - 1;
       answers.push(await leaving(github, others * NEEDS.answer, () => answer(context, of, { post })));
     }
-    return answers.find(({ report }) => report.outcome === "failed") ?? (answers[0] as Answered);
+    // One commit has one status, however many pull requests it is the head of.
+    const merge = pull && worstOf(answers.map(({ report }) => report.merge ?? "unsure"));
+    const chosen =
+      answers.find(({ report }) => report.outcome === "failed") ?? answers.find(({ report }) => report.merge === merge);
+    const { report, ...rest } = chosen ?? (answers[0] as Answered);
+    return { ...rest, report: { ...report, merge } };
   });
 }
 
@@ -125,9 +139,15 @@ async function answer(context: RunContext, of: Case, { post }: { post: boolean }
   const history = await leaving(of.github, NEEDS.post, () => collectHistory(context, of, failures));
   const judgements = judgeRun(history, failures);
   const causes = groupCauses(judgements);
+  const merge = of.place.pull && (await findMergeAnswer(context, of, { history, judgements }));
   const diagnosed = await leaving(of.github, NEEDS.post, () => diagnose(context, of, { history, causes, post }));
 
-  const conclusion = { ...aboutRun(of.run), ...conclude(diagnosed.diagnoses) };
+  const conclusion = {
+    ...aboutRun(of.run),
+    ...conclude(diagnosed.diagnoses),
+    merge: merge?.kind,
+    mergeReasons: merge && reasonsOf(merge),
+  };
   try {
     const url = post
       ? await publish(context, of, { ...diagnosed, history, report: buildReport(context, conclusion) })

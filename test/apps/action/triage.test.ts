@@ -19,7 +19,7 @@ describe("a failed run of a pull request", () => {
     expect(model.requests[0].text).toMatch(/assert 3 == 4.*changed_line.*Run tests/s);
     const [comment] = github.commentsOn(pull);
     const [, counts, , what, why, next] = comment.body.split("\n");
-    expect(counts).toMatch(/^\*\*1 new/);
+    expect(counts).toMatch(/^\*\*Blocked:\*\* \*\*1 new/);
     expect([what, why, next].join("\n")).toMatch(/New failure.*CI \/ test.*\n.*one short.*\n.*Next/);
     expect(report.findings[0].evidence).toMatchObject([{ line: 7, text: "E       assert 3 == 4" }]);
     expect({ exitCode, ...outputs }).toMatchObject({ exitCode: 0, outcome: "diagnosed", url: comment.html_url });

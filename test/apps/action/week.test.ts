@@ -31,13 +31,17 @@ it("lives through a week", { timeout: 300_000 }, async () => {
   const issue = (words) => github.issues.find(({ title }) => title.includes(words));
   const issues = () => github.issues.filter((one) => !one.pull_request).map(({ state, title }) => `${state}: ${title}`);
   const reportOn = (pull) => github.commentsOn(pull)[0];
-  const heading = (pull) => textOf(reportOn(pull)).match(/^\*\*(.*?)\*\*/)[1];
+  const heading = (pull) =>
+    textOf(reportOn(pull))
+      .match(/^\*\*(.*?)\*\* \*\*(.*?)\*\*/)
+      .slice(1)
+      .join(" ");
 
   // Monday: all is green, but for two tests that fail on a pull request and pass when they are run again.
   for (const workflow of ["CI", "Lint"]) github.addRun({ workflow, ...GREEN });
   const early = github.addPull({ branch: "early", sha: "e".repeat(40) });
   const { run } = await finishRun({ pull: early, ...red(FLAKES) });
-  expect(heading(early)).toBe("2 new");
+  expect(heading(early)).toBe("Blocked: 2 new");
   await deliver(github.events.workflowRun(github.addAttempt(run, GREEN)));
   expect(textOf(reportOn(early))).toMatch(/^\*\*CI is green again.*flaky/);
   expect(issue("Flaky tests").body).toMatch(/2 flaky tests.*test_clock.*test_port/s);
@@ -45,7 +49,7 @@ it("lives through a week", { timeout: 300_000 }, async () => {
   // Tuesday: main breaks.
   await push("Round down", red(TOTAL));
   expect(textOf(issue("test_total"))).toMatch(
-    /^\*\*Suspect commits.*Round down.*@maintainer.*New failure.*Explained: assert 4 == 3/s,
+    /^\*\*Culprit.*Round down.*@maintainer.*New failure.*Explained: assert 4 == 3/s,
   );
   github.addRun({ workflow: "Lint", ...GREEN });
 
@@ -54,7 +58,7 @@ it("lives through a week", { timeout: 300_000 }, async () => {
   const asked = model.requests.length;
   await Promise.all([finishRun({ pull, ...red(TOTAL, FLAKES) }), finishRun({ pull, ...TYPES })]);
   expect(model.requests.length - asked).toBe(2);
-  expect([github.commentsOn(pull).length, heading(pull)]).toEqual([1, "1 new, 1 broken on main, 2 flaky"]);
+  expect([github.commentsOn(pull).length, heading(pull)]).toEqual([1, "Blocked: 1 new, 1 broken on main, 2 flaky"]);
   expect(unfolded(reportOn(pull))).toMatch(/TS2339.*which this pull request changes/s);
   expect(unfolded(reportOn(pull))).not.toMatch(/test_total|test_clock/);
   expect(textOf(reportOn(pull))).toContain(issue("test_total").html_url);
@@ -65,9 +69,7 @@ it("lives through a week", { timeout: 300_000 }, async () => {
 
   // Thursday: main breaks again, and a maintainer knows better than the model.
   await push("Drop the euro", red(TOTAL, RATE));
-  expect(textOf(issue("test_rate"))).toMatch(
-    /^\*\*Suspect commits\*\*\n\n- [^\n]*Drop the euro[^\n]*\n\n.*Explained: KeyError/s,
-  );
+  expect(textOf(issue("test_rate"))).toMatch(/^\*\*Culprit\*\*[^\n]*Drop the euro[^\n]*\n\n.*Explained: KeyError/s);
   await say(issue("test_rate"), "/agent correct The rates file lost a row.");
   expect(textOf(issue("test_rate"))).toMatch(/Corrected.*The rates file lost a row.*1 occurrence/s);
   expect(textOf(issue("test_rate"))).not.toContain("Explained");
@@ -93,7 +95,9 @@ it("lives through a week", { timeout: 300_000 }, async () => {
   await finishRun({ pull, workflow: "Lint", ...GREEN });
   const queue = { event: "merge_group", branch: `gh-readonly-queue/main/pr-${pull.number}-${github.headOf("main")}` };
   await finishRun({ ...queue, ...red(RATE) });
-  expect(unfolded(reportOn(pull))).toMatch(/^\*\*1 broken on main.*merge queue.*Corrected: The rates file lost a row/s);
+  expect(unfolded(reportOn(pull))).toMatch(
+    /^\*\*Clear to merge:\*\* \*\*1 broken on main.*merge queue.*Corrected: The rates file lost a row/s,
+  );
 
   // Sunday: main is whole again.
   await push("Restore the euro", GREEN);

@@ -2,9 +2,12 @@ import { appendFileSync, cpSync, existsSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it } from "vitest";
+import { checkWorkflows } from "../../../src/apps/setup/check-workflows.ts";
 import { init } from "../../../src/apps/setup/init.ts";
 import { findOrigin } from "../../../src/apps/setup/remote.ts";
+import { loadCatalog, localFiles } from "../../../src/playbook/catalog.ts";
 import { cli, ROOT } from "../../support/cli.ts";
+import { runContext } from "../../support/context.ts";
 import { startGitHub } from "../../support/github/index.ts";
 import { checkout, git, PROJECTS } from "../../support/projects.ts";
 import { scratch } from "../../support/scratch.ts";
@@ -132,4 +135,26 @@ it("writes for operators one short playbook, which doctor passes with no GitHub 
   expect(checks.filter(({ name, fix }) => fix && name !== "sandbox")).toEqual([]);
   expect(checks).toContainEqual(expect.objectContaining({ name: "playbook ops", state: "healthy" }));
   expect((await cli(["init", "--ops"], { cwd })).stdout).toMatch(/^Kept/);
+});
+
+it("turns the commit status on, with its permission and a job for every run that passes", async () => {
+  const cwd = checkout(PROJECTS.node.files);
+  await run(cwd, { action: "acme/reach@v2", failuresOnly: true });
+  await run(cwd, { status: true });
+  await run(cwd);
+  expect(read(cwd)).toMatch(/conclusion == 'success'\n.*statuses: write/s);
+  const { playbooks, problems } = await loadCatalog(localFiles(cwd));
+  expect([playbooks.find(({ name }) => name === "ci-failure").on, problems]).toMatchObject([
+    { workflow_failure: { status: true }, comment: true },
+    [],
+  ]);
+  const stateOf = async () => (await checkWorkflows(runContext({ cwd, env }), cwd))[0];
+  expect(await stateOf()).toMatchObject({ state: "healthy" });
+  writeFileSync(
+    join(cwd, WORKFLOW),
+    read(cwd)
+      .replace(/ *statuses: write.*\n/, "")
+      .replaceAll("acme/reach", "acme/agent-reach"),
+  );
+  expect(await stateOf()).toMatchObject({ state: "failing", fix: expect.stringContaining("`statuses: write`") });
 });

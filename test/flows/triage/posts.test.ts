@@ -29,7 +29,7 @@ describe("the comment", () => {
     expect(findings).toHaveLength(count);
     expect(github.requests.length).toBeLessThanOrEqual(20);
     const shown = unfolded(github.commentsOn(pull)[0]);
-    expect(shown).toMatch(new RegExp(`^\\*\\*${count} new\\*\\*`));
+    expect(shown).toMatch(new RegExp(`^\\*\\*Blocked:\\*\\* \\*\\*${count} new\\*\\*`));
     expect(shown.includes("and 195 more failures")).toBe(count === 200);
     expect(shown).toContain("E       assert 0 == -1");
     expect(shown.split("\n").filter(Boolean).length).toBeLessThanOrEqual(20);
@@ -41,7 +41,7 @@ describe("the comment", () => {
     for (let n = 0; n < 12; n++)
       await finish({ pull, workflow: `W${n}`, ...red(many(12, (at) => `assert ${at} == '${"<&>".repeat(100)}'`)) });
     const [{ body }] = github.commentsOn(pull);
-    expect(body).toMatch(/\n\*\*144 of unknown origin.*W0/);
+    expect(body).toMatch(/\n\*\*Unsure:\*\* \*\*144 of unknown origin.*W0/);
     expect(body.length).toBeLessThan(65_000);
   });
 
@@ -69,7 +69,7 @@ describe("the comment", () => {
     const branch = `gh-readonly-queue/main/pr-${pull.number}-${github.headOf("main")}`;
     await finish({ event: "merge_group", branch, ...red(TOTAL) });
     expect(unfolded(github.commentsOn(pull)[0])).toMatch(
-      /^\*\*1 flaky.*merge queue.*Next:\*\* Add the pull request to/s,
+      /^\*\*Clear to merge:\*\* \*\*1 flaky.*merge queue.*Next:\*\* Add the pull request to/s,
     );
     pull.head = { ...pull.head, sha: "b".repeat(40) };
     await finish({ pull, ...GREEN });
@@ -153,7 +153,7 @@ describe("the comment", () => {
     const push = { branch: "feature", sha: "a".repeat(40) };
     const { run } = await finish({ ...push, ...red(TOTAL) });
     const headings = () => pulls.map((pull) => textOf(github.commentsOn(pull)[0]).match(/^\*\*(.*?)\*\*/)[1]);
-    expect(headings()).toEqual(["1 broken on main", "1 new"]);
+    expect(headings()).toEqual(["Clear to merge:", "Blocked:"]);
     await finish({ ...push, ...GREEN });
     expect(headings()).toEqual([`${run.name} is green again`, `${run.name} is green again`]);
   });
@@ -259,7 +259,7 @@ describe("issues", () => {
     ]);
   });
 
-  it.each([false, true])("open with the suspect commits and the owner (assigned: %s)", async (assign) => {
+  it.each([false, true])("open with the culprit and the owner (assigned: %s)", async (assign) => {
     const files = { CODEOWNERS: "* @triager\n/tests/ @maintainer @acme/qa\n" };
     const { github, finish } = await startTriage({
       files,
@@ -281,7 +281,7 @@ describe("issues", () => {
       ["Round down"],
       ["Change rates"],
     ]);
-    expect(tops[0]).toMatch(/^\*\*Suspect commits.*\*\*Owner:\*\* `@maintainer`, `@acme\/qa`/s);
+    expect(tops[0]).toMatch(/^\*\*Culprit.*\*\*Owner:\*\* `@maintainer`, `@acme\/qa`/s);
     expect(github.issues[0].assignees?.map(({ login }) => login)).toEqual(assign ? ["maintainer"] : undefined);
   });
 

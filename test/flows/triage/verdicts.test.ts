@@ -114,7 +114,7 @@ describe("flaky", () => {
     const skipping = { pull, ...GREEN, jobs: [{ conclusion: "skipped" }] };
     await finish({ pull, ...red(TOTAL) });
     await finish(skipping);
-    expect(textOf(github.commentsOn(pull)[0])).toMatch(/^\*\*1 new/);
+    expect(textOf(github.commentsOn(pull)[0])).toMatch(/^\*\*Blocked:\*\* \*\*1 new/);
     const other = github.addPull({ branch: "other", sha: "c".repeat(40) });
     expect(verdicts(await finish({ pull: other, ...red(TOTAL) }))).toEqual(["new test_total"]);
     pull.head = { ...pull.head, sha: "b".repeat(40) };

@@ -53,8 +53,11 @@ export function pullRoutes(state) {
     .get("/pulls/:number/comments", (c) => page(c, lookUp(c, state.pulls, "number").lineComments))
     .get("/commits/:sha/pulls", (c) => {
       need(c, "pull-requests");
-      // Like GitHub's, this list misses forks.
-      const pulls = state.pulls.filter(({ head }) => head.sha === c.req.param("sha") && !head.repo?.fork);
+      // Like GitHub's, this list misses a fork's pull request until that is merged.
+      const sha = c.req.param("sha");
+      const pulls = state.pulls.filter(
+        ({ head, merge_commit_sha }) => merge_commit_sha === sha || (head.sha === sha && !head.repo?.fork),
+      );
       return page(c, pulls);
     });
 }

@@ -3,7 +3,7 @@ import { need } from "./access.ts";
 import { found, invalid, lookUp } from "./replies.ts";
 import { account } from "./state.ts";
 
-/** Check runs, assignees and a commit's archive. */
+/** Check runs, commit statuses, assignees and a commit's archive. */
 export function reportRoutes(state) {
   return new Hono()
     .post("/check-runs", async (c) => {
@@ -12,6 +12,13 @@ export function reportRoutes(state) {
       if (check.output?.annotations?.length > 50) invalid("No more than 50 annotations are allowed.");
       state.checkRuns.push(check);
       return c.json(check, 201);
+    })
+    .post("/statuses/:sha", async (c) => {
+      need(c, "statuses");
+      const status = { id: state.nextId(), sha: c.req.param("sha"), ...(await c.req.json()) };
+      if (status.description?.length > 140) invalid("description is too long (maximum is 140 characters)");
+      state.statuses.push(status);
+      return c.json(status, 201);
     })
     .post("/issues/:number/assignees", async (c) => {
       need(c, "issues");

@@ -32,6 +32,7 @@ export function createState({ repository = "acme/app", defaultBranch = "main", c
     artifacts: [],
     reruns: [],
     checkRuns: [],
+    statuses: [],
     git: lazyRepository(defaultBranch),
     nextId: () => ++lastId,
     /** GitHub counts whole seconds. Each reading is a later one here, so that the order of events shows. */

@@ -24,10 +24,12 @@ export async function liveMonth(seed, site, { steps = 90 } = {}) {
       { kind, rate: pick([0.03, 0.08, 0.15]) },
     ]),
   );
-  const month = { failures: [], closedEarly: [], closed: 0, requests: [] };
+  const month = { failures: [], closedEarly: [], closed: 0, requests: [], merges: [], breakages: [] };
   // What anyone who had read every log so far would know.
   const seen = { passes: new Set(), bugs: new Map(), flakes: new Set() };
   const fixed = [];
+  /** The commit that brought each bug to main, until a run of main shows that bug. */
+  const culprits = new Map();
   let [pulls, lastNumber, outageLeft] = [[], 0, 0];
   let main = commitOn({ bugs: [], versions: {} }, { files: ["README.md"] }, "main");
 
@@ -132,8 +134,20 @@ export async function liveMonth(seed, site, { steps = 90 } = {}) {
     }
   }
 
-  function score({ verdictOf, closed, requests }, { jobs, before, base, tree, edits, pull, isMain }) {
+  function score(answer, { jobs, before, base, tree, edits, pull, isMain }) {
+    const { verdictOf, firstSuspectOf, merge, closed, requests } = answer;
     month.requests.push(requests);
+    const faults = jobs.flatMap(({ name, faults = [] }) => faults.map((fault) => ({ ...fault, job: name })));
+    if (pull && faults.length > 0) {
+      // A bug counts whether or not its test was reached.
+      const hasOwnBug = tree.bugs.some((bug) => edits.some(({ adds }) => adds?.includes(bug)));
+      month.merges.push({ seed, merge, isAtFault: hasOwnBug || faults.some(({ truth }) => truth === "new") });
+    }
+    for (const { job, test, bug, error } of isMain ? faults : []) {
+      if (!culprits.has(bug)) continue;
+      month.breakages.push({ seed, culprit: culprits.get(bug), ...firstSuspectOf(job, test, error) });
+      culprits.delete(bug);
+    }
     const passKey = ({ versions }, { name, job }, test) => `${name} ${versions[job.name]} ${test.file} ${test.name}`;
     const counted = new Set();
     for (const one of jobs) {
@@ -165,12 +179,14 @@ export async function liveMonth(seed, site, { steps = 90 } = {}) {
     );
   }
 
-  async function pushToMain(edits) {
+  async function pushToMain(edits, pull) {
     const base = main;
     const squashed = Object.fromEntries(
       ["files", "adds", "removes"].map((key) => [key, edits.flatMap((edit) => edit[key] ?? [])]),
     );
     main = { ...commitOn(base, squashed, "main"), ...applied(base, edits) };
+    if (pull) site.notePull(main.sha, { number: pull.number, headSha: pull.head.sha });
+    for (const bug of squashed.adds) culprits.set(bug, main.sha);
     if (habits.testsMain) await runCi({ base, edits, event: "push", branch: "main", sha: main.sha });
   }
 
@@ -196,7 +212,7 @@ export async function liveMonth(seed, site, { steps = 90 } = {}) {
       if (!(await runCi({ base: main, edits, pull, event: "merge_group", branch, sha }))) return;
     }
     pulls = pulls.filter((other) => other !== pull && other.below !== pull);
-    await pushToMain(edits);
+    await pushToMain(edits, pull);
   }
 
   const repairOf = (bug) => ({ files: [bug.test.source], removes: [bug] });
@@ -229,6 +245,9 @@ export function scoreOf(months) {
   const requests = months.flatMap((month) => month.requests).sort((a, b) => a - b);
   const percent = (all, isCounted) => Math.round((1000 * all.filter(isCounted).length) / all.length) / 10;
   const others = failures.filter(({ truth }) => truth !== "new");
+  const merges = months.flatMap((month) => month.merges);
+  const breakages = months.flatMap((month) => month.breakages);
+  const isFirst = ({ culprit, named }) => named === culprit;
   const isNew = ({ verdict }) => verdict === "new";
   const isRight = ({ truth, verdict }) => truth === verdict;
   return {
@@ -247,6 +266,19 @@ export function scoreOf(months) {
     ),
     closed: months.reduce((sum, month) => sum + month.closed, 0),
     closedEarly: months.flatMap((month) => month.closedEarly),
+    faultyChanges: merges.filter(({ isAtFault }) => isAtFault).length,
+    faultyCleared: merges.filter(({ isAtFault, merge }) => isAtFault && merge === "clear"),
+    soundCleared: percent(
+      merges.filter(({ isAtFault }) => !isAtFault),
+      ({ merge }) => merge === "clear",
+    ),
+    breakages: breakages.length,
+    culpritFirst: percent(breakages, isFirst),
+    culpritFirstAmongSeveral: percent(
+      breakages.filter(({ isConfirmed }) => !isConfirmed),
+      isFirst,
+    ),
+    wronglyConfirmed: breakages.filter((one) => one.isConfirmed && !isFirst(one)),
     medianRequests: requests[requests.length >> 1],
     mostRequests: requests.at(-1),
   };

@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { withExamples } from "../options.ts";
 
-const WORKFLOW_FLAGS = ["agent", "fix", "labels", "action", "copy", "failuresOnly"];
+const WORKFLOW_FLAGS = ["agent", "fix", "labels", "action", "copy", "failuresOnly", "status"];
 
 export function defineInit(program: Command): void {
   const command = program
@@ -11,6 +11,11 @@ export function defineInit(program: Command): void {
     .option("--fix", "as --agent, and open fixes on agent:fix")
     .option("--failures-only", "start no job for a run that passes: cheaper, but nothing is marked green again")
     .option("--no-failures-only", "go back to answering runs that pass")
+    .addOption(
+      new Option("--status", "set a commit status that a branch can require in place of its jobs").conflicts(
+        "failuresOnly",
+      ),
+    )
     .option("--labels", "create the labels on GitHub (needs GITHUB_TOKEN)")
     .option("--repo <owner/name>", "where to create them (default: the checkout's origin)")
     .option("--action <owner/name@ref>", "your own copy of the Action, for the workflow's uses:")

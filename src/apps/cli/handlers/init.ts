@@ -3,7 +3,8 @@ import { ALERTMANAGER_RECEIVER, ALERTS_PLAYBOOK_TEXT } from "../../setup/alerts-
 import { ALERTS_PLAYBOOK, type Change, type InitOptions, init, initPlaybook, OPS_PLAYBOOK } from "../../setup/init.ts";
 import { opsPlaybook } from "../../setup/ops-playbook.ts";
 
-interface InitFlags extends Pick<InitOptions, "action" | "copy" | "failuresOnly" | "labels" | "repo" | "dryRun"> {
+interface InitFlags
+  extends Pick<InitOptions, "action" | "copy" | "failuresOnly" | "status" | "labels" | "repo" | "dryRun"> {
   agent?: boolean;
   fix?: boolean;
   /** The addresses, or true for none. */
@@ -72,12 +73,14 @@ function opsAdvice(ops: InitFlags["ops"]): string {
   return ["", "Next:", ...steps.map((step, index) => `  ${index + 1}. ${step}`)].join("\n");
 }
 
-function advice({ agent, fix, labels, failuresOnly }: InitFlags, [workflow]: Change[]): string {
+function advice({ agent, fix, labels, failuresOnly, status }: InitFlags, [workflow]: Change[]): string {
   const steps = [
     "Commit these files to the default branch. The next failed run gets a report.",
     "For explanations, add the secret OPENAI_API_KEY: gh secret set OPENAI_API_KEY",
     (agent || fix) && !labels && "Create the labels: agent-reach init --labels",
     fix && 'Under Settings, Actions, General, switch on "Allow GitHub Actions to create and approve pull requests".',
+    status &&
+      "After a run has ended, require agent-reach/WORKFLOW in the branch's rules, in place of that workflow's jobs.",
     "Check the set-up: agent-reach doctor",
   ].filter(Boolean);
   const billing = failuresOnly

@@ -17,6 +17,8 @@ export interface Snapshot {
   commit: string;
   paths: string[];
   read(path: string): Promise<FileVersion | undefined>;
+  /** Equal in two commits just when the file's content and mode are. */
+  versionOf(path: string): string | undefined;
   /** How many lines hold `text`, in any letter case, in each file that has one. */
   countMatches(text: string): Promise<Map<string, number>>;
   /** Makes `folder` a new repository that holds the commit and the patch. */
@@ -47,6 +49,7 @@ async function takeSnapshot(context: RunContext, folder: string, commit: string,
       if (!entry) return undefined;
       return { mode: entry.mode, text: entry.mode.startsWith("100") ? await git(["cat-file", "blob", entry.id]) : "" };
     },
+    versionOf: (path) => JSON.stringify(entries.get(path)),
     countMatches: (text) => countMatches(git, text, commit),
     async copyTo(target, patch) {
       await mkdir(target);

@@ -1,5 +1,4 @@
-import { oneLine } from "../../../core/report/inert.ts";
-import { count, shortSha, someOf } from "../../../core/report/phrases.ts";
+import { count, someOf } from "../../../core/report/phrases.ts";
 import type { Fact } from "../../../core/report/report.ts";
 import type { RunContext } from "../../../core/run/context.ts";
 import { listJobs } from "../../../github/jobs.ts";
@@ -9,18 +8,15 @@ import type { LogAnalysis } from "../../../logs/analyse.ts";
 import type { Case } from "../case.ts";
 import type { FailedJob } from "../failed-job.ts";
 import { answerTo, type History, keyOf } from "../judge/history.ts";
-import { runsOn } from "../judge/relatives.ts";
+import { lastGreenRun } from "../judge/relatives.ts";
 import { readEarlierJob } from "./failed-jobs.ts";
 import { lockChanges } from "./lock-files.ts";
-
-const MAX_COMMITS = 8;
 
 export interface Changes {
   files: ChangedFile[];
   facts: Fact[];
-  /** On a branch: the commit of the last run without the new failures, and the commits since. */
+  /** On a branch: the commit of the last run without the new failures. */
   since?: string;
-  suspects?: Fact[];
 }
 
 /** What the pull request changes. `errors` are the failures' own lines, whose packages are named first. */
@@ -33,15 +29,10 @@ export async function changesSince({ run, compare }: Case, before: Run, errors: 
   const since = `since the last ${before.conclusion === "success" ? "green " : ""}run on ${before.branch}`;
   if (before.sha === run.sha) return { files: [], facts: [{ text: `No commit ${since}`, links: [linkToRun(before)] }] };
   const comparison = await compare(before.sha, run.sha);
-  const { commits, files, commitCount, url } = comparison;
+  const { files, commitCount, url } = comparison;
   const links = [linkToRun(before), ...(url ? [{ text: "compare", url: url }] : [])];
-  const named = commits.slice(-MAX_COMMITS).map(({ sha, url, message }) => ({
-    text: `Commit "${oneLine(message.split("\n", 1)[0] ?? "", 100)}"`,
-    links: url ? [{ text: shortSha(sha), url }] : [],
-  }));
   const all = { text: `${count(commitCount, "commit")} ${since}`, links };
-  const suspects = commitCount > named.length ? [...named, all] : named;
-  return { files, facts: [all, ...notableFiles(files, errors), ...named], since: before.sha, suspects };
+  return { files, facts: [all, ...notableFiles(files, errors)], since: before.sha };
 }
 
 /** Sets the failure beside the same job's last green log: what that prints too moves down, and what differs is named. */
@@ -63,10 +54,6 @@ export async function compareWithGreen(
     excerpt,
     facts: environmentChanges(green.analysis, failure.analysis),
   };
-}
-
-export function lastGreenRun(history: History): Run | undefined {
-  return runsOn(history, history.base).find(({ id, conclusion }) => id < history.run.id && conclusion === "success");
 }
 
 function environmentChanges({ environment: before }: LogAnalysis, { environment: now }: LogAnalysis): Fact[] {

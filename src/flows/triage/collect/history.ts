@@ -3,7 +3,7 @@ import { SHOWN_FINDINGS } from "../../../core/report/phrases.ts";
 import { orWarn, type RunContext } from "../../../core/run/context.ts";
 import { unlessMissing } from "../../../github/client.ts";
 import { type Job, listJobs } from "../../../github/jobs.ts";
-import { listPullFiles } from "../../../github/pulls.ts";
+import { listPullFiles, MAX_LISTED_FILES } from "../../../github/pulls.ts";
 import { listFirstParents } from "../../../github/repository.ts";
 import {
   getRunByOrder,
@@ -17,6 +17,7 @@ import {
 import type { Case } from "../case.ts";
 import type { FailedJob, JobFailure } from "../failed-job.ts";
 import { type History, type JobLog, keyOf, type Read } from "../judge/history.ts";
+import { claimedFixes } from "../stored/claimed-fixes.ts";
 import { NEEDS } from "./budget.ts";
 import { completeHistory } from "./complete-history.ts";
 import { queueEntryOf } from "./destination.ts";
@@ -43,12 +44,19 @@ export async function collectHistory(context: RunContext, of: Case, failures: Jo
   for (const [{ job }, log] of logs) if (job) answers.set(keyOf({ kind: "log", of: job }), log);
   const { defaultBranch } = repository;
   const flakes = memory.flakes?.filter(({ workflow }) => workflow === run.name) ?? [];
-  const history = { run, failures, base, defaultBranch, isOnBase, builtOn, changed, runs, flakes, answers };
+  const quarantines = memory.quarantines?.filter(({ workflow }) => workflow === run.name);
+  const ofChange = {
+    builtOn,
+    changed,
+    hasUnlistedFiles: changed && changed.length >= MAX_LISTED_FILES,
+    claimed: claimedFixes(place.pull?.description ?? "", memory),
+  };
+  const history = { run, failures, base, defaultBranch, isOnBase, ...ofChange, runs, flakes, quarantines, answers };
 
   const issues = isOnBase ? Math.min(new Set(failures.map(({ cause }) => cause)).size, SHOWN_FINDINGS) : 1;
   const reserve = Math.max(0, Math.min(NEEDS.furtherIssue * (issues - 1), github.requestsLeft - MIN_READS));
   const isWhole = await completeHistory(history, {
-    read: (read) => orWarn(context, "History", answer(context, of, read, logs)),
+    read: (read) => orWarn(context, "History", readForHistory(context, of, read, logs)),
     hasRequestsLeft: () => github.requestsLeft > reserve,
   });
   if (!isWhole) context.warnings.add("Part of the history, to stay within the token's hourly requests.");
@@ -77,7 +85,12 @@ async function findBuiltOn({ run, place: { pull }, compare }: Case, base: string
 }
 
 /** A commit that a forced push has removed is missing, and that is no fault. */
-async function answer(context: RunContext, of: Case, read: Read, own: Map<FailedJob, JobLog>): Promise<unknown> {
+export async function readForHistory(
+  context: RunContext,
+  of: Case,
+  read: Read,
+  own = new Map<FailedJob, JobLog>(),
+): Promise<unknown> {
   const { github } = of;
   if (read.kind === "attempt") return unlessMissing(getRunByOrder(github, read.of));
   if (read.kind === "jobs") return unlessMissing(listJobs(github, read.of));

@@ -6,11 +6,16 @@ import type { Run } from "../../../github/runs.ts";
 import { isInMaintenance } from "../../incidents/policy.ts";
 import type { Case } from "../case.ts";
 import { type Cause, version1Fingerprints } from "../cause.ts";
-import { type Changes, changesOfPull, changesSince, compareWithGreen, lastGreenRun } from "../collect/changes.ts";
+import { blamer } from "../collect/blame.ts";
+import { type Changes, changesOfPull, changesSince, compareWithGreen } from "../collect/changes.ts";
 import type { FailedJob } from "../failed-job.ts";
+import type { Blame } from "../judge/blame.ts";
 import { type History, ownJob } from "../judge/history.ts";
 import type { Judgement } from "../judge/judgement.ts";
+import { sharedByFailingLegs } from "../judge/legs.ts";
+import { lastGreenRun } from "../judge/relatives.ts";
 import { hasVersion1Posts, recall } from "../stored/memory.ts";
+import { factsOfBlame } from "./blame-text.ts";
 import { holdsOnlyMergedCode, readFileTool } from "./code.ts";
 import { explainCauses } from "./explain-causes.ts";
 import { describeCause, describeStartupFailure } from "./finding.ts";
@@ -26,6 +31,8 @@ export interface Diagnosis extends Explained {
   cause?: Cause;
   /** The changes that it may have come from. */
   changes?: Changes;
+  /** On a branch: the commit that it came with. */
+  blame?: Blame;
   /** The key of the issue that tracks it, if one does. */
   issueKey?: string;
 }
@@ -60,15 +67,29 @@ export async function diagnose(context: RunContext, of: Case, { history, causes,
   const setting = { workflow: run.name, checkout, isOnBase, isQueued: run.event === "merge_group" };
   const current = new Set(causes.map(({ fingerprint }) => fingerprint));
 
+  const recalled = (cause: Cause) =>
+    recall(memory, cause, { branch: history.base, current, formerly: formerly?.get(cause) });
+  // The commits behind a failure that goes on were named when its issue opened.
+  const begun = isOnBase ? shown.filter((cause) => cause.judgement.lastWithout || !recalled(cause).tracked) : [];
+  const blames = await findBlames(context, of, { history, causes: begun, environment });
+
   const described = causes.map((cause) => {
-    const among = { branch: history.base, current, formerly: formerly?.get(cause) };
-    const { earlier, tracked, issueKey, correction } = recall(memory, cause, among);
+    const { earlier, tracked, issueKey, correction } = recalled(cause);
+    const blame = blames.get(cause);
     const facts = shown.includes(cause)
-      ? [...(environment.get(cause.jobs[0]) ?? []), ...(changes.get(cause)?.facts ?? [])]
+      ? distinct([
+          ...(blame ? factsOfBlame(blame) : []),
+          ...(environment.get(cause.jobs[0]) ?? []),
+          ...(changes.get(cause)?.facts ?? []),
+        ])
       : [];
     const judgement = isOnBase ? cause.judgement : linked(cause.judgement, tracked);
-    const finding = { ...describeCause({ ...cause, judgement }, { ...setting, facts }), correction };
-    return { cause, finding, changes: changes.get(cause), issueKey, earlier: of.afresh ? undefined : earlier };
+    const onlyOn = sharedByFailingLegs(
+      cause.jobs.map(({ name }) => name),
+      of.jobs,
+    );
+    const finding = { ...describeCause({ ...cause, judgement }, { ...setting, facts, onlyOn }), correction };
+    return { cause, finding, changes: changes.get(cause), blame, issueKey, earlier: of.afresh ? undefined : earlier };
   });
   return { diagnoses: await explainCauses(asking, described, { playbooks, tools, changed, checkout }), checkout };
 }
@@ -87,6 +108,27 @@ async function findChanges(context: RunContext, of: Case, history: History, caus
     if (changes) found.set(cause, changes);
   }
   return found;
+}
+
+async function findBlames(
+  context: RunContext,
+  of: Case,
+  { history, causes, environment }: { history: History; causes: Cause[]; environment: Map<FailedJob, Fact[]> },
+) {
+  const blame = blamer(context, of, history);
+  const found = new Map<Cause, Blame | undefined>();
+  for (const cause of causes) {
+    // GitHub's agent and git are updated all the time, and break no tests.
+    const outside = (environment.get(cause.jobs[0]) ?? [])
+      .map(({ text }) => text)
+      .filter((text) => !/^(?:runner|git) /.test(text));
+    found.set(cause, await orWarn(context, "The suspect commits", blame(cause, outside)));
+  }
+  return found;
+}
+
+function distinct(facts: Fact[]): Fact[] {
+  return [...new Map(facts.map((fact) => [fact.text, fact])).values()];
 }
 
 /** Sets the jobs of these causes beside their last green logs. Gives what differs in each one's environment. */

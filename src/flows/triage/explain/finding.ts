@@ -36,11 +36,13 @@ interface Setting {
   isOnBase?: boolean;
   /** It failed in a merge queue, to which a rerun would not bring it back. */
   isQueued?: boolean;
+  /** The value of a matrix that only its failing legs have. */
+  onlyOn?: string;
 }
 
 /** All that code can say of a cause. It is the whole finding when there is no model. */
 export function describeCause(cause: Cause, setting: Setting = {}): Finding {
-  const { workflow, facts = [], checkout } = setting;
+  const { workflow, facts = [], checkout, onlyOn } = setting;
   const { fingerprint, headline, reproduce, failures, jobs, judgement } = cause;
   const [first] = failures;
   const [job] = jobs;
@@ -51,7 +53,9 @@ export function describeCause(cause: Cause, setting: Setting = {}): Finding {
   const { verdict, basis, isRepeated } = judgement;
   const byVerdict = first.passedOnRetry ? ADVICE.passed : adviceOn(judgement, setting);
   return {
-    subject: subjectOf(workflow, job.job ? job : { ...job, step: first.step ?? job.step }, jobs.length - 1),
+    subject:
+      subjectOf(workflow, job.job ? job : { ...job, step: first.step ?? job.step }, jobs.length - 1) +
+      (onlyOn ? `, only on ${clip(onlyOn, 40)}` : ""),
     url: source.url,
     headline,
     summary: headline,

@@ -45,6 +45,12 @@ export interface KnownFlake extends StoredFailure {
   attempts: number[];
 }
 
+/** A test's kind of error that a maintainer has said is known. */
+export interface Quarantined extends StoredFailure {
+  job?: string;
+  proof: Fact;
+}
+
 /** What each kind of read is about, and what it gives. */
 export interface Reads {
   /** An attempt, by `orderOf`. */
@@ -71,9 +77,14 @@ export interface History {
   builtOn?: string;
   /** The open pull request's files. */
   changed?: ChangedFile[];
+  /** It has more files than were listed. */
+  hasUnlistedFiles?: boolean;
+  /** The issues that it says it fixes, with the tests that each is about. */
+  claimed?: { issue: number; tests: string[] }[];
   /** The latest attempts of the workflow's runs, newest first. Of forks, only this run's own branch is here. */
   runs: Run[];
   flakes: KnownFlake[];
+  quarantines?: Quarantined[];
   /** By `keyOf`. An entry of undefined was asked for, and is not to be had. */
   answers: Map<string, unknown>;
 }

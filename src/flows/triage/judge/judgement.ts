@@ -13,6 +13,8 @@ export type Judgement = ({ verdict: Verdict; basis: Fact } | { verdict: "unknown
   isRepeated?: boolean;
   /** It is flaky because this very commit has passed too, and not only by its past. */
   isProven?: boolean;
+  /** It counts as flaky on a maintainer's word. */
+  isQuarantined?: boolean;
   /** The test has passed on the base since. */
   isRepaired?: boolean;
   /** It comes and goes, so no commit is a suspect. */

@@ -20,6 +20,10 @@ export function runsOn({ runs, run }: History, branch: string): Run[] {
   return runs.filter((other) => other.branch === branch && !isPullRun(other) && other.id !== run.id);
 }
 
+export function lastGreenRun(history: History): Run | undefined {
+  return runsOn(history, history.base).find(({ id, conclusion }) => id < history.run.id && conclusion === "success");
+}
+
 /** The code that the change builds on, nearest first. Until git's own order is known, that of the runs stands in. */
 export function ancestorsOf(history: History): Ancestor[] {
   const { run, runs, base, builtOn, isOnBase, defaultBranch } = history;

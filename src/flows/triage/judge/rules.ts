@@ -16,6 +16,7 @@ import { lacksSecret, newHostIn, ownFault, retried } from "./from-log.ts";
 import { answerTo, asSearch, type Inquiry, ownJob } from "./history.ts";
 import { because, type Judgement, where } from "./judgement.ts";
 import { areOnlyDocuments, editsTheTest, isVague, touches } from "./nature.ts";
+import { inQuarantine } from "./quarantine.ts";
 import * as record from "./record.ts";
 import { ancestorsOf, descendantsOf, otherChangesOf, runsOn } from "./relatives.ts";
 import { failedAlike, type Result } from "./result.ts";
@@ -34,6 +35,7 @@ export const RULES: Rule[] = [
   secretsWithheld,
   commitNotTested,
   passedOnSameCode,
+  inQuarantine,
   flakedBefore,
   failsOnBase,
   failsUnderStack,

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
 import { createRedactor } from "../../../core/evidence/redact.ts";
-import { codeSpan, inertMarkdown, markdownLink, oneLine } from "../../../core/report/inert.ts";
-import { paragraphs, renderFact, renderMarkdown } from "../../../core/report/markdown.ts";
+import { inertMarkdown, markdownLink, oneLine } from "../../../core/report/inert.ts";
+import { paragraphs, renderMarkdown } from "../../../core/report/markdown.ts";
 import { count, shortSha } from "../../../core/report/phrases.ts";
 import type { Fact, Finding, Report } from "../../../core/report/report.ts";
 import { buildReport, type RunContext } from "../../../core/run/context.ts";
@@ -24,6 +24,7 @@ import type { Revision } from "../../incidents/store.ts";
 import type { FailedJob, JobFailure } from "../failed-job.ts";
 import { wasSeenToPass } from "../judge/gone.ts";
 import { asCorrected, asFlaky, Remembered, renderRemembered, ShownRun, StoredFact } from "../stored/remembered.ts";
+import { Origin, renderOrigin } from "./origin.ts";
 
 const FLAKE_QUIET_DAYS = 7;
 const MAX_WATCHED = 50;
@@ -54,9 +55,7 @@ const State = z.object({
   /** What showed it to be a flake. */
   flake: StoredFact.optional(),
   /** From the run in which it began. */
-  origin: z
-    .object({ suspects: z.array(StoredFact).optional(), since: z.string().optional(), owners: z.array(z.string()) })
-    .optional(),
+  origin: Origin.optional(),
   /** The one that we last gave it. */
   title: z.string().optional(),
 });
@@ -132,7 +131,7 @@ interface Failed {
   /** They have passed in a newer run already. */
   isOver: boolean;
   key: string;
-  /** Given when the cause is beginning. */
+  /** Given when the cause is beginning, or its culprit has just been confirmed. */
   origin?: State["origin"];
 }
 
@@ -151,7 +150,13 @@ export async function recordFailure({ incidents, written, muted }: Causes, faile
     });
     if (!incident || (!before && (isOver || muted))) return {};
     const isNews = effect === "opened" || effect === "reopened";
-    if (!isNews && incident.count === before?.incident.count && finding.explainedBy !== "model") return {};
+    if (
+      !isNews &&
+      incident.count === before?.incident.count &&
+      finding.explainedBy !== "model" &&
+      !failed.origin?.culprit
+    )
+      return {};
 
     const steps = new Map(failed.failures.flatMap(({ jobs }) => jobs.map(({ name, step }) => [name, step])));
     const jobs = steps.size > 0 ? [...steps.keys()] : [""];
@@ -167,9 +172,13 @@ export async function recordFailure({ incidents, written, muted }: Causes, faile
     const counted = { incident, failing, watched: [...watched, ...(others ?? [])].slice(0, MAX_WATCHED) };
     const notice = isNews && !current?.isDismissed ? noticeOf(effect, key, report) : undefined;
     if (current && (isOver || order < current.state.incident.order)) {
+      const origin = failed.origin?.culprit ? failed.origin : current.state.origin;
       const state =
-        incident.status === "open" && !isOver ? { ...current.state, ...counted } : { ...current.state, incident };
-      return { record: { ...draftOf(state, reportIn(current)), open: notice && true }, notice };
+        incident.status === "open" && !isOver
+          ? { ...current.state, ...counted, origin }
+          : { ...current.state, incident };
+      const below = reportIn(current).replace(renderOrigin(current.state), "").trimStart();
+      return { record: { ...draftOf(state, paragraphs([renderOrigin(state), below])), open: notice && true }, notice };
     }
     const isOpen = before?.incident.status === "open";
     const wasFlaky = isOpen && finding.verdict === "unknown" ? before.flake : undefined;
@@ -188,7 +197,7 @@ export async function recordFailure({ incidents, written, muted }: Causes, faile
     const open = current?.isDismissed || muted ? undefined : true;
     return {
       record: {
-        ...draftOf(state, paragraphs([originOf(state), renderMarkdown(withoutSuspects(report, state))])),
+        ...draftOf(state, paragraphs([renderOrigin(state), renderMarkdown(withoutSuspects(report, state))])),
         open,
       },
       notice,
@@ -306,23 +315,13 @@ function hasPassed(state: State, { job, step }: z.infer<typeof Watched>, { run, 
 export async function correctIssue(github: GitHub, issue: CauseIssue, correction: NonNullable<Finding["correction"]>) {
   const { key, state: before, text } = issue;
   const state = { ...before, cause: asCorrected(before.cause, correction) };
-  const report = paragraphs([originOf(state), renderRemembered(state.cause, state.run)]);
+  const report = paragraphs([renderOrigin(state), renderRemembered(state.cause, state.run)]);
   const status = text.includes(STATUS_MARK) ? text.slice(text.lastIndexOf(STATUS_MARK)) : "";
   await upsertIssue(github, { kind: CAUSE_ISSUE, key, known: [issue] }, () => ({
     title: "",
     state,
     text: report + status,
   }));
-}
-
-/** The owners are in code spans, so that only `assign_owners` notifies them. */
-function originOf({ origin, flake }: Pick<State, "origin" | "flake">): string {
-  const { suspects = [], owners = [] } = origin ?? {};
-  const commits = flake ? [] : suspects.map((suspect) => `- ${renderFact(suspect)}`);
-  return paragraphs([
-    commits.length > 0 && `**Suspect commits**\n\n${commits.join("\n")}`,
-    owners.length > 0 && `**Owner:** ${owners.map(codeSpan).join(", ")}`,
-  ]);
 }
 
 /** They stand at the top already. */

@@ -15,7 +15,7 @@ export interface Passed {
   jobs?: Job[];
   /** Those of its jobs that failed for other causes. */
   failed?: FailedJob[];
-  /** Those that match the run. Most green runs close nothing, and never need them. */
+  /** Those that match the run. */
   loadPlaybooks?(): Promise<Playbook[]>;
 }
 

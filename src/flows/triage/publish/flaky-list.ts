@@ -11,6 +11,7 @@ import type { JobFailure } from "../failed-job.ts";
 import type { KnownFlake } from "../judge/history.ts";
 import { FLAKE_PROOF_MS } from "../judge/relatives.ts";
 import { isSameKind, storedOf, suiteOf } from "../judge/sameness.ts";
+import { endOfQuarantine, inForce, Quarantine } from "../stored/quarantines.ts";
 
 const DAY_MS = 86_400_000;
 const KEPT_DAYS = 90;
@@ -42,7 +43,12 @@ const Entry = z.object({
 type Entry = z.infer<typeof Entry>;
 
 /** `runs` has the number of each workflow's newest run that the ledger has heard of. */
-const State = z.object({ version: z.literal(1), tests: z.array(Entry), runs: z.record(z.string(), z.number()) });
+const State = z.object({
+  version: z.literal(1),
+  tests: z.array(Entry),
+  runs: z.record(z.string(), z.number()),
+  quarantines: z.array(Quarantine).optional(),
+});
 type State = z.infer<typeof State>;
 export type Ledger = OwnIssue<State>;
 
@@ -106,8 +112,8 @@ export async function recordFlakes(github: GitHub, run: Run, all: Sighting[], kn
   );
   const failed = sightings.filter(({ failure }) => !failure.passedOnRetry);
   if (sightings.length === 0 || failed.length > MAX_TESTS_AT_ONCE) return undefined;
-  const issue = await upsertIssue(github, { kind: LEDGER, key: "ledger", known }, (current) => {
-    let entries = current?.state.tests ?? [];
+  const issue = await changeLedger(github, (state) => {
+    let entries = state.tests;
     for (const sighting of sightings) {
       const own = entries.filter((entry) => isEntryOf(entry, sighting.failure, run));
       const entry = withSighting(joined(own), sighting, { run, sharedBy: failed.length });
@@ -116,12 +122,21 @@ export async function recordFlakes(github: GitHub, run: Run, all: Sighting[], kn
     const tests = entries
       .filter(({ lastSeenAt }) => Date.now() - lastSeenAt < KEPT_DAYS * DAY_MS)
       .sort((a, b) => b.lastSeenAt - a.lastSeenAt);
-    while (Buffer.byteLength(JSON.stringify(tests)) > MAX_STATE_BYTES) tests.pop();
-    const runs = { ...current?.state.runs, [run.name]: Math.max(run.number, current?.state.runs[run.name] ?? 0) };
-    const state = { version: 1, tests, runs } as const;
-    return { title: "Flaky tests", state, text: render(state) };
+    return { ...state, tests, runs: { ...state.runs, [run.name]: Math.max(run.number, state.runs[run.name] ?? 0) } };
   });
   return issue?.url;
+}
+
+/** It reads the list afresh, since writing an older copy would bring back a quarantine that someone has ended. */
+export function changeLedger(github: GitHub, change: (state: State) => State) {
+  return upsertIssue(github, { kind: LEDGER, key: "ledger" }, (current) => {
+    const before = current?.state ?? { version: 1, tests: [], runs: {} };
+    const state = change({ ...before, quarantines: inForce(before.quarantines) });
+    const tests = [...state.tests];
+    const size = () => Buffer.byteLength(JSON.stringify([tests, state.quarantines]));
+    while (tests.length > 0 && size() > MAX_STATE_BYTES) tests.pop();
+    return { title: "Flaky tests", state: { ...state, tests }, text: render({ ...state, tests }) };
+  });
 }
 
 function withSighting(
@@ -166,7 +181,6 @@ function testsIn({ tests, runs }: State): FlakyTest[] {
 }
 
 function render(state: State): string {
-  const day = (time: number) => new Date(time).toISOString().slice(0, 10);
   const rows = testsIn(state).map((test) => [
     codeSpan(clip(test.test, 200)),
     inertMarkdown(clip(test.error, 120)),
@@ -178,12 +192,35 @@ function render(state: State): string {
     Math.round(test.minutesLost),
   ]);
   const head = ["Test", "Error", "Workflow", "Count", "Rate", "First seen", "Last seen", "Minutes lost"];
-  const line = (cells: (string | number)[]) =>
-    `| ${cells.map((cell) => String(cell).replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`;
   return paragraphs([
     `**${count(rows.length, "flaky test")}** failed and then passed with no change to the code.`,
-    [head, ["---", "---", "---", "--:", "--:", "---", "---", "--:"], ...rows].map(line).join("\n"),
+    rows.length > 0 && table([head, ["---", "---", "---", "--:", "--:", "---", "---", "--:"], ...rows]),
+    ...renderQuarantines(state.quarantines ?? []),
     `<sub>The rate is the share of the workflow's last ${RATE_RUNS} runs, up to its latest flake. Minutes are those of the jobs ` +
       `that failed. A test leaves after ${KEPT_DAYS} quiet days. Agent-Reach rewrites this text.</sub>`,
   ]);
+}
+
+function renderQuarantines(quarantines: Quarantine[]): string[] {
+  if (quarantines.length === 0) return [];
+  const rows = quarantines.map((one) => [
+    codeSpan(clip(one.subject, 200)),
+    inertMarkdown(clip(one.error, 120)),
+    markdownLink(one.by, one.url),
+    day(endOfQuarantine(one)),
+  ]);
+  return [
+    "**In quarantine.** These errors block no merge. Each one that is seen puts off the end, and `/agent unquarantine <test>` brings it at once.",
+    table([["Test", "Error", "Quarantined by", "Ends"], ["---", "---", "---", "---"], ...rows]),
+  ];
+}
+
+function table(rows: (string | number)[][]): string {
+  return rows
+    .map((cells) => `| ${cells.map((cell) => String(cell).replace(/(?<!\\)\|/g, "\\|")).join(" | ")} |`)
+    .join("\n");
+}
+
+function day(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
 }

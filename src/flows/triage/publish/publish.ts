@@ -9,6 +9,7 @@ import { isOwnCode } from "../../../github/runs.ts";
 import { offerProposal } from "../../approval/plan-post.ts";
 import type { Case } from "../case.ts";
 import { leaving, NEEDS } from "../collect/budget.ts";
+import { labelsSetUp } from "../collect/workflow-files.ts";
 import type { Diagnosed, Diagnosis } from "../explain/diagnose.ts";
 import { isMovedByBase, locate } from "../explain/locate.ts";
 import type { History } from "../judge/history.ts";
@@ -17,9 +18,12 @@ import { rerunIfStanding } from "../rerun.ts";
 import { remember, showRun } from "../stored/remembered.ts";
 import { issueKeyOf, openCauses, recordFailure } from "./cause-issue.ts";
 import { closeWhatPassed } from "./close-issues.ts";
+import { type CulpritComment, planCulpritComment, tellCulprit } from "./culprit-comment.ts";
 import { recordFlakes } from "./flaky-list.ts";
 import { noteFlakes } from "./green-flakes.ts";
+import { originOf } from "./origin.ts";
 import { commentFailure } from "./pull-comment.ts";
+import { noteQuarantined } from "./quarantine-list.ts";
 
 /** Causes past those that may open an issue still count on one that they have. */
 const MAX_UPDATED = 10;
@@ -53,13 +57,14 @@ export async function publish(context: RunContext, of: Case, answer: Answer): Pr
   return posted.url;
 }
 
-async function toFlakyList(context: RunContext, of: Case, { diagnoses }: Answer): Promise<void> {
+async function toFlakyList(context: RunContext, of: Case, { diagnoses, history }: Answer): Promise<void> {
   const sightings = diagnoses.flatMap(({ cause }) =>
-    cause?.judgement.verdict === "flaky"
+    cause?.judgement.verdict === "flaky" && !cause.judgement.isQuarantined
       ? cause.failures.map((failure) => ({ failure, isProven: Boolean(cause.judgement.isProven) }))
       : [],
   );
   await recordFlakes(of.github, of.run, sightings, of.memory.ledgers);
+  await noteQuarantined(of.github, of.run, history.failures, of.memory.ledgers);
   // A rerun can clear one test while another still fails.
   if (of.run.attempt > 1) await noteFlakes(context, of);
 }
@@ -72,7 +77,8 @@ async function toPull(context: RunContext, { github, run }: Case, pull: Pull, an
     .map(({ finding, cause }) => remember(redactDeep(context.redact, finding), cause))
     .map((one) => redactDeep(context.redact, one));
   const changed = changes?.facts.map(({ text }) => context.redact(text));
-  const { post, isChanged } = await commentFailure(github, { pull, run, report, causes, changed });
+  const labels = await labelsSetUp(context, github);
+  const { post, isChanged } = await commentFailure(github, { pull, run, report, causes, changed, labels });
   if (!post) return undefined;
 
   const theirs = diagnoses.filter(({ finding: { verdict } }) => verdict === "new" || verdict === "unknown");
@@ -123,19 +129,24 @@ async function toIssues(context: RunContext, of: Case, { report, diagnoses, hist
   const owners = ownerFinder(context, of, history.base);
   const isGreenSince = descendantsOf(history).some(({ conclusion }) => conclusion === "success");
   const posts: Posted[] = [];
+  const culprits = new Map<number, CulpritComment>();
   for (const [key, same] of due.slice(0, MAX_UPDATED)) {
     if (posts.length > 0 && github.requestsLeft < NEEDS.furtherIssue + NEEDS.followUp) {
       context.warnings.add("Some causes got no issue this time, to stay within the token's hourly requests.");
       break;
     }
-    const [{ cause, changes }] = same;
+    const [{ cause, changes, blame }] = same;
     const finding = redactDeep(context.redact, same[0].finding);
     const known = memory.issues?.find((issue) => issue.key === key);
     const isOver = same.every((one) => (one.cause ? one.cause.judgement.isRepaired : isGreenSince));
     const isOpening = known?.state.incident.status !== "open" && !isOver;
-    const origin = isOpening
-      ? { suspects: changes?.suspects, since: changes?.since, owners: await owners.of(finding) }
-      : undefined;
+    // An earlier commit's run may end later, and confirm what was only suspected.
+    const isConfirming = blame?.kind === "culprit" && !isOver && !known?.state.origin?.culprit;
+    const mayRevert = blame?.kind === "culprit" && (await labelsSetUp(context, github)).includes("fix");
+    const origin =
+      isOpening || isConfirming
+        ? { ...originOf(blame), mayRevert, since: changes?.since, owners: await owners.of(finding) }
+        : undefined;
     const issue = await recordFailure(store, {
       key,
       run: showRun(run),
@@ -151,9 +162,16 @@ async function toIssues(context: RunContext, of: Case, { report, diagnoses, hist
     });
     if (!issue) continue;
     posts.push({ thread: issue.number, url: issue.url });
+    const told =
+      issue.isOpen &&
+      !isOver &&
+      !store.muted &&
+      planCulpritComment(blame, { headline: finding.headline ?? finding.summary, issue });
+    if (told && !culprits.has(told.thread)) culprits.set(told.thread, told);
     if (!known && origin) await owners.assign(issue.number, origin.owners);
   }
   await store.close();
+  for (const told of culprits.values()) await orWarn(context, "The culprit's pull request", tellCulprit(github, told));
   const fingerprints = new Set([...byKey.values()].map(([{ finding }]) => finding.fingerprint));
   const others = memory.issues?.filter(
     ({ key, state }) => !byKey.has(key) && !fingerprints.has(state.cause.fingerprint),

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { clip } from "../../../core/report/inert.ts";
 import { renderEnding } from "../../../core/report/markdown.ts";
 import { SHOWN_FINDINGS, shortSha } from "../../../core/report/phrases.ts";
@@ -18,7 +19,8 @@ import { getPull, type Pull } from "../../../github/pulls.ts";
 import { hasFailed, linkToAttempt, linkToRun, listRuns, orderOf, type Run } from "../../../github/runs.ts";
 import { withoutMatrix } from "../failed-job.ts";
 import { checksThePull } from "../judge/nature.ts";
-import { fitted, isOf, merged, PullState, type Section } from "../stored/pull-state.ts";
+import { awaitedAmong } from "../stored/commit-answer.ts";
+import { failingAtHead, fitted, isOf, merged, PullState, type Section } from "../stored/pull-state.ts";
 import { isSameCause } from "../stored/recognise.ts";
 import { asFlaky, type Remembered, showRun } from "../stored/remembered.ts";
 import { renderPullComment } from "./pull-text.ts";
@@ -61,7 +63,9 @@ export async function changePullComment(
     } = await readPullComment(github, thread);
     const next = (await change(current, !isChanged)) ?? (doubles.length > 0 ? current : undefined);
     if (!next) return { post: oldest, isChanged };
+    const runs = await listRuns(github, { sha: next.head }).catch(() => undefined);
     const state = fitted(next);
+    state.awaited = runs && awaitedAmong(runs, state.sections);
     const draft = { key: KEY, state, text: renderPullComment(state) };
     if (!oldest) {
       const result = await createComment(github, { thread, kind: KIND }, draft);
@@ -72,15 +76,15 @@ export async function changePullComment(
     isChanged = true;
     const took = Date.now() - startedAt;
     for (const double of doubles) await deleteComment(github, double);
-    if (!(await isAnyUnheard(github, state).catch(() => true))) break;
+    if (runs && !isAnyUnheard(runs, state)) break;
     await sleep(SETTLE_MS + 2 * took);
   }
   return { post, isChanged };
 }
 
 /** Whether a run of the head has ended whose result belongs in the comment and is not there. */
-async function isAnyUnheard(github: GitHub, { head, sections }: PullState): Promise<boolean> {
-  return (await listRuns(github, { sha: head })).some((run) => {
+function isAnyUnheard(runs: Run[], { sections }: PullState): boolean {
+  return runs.some((run) => {
     const section = sections.find((one) => isOf(one, showRun(run)));
     const isNews = hasFailed(run) || (run.conclusion === "success" && section?.status === "failing");
     return isNews && (section?.order ?? 0) < orderOf(run);
@@ -94,11 +98,13 @@ interface Failed {
   /** Of the report's first findings. */
   causes: Remembered[];
   changed?: string[];
+  labels?: PullState["labels"];
 }
 
-export function commentFailure(github: GitHub, { pull, run, report, causes, changed }: Failed) {
+export function commentFailure(github: GitHub, { pull, run, report, causes, changed, labels }: Failed) {
   const tally: Section["tally"] = {};
   for (const { verdict = "unknown", count = 1 } of report.findings) tally[verdict] = (tally[verdict] ?? 0) + count;
+  const { merge = "unsure", mergeReasons = [] } = report;
   const section: Section = {
     status: "failing",
     order: orderOf(run),
@@ -107,16 +113,20 @@ export function commentFailure(github: GitHub, { pull, run, report, causes, chan
     base: pull.base.branch,
     causes: causes.slice(0, 2 * SHOWN_FINDINGS),
     tally,
+    merge: { answer: merge, doubts: merge === "unsure" ? mergeReasons.slice(0, 4).map((text) => clip(text, 400)) : [] },
     changed: changed?.map((text) => clip(text, 400)),
     ending: renderEnding(report),
   };
   const isExplained = report.findings.some(({ explainedBy }) => explainedBy === "model");
   return changePullComment(github, pull.number, (state, isFirstTry) => {
     const shown = state?.sections.find((one) => isOf(one, section.run));
-    const isBetter = isFirstTry && (isExplained || shown?.causes.some(({ evidence }) => evidence === ""));
+    // A quarantine changes the answer to a run that has been reported.
+    const isOtherAnswer = !isDeepStrictEqual([shown?.merge, shown?.tally], [section.merge, section.tally]);
+    const isBetter =
+      isFirstTry && (isExplained || isOtherAnswer || shown?.causes.some(({ evidence }) => evidence === ""));
     if (shown && (section.order < shown.order || (section.order === shown.order && !isBetter))) return undefined;
     const others = state?.sections.filter((one) => one !== shown) ?? [];
-    return { version: 2, head: section.head, sections: [section, ...others] };
+    return { version: 2, head: section.head, sections: [section, ...others], labels: labels ?? state?.labels };
   });
 }
 
@@ -130,14 +140,29 @@ export async function commentGreen(
     section.order < orderOf(run) &&
     // A push has taken the pull request out of the queue in which it failed.
     (isOf(section, showRun(run)) || (section.run.workflowId === run.workflowId && section.head !== pull.head.sha));
-  const { post, isChanged } = await changePullComment(github, pull.number, async (state) => {
-    if (!state?.sections.some(isOutdated)) return undefined;
+  const { post, isChanged } = await changePullComment(github, pull.number, async (state, isFirstTry) => {
+    if (!state?.sections.some(isOutdated)) return isFirstTry ? ifAwaiting(state, run) : undefined;
     const jobs = await loadJobs();
     const sections = state.sections.map((section) => (isOutdated(section) ? afterPass(section, run, jobs) : section));
     const isSame = sections.every((section, at) => section === state.sections[at]);
-    return isSame ? undefined : { version: 2, head: pull.head.sha, sections };
+    return isSame ? undefined : { ...state, head: pull.head.sha, sections };
   });
   return isChanged ? post?.url : undefined;
+}
+
+/** For a run that ended with nothing to report: the comment no longer waits for it. */
+export function commentEnded(github: GitHub, pull: Pull, run: Run) {
+  return changePullComment(github, pull.number, (state, isFirstTry) =>
+    isFirstTry ? ifAwaiting(state, run) : undefined,
+  );
+}
+
+/** The state as it is, if writing it again would change what it says of the other runs. */
+function ifAwaiting(state: PullState | undefined, run: Run): PullState | undefined {
+  if (state?.head !== run.sha || failingAtHead(state).length === 0) return undefined;
+  const { awaited } = state;
+  const isAwaited = !awaited || awaited.running.length > 0 || awaited.unjudged.length > 0;
+  return isAwaited || run.conclusion !== "success" ? state : undefined;
 }
 
 function afterPass(section: Section, run: Run, jobs: Job[]): Section {

@@ -5,6 +5,7 @@ import { VERDICTS, type Verdict } from "../../../core/report/report.ts";
 import { isComputedStep } from "../explain/finding.ts";
 import { entriesOf, failingIn, type PullState, type Section } from "../stored/pull-state.ts";
 import { findingOf, type Remembered, renderRemembered } from "../stored/remembered.ts";
+import { doubts, opening } from "./merge-text.ts";
 
 interface Entry {
   cause: Remembered;
@@ -14,12 +15,17 @@ interface Entry {
 const THEIRS: Verdict[] = ["new", "unknown"];
 const MAX_NAMED_RUNS = 6;
 
-/** The comment: a count, the first failure that may be the author's in full, the others in a line each, the rest folded. */
+/** The comment: the answer and a count, the first failure that may be the author's in full, the others in a line each, the rest folded. */
 export function renderPullComment(state: PullState): string {
   const failing = failingIn(state).sort((a, b) => a.run.workflowId - b.run.workflowId);
   const earlier = state.sections.filter((section) => section.status === "green" || section.head !== state.head);
   if (failing.length > 0)
-    return paragraphs([...failures(failing, state.head, otherWorkflows(state)), ...ending(failing)]);
+    return paragraphs([
+      opening(state, heading(failing, state.head)),
+      doubts(state),
+      ...failures(failing, otherWorkflows(state)),
+      ...ending(failing),
+    ]);
   const entries = entriesOf(earlier);
   return paragraphs([
     ...otherWorkflows(state),
@@ -27,7 +33,7 @@ export function renderPullComment(state: PullState): string {
   ]);
 }
 
-function failures(failing: Section[], head: string, others: string[]): (string | false | undefined)[] {
+function failures(failing: Section[], others: string[]): (string | false | undefined)[] {
   const entries = entriesOf(failing);
   const theirs = entries.filter((entry) => THEIRS.includes(verdictOf(entry)));
   const excused = entries.filter((entry) => !theirs.includes(entry));
@@ -38,7 +44,6 @@ function failures(failing: Section[], head: string, others: string[]): (string |
   const changed = new Set(failing.toSorted((a, b) => b.order - a.order)[0]?.changed);
   const excuses = VERDICTS.filter((verdict) => !THEIRS.includes(verdict));
   return [
-    heading(failing, head),
     ...repairs(entries),
     first && whole(first),
     [...listed.map(bullet), ...more].join("\n"),
@@ -126,7 +131,7 @@ function bullet(entry: Entry): string {
   const { cause, section } = entry;
   const finding = findingOf(cause, section.run);
   const { headline = finding.summary, url, place, basis, correction } = finding;
-  const name = nameOf(verdictOf(entry), section.base);
+  const name = cause.isQuarantined ? "quarantined" : nameOf(verdictOf(entry), section.base);
   const said = correction ? `Corrected: ${correction.text}` : finding.summary !== headline && summaryOf(finding);
   const at = place?.url ? `${place.path}:${place.line}: ` : "";
   const issue = basis?.links?.find(({ text }) => text.startsWith("issue "));

@@ -6,11 +6,12 @@ import { ownPosts } from "../../../github/posts.ts";
 import type { Cause } from "../cause.ts";
 import type { Place } from "../collect/destination.ts";
 import { isComputedStep } from "../explain/finding.ts";
-import type { KnownFlake } from "../judge/history.ts";
+import type { KnownFlake, Quarantined } from "../judge/history.ts";
 import { CAUSE_ISSUE, type CauseIssue } from "../publish/cause-issue.ts";
 import { CORRECTIONS, type Corrected } from "../publish/corrections.ts";
 import { flakesIn, LEDGER, type Ledger } from "../publish/flaky-list.ts";
 import { readPullComment } from "../publish/pull-comment.ts";
+import { inForce, withProof } from "./quarantines.ts";
 import { isHeadlineOf, isTraceOf } from "./recognise.ts";
 import { isVersion1, type Remembered, wordingOf } from "./remembered.ts";
 
@@ -22,6 +23,7 @@ export interface Memory {
   causes: Remembered[];
   ledgers?: Ledger[];
   flakes?: (KnownFlake & { workflow: string })[];
+  quarantines?: (Quarantined & { workflow: string })[];
   corrections?: Corrected[];
 }
 
@@ -44,7 +46,8 @@ async function readIssues(github: GitHub): Promise<Omit<Memory, "causes">> {
       ? (cause.failures ?? []).map((failure) => ({ ...failure, workflow: run.workflow, proof: flake, attempts: [] }))
       : [],
   );
-  return { issues, ledgers, flakes: [...ledgers.flatMap(flakesIn), ...ofIssues], corrections };
+  const quarantines = inForce(ledgers[0]?.state.quarantines).map(withProof);
+  return { issues, ledgers, flakes: [...ledgers.flatMap(flakesIn), ...ofIssues], quarantines, corrections };
 }
 
 export function hasVersion1Posts({ issues = [], causes, corrections = [] }: Memory): boolean {

@@ -22,6 +22,8 @@ const Section = Result.extend({
   base: z.string().default("the base"),
   /** Of all its failures, by verdict. `causes` may hold fewer. */
   tally: z.partialRecord(z.enum(VERDICTS), z.number()),
+  /** The answer for this run, and what would settle it. Absent in comments of earlier releases. */
+  merge: z.object({ answer: z.enum(["clear", "blocked", "unsure"]), doubts: z.array(z.string()) }).optional(),
   /** Markdown: what was not checked, and the cost. */
   ending: z.string().default(""),
   /** What the pull request changes in lock files and workflows, as sentences. */
@@ -33,7 +35,15 @@ const Section = Result.extend({
 });
 export type Section = z.infer<typeof Section>;
 
-const Current = z.object({ version: z.literal(2), head: z.string(), sections: z.array(Section) });
+const Current = z.object({
+  version: z.literal(2),
+  head: z.string(),
+  sections: z.array(Section),
+  /** The head's other workflows that have not passed. Absent where they could not be listed. */
+  awaited: z.object({ running: z.array(z.string()), unjudged: z.array(z.string()) }).optional(),
+  /** The labels that this repository's workflow answers. */
+  labels: z.array(z.enum(["rerun", "fix"])).optional(),
+});
 export type PullState = z.infer<typeof Current>;
 
 /** 0d5064e kept a comment for each workflow and playbook. */
@@ -56,12 +66,17 @@ export function merged(states: PullState[]): PullState | undefined {
   const all = states.flatMap(({ sections }) => sections).sort((a, b) => b.order - a.order);
   const sections = all.filter((section, at) => !all.slice(0, at).some((newer) => isOf(newer, section.run)));
   const head = states.length === 1 ? states[0]?.head : sections[0]?.head;
-  return head === undefined ? undefined : { version: 2, head, sections };
+  return head === undefined ? undefined : { ...states[0], version: 2, head, sections };
+}
+
+/** Every run that fails at the pull request's head. One workflow may have two, with different answers. */
+export function failingAtHead({ head, sections }: PullState): Section[] {
+  return sections.filter((section) => section.status === "failing" && section.head === head);
 }
 
 /** Those that fail at the pull request's head, newest first, and each workflow once. */
-export function failingIn({ head, sections }: PullState): Section[] {
-  const failing = sections.filter((section) => section.status === "failing" && section.head === head);
+export function failingIn(state: PullState): Section[] {
+  const failing = failingAtHead(state);
   const keyOf = ({ run }: Section) => `${run.workflowId} ${run.event === "merge_group"}`;
   return failing
     .toSorted((a, b) => b.order - a.order)
@@ -94,6 +109,7 @@ export function fitted(given: PullState): PullState {
         cause.shown = { ...cause.shown, facts: [], evidence: at > 0 ? [] : cause.shown.evidence.slice(0, 1) };
     }),
     ...current.map((section) => () => Object.assign(section, { ending: "", changed: [] })),
+    ...state.sections.toReversed().map((section) => () => section.merge?.doubts.splice(1)),
     ...later.slice(0, -1).map(
       ({ section, at }) =>
         () =>

@@ -87,6 +87,9 @@ export const Remembered = z.object({
   tool: z.string().optional(),
   step: z.string().optional(),
   correction: Correction.optional(),
+  /** Of all that failed this way. `jobs` may hold fewer. */
+  jobCount: z.number().optional(),
+  isQuarantined: z.boolean().optional(),
 });
 export type Remembered = z.infer<typeof Remembered>;
 
@@ -133,6 +136,8 @@ export function remember(finding: Finding, cause?: Cause): Remembered {
     tool: first?.tool,
     step: cause?.jobs[0].step,
     correction: finding.correction,
+    jobCount: finding.jobs?.length,
+    isQuarantined: cause?.judgement.isQuarantined,
   };
 }
 
@@ -155,7 +160,7 @@ export function findingOf(cause: Remembered, run: ShownRun): Finding {
 /** 0d5064e kept a finding's lines without their numbers. */
 export function renderRemembered(cause: Remembered, run: ShownRun): string {
   const isBare = !cause.shown?.evidence.length && cause.evidence !== "";
-  return paragraphs([renderFinding(findingOf(cause, run)), isBare && codeBlock(cause.evidence)]);
+  return paragraphs([renderFinding(findingOf(cause, run), cause.jobCount), isBare && codeBlock(cause.evidence)]);
 }
 
 /** The cause once its commit has passed. */
