@@ -166,6 +166,7 @@ function changedLongAgo(log, name, value) {
   const replicasets = ["old", value].map((each, index) => ({
     metadata: {
       ...settled.metadata,
+      name: ["cart-77aa", "cart-5d8f"][index],
       annotations: revision(index + 1),
       ownerReferences: [{ kind: "Deployment", name: "cart" }],
     },
