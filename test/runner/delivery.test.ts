@@ -74,7 +74,8 @@ describe("a storm", () => {
     const pager = await startReceiver();
     const site = await start({ ...ALERTS, group_by: ["host"], notify: [{ pagerduty: { key: "k", url: pager.url } }] });
     const { send, runner } = await site.start();
-    await send(stormOf(hosts(300)));
+    // Alerts with one name would be one outage, and share a page.
+    await send({ alerts: hosts(300).map((host) => ({ title: `Slow ${host}`, labels: { host } })) });
     await soon(async () => expect(await runner.history.unsent()).toBeGreaterThan(200));
     await send({ title: "Database is down", labels: { host: "db1", severity: "critical" } });
     await soon(() => expect(pager.requests.map(({ body }) => body.payload.severity)).toContain("critical"));
