@@ -13,6 +13,7 @@ const MAX_LISTED = 5;
 const MAX_MEMBERS = 10;
 const MAX_QUOTES = 3;
 const MAX_QUOTE_LINES = 12;
+const LAST_QUOTE_LINES = 3;
 /** Of the notices that share a message. The rest get a line each. */
 const MAX_DETAILED = 5;
 const MAX_PART_CHARS = 2000;
@@ -144,12 +145,14 @@ function headlineOf(notice: Notice): string {
   const isGrave =
     isAlarming(notice) && (notice.details?.members ?? [notice]).some(({ severity }) => severity === "critical");
   const { event, report, isCauseFound } = notice;
+  // What fails now may not be what failed before, though it is the same playbook.
+  const isFirstTime = event === "reopened" && notice.details?.times === 1;
   const name =
     isCauseFound && event === "changed"
       ? "🔴 Likely cause"
       : event === "acted" && report.outcome !== "acted"
         ? "🔧 Action not completed"
-        : EVENT_NAMES[event];
+        : EVENT_NAMES[isFirstTime ? "opened" : event];
   return oneLine(`${name}: ${report.title}`, 150) + (isGrave ? " [critical]" : "");
 }
 
@@ -200,7 +203,13 @@ function findingParts(finding: Finding, report: Report, quotes: number): Part[] 
 
 function quotePart(quote: Quote): Part {
   const whole = visible(quote.text);
-  const text = clip(whole.split("\n", MAX_QUOTE_LINES).join("\n"), 1100);
+  const lines = whole.split("\n");
+  // A table starts with what matters, and a log ends with it.
+  const [start, end] = [lines.slice(0, MAX_QUOTE_LINES - LAST_QUOTE_LINES - 1), lines.slice(-LAST_QUOTE_LINES)];
+  const text =
+    lines.length > MAX_QUOTE_LINES
+      ? [clip(start.join("\n"), 650), "…", ...end.map((line) => clip(line, 150))].join("\n")
+      : clip(whole, 1100);
   return { label: oneLine(placeOf(quote), 200) + (text === whole ? "" : ", cut"), text, isQuote: true };
 }
 

@@ -61,6 +61,7 @@ it.each([
   ['{"auths":{"a":{"auth":"§"}}}', btoa("user:pass")],
   ["client-key-data: §", random(3000)],
   ["DB_PASSWORD=§", "pl;um,or&ch<ard"],
+  ["DB_PASSWORD=§", "pl\"um'or\\chard"],
   ['password="§', "plumorchard"],
   ["postgres://ann:§@db/shop", "pl@um"],
   ["root:$§:19000:0", `6$salt$${random(60)}`],

@@ -137,3 +137,10 @@ it("announces one more alert when thousands fire already, and recovers only with
   await site.tell(disks([host("db1")], RESOLVED));
   expect(site.events().slice(2)).toEqual(["recovered"]);
 });
+
+it("hears the end of an alert whose first message gave a start in the future", async () => {
+  const site = await start();
+  const startingIn = (ms) => [host("db1", { startsAt: new Date(Date.now() + ms).toISOString() })];
+  await site.tell(disks(startingIn(10 * MINUTE)), disks(startingIn(0), RESOLVED));
+  expect(site.events()).toEqual(["opened", "recovered"]);
+});

@@ -76,6 +76,7 @@ describe("members", () => {
     const site = await watch({ checks });
     await site.at(500, 5, 0, 5, 500);
     expect([2, 4].map((index) => /has happened 2 times/.test(site.texts()[index]))).toEqual([false, true]);
+    expect([2, 4].map((index) => /Failing again/.test(site.texts()[index]))).toEqual([false, true]);
   });
 
   it("announces a failure that follows a snoozed one's recovery, with its own evidence", async () => {

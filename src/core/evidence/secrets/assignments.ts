@@ -8,9 +8,9 @@ const NAME = new RegExp(String.raw`(?:${NAME_CUE})[\w-]{0,40}(?=(?<joint>${JOINT
 const QUOTED = /(\\{1,3}")((?:(?!\\{1,3}").){1,8000})\1|(")((?:[^"\\\r\n]|\\.){1,8000})"|(')([^'\r\n]{1,8000})'/y;
 /** Enough of a value to judge it by. The rest is read only if it is a secret, so no text is read many times. */
 const JUDGED_CHARS = 200;
-/** A comma, a semicolon or an ampersand ends a value, unless more of the same word follows. */
+/** A comma, a semicolon, an ampersand, a quote or a backslash ends a value, unless more of the same word follows. */
 const BARE = new RegExp(
-  String.raw`(?:[^\s"'\\,;&<\p{Cc}]|[,;&](?![\w.-]{1,40}[=:]|[\s"'\\,;&]|$)|<(?!/)){1,${JUDGED_CHARS}}`,
+  String.raw`(?:[^\s"'\\,;&<\p{Cc}]|[,;&](?![\w.-]{1,40}[=:]|[\s"'\\,;&]|$)|<(?!/)|(?<=\w)["'](?=\w)|\\(?![nrtux])(?=\w)){1,${JUDGED_CHARS}}`,
   "uy",
 );
 const REST_OF_BARE = /[^\s"'\\,;<\p{Cc}]*/uy;

@@ -226,6 +226,8 @@ function isOtherSpell({ startsAt }: Alert, known: AlertMember): boolean {
 /** Within a spell, only arrival can order the news. */
 function isOvertaken(alert: Alert, known: AlertMember | undefined, at: number, now: number): boolean {
   if (!known) return false;
-  if (isOtherSpell(alert, known)) return (alert.startsAt ?? "") < (known.startsAt ?? "");
+  // Alertmanager takes an alert's end for its start if it was given none, and such a start must not outrank real ones.
+  const startsInFuture = Date.parse(known.startsAt ?? "") > now + CLOCK_SLACK_MS;
+  if (isOtherSpell(alert, known) && !startsInFuture) return (alert.startsAt ?? "") < (known.startsAt ?? "");
   return at < known.lastReceivedAt && known.lastReceivedAt < now + CLOCK_SLACK_MS;
 }
