@@ -102,6 +102,7 @@ it.each([
   ...["docker run -p 8080:80 shop", "docker login && mkdir -p build", "docker login -p $PASSWORD", "mkdir -p build"],
   ...["sshpass -f file ssh -p 2222 db", "login failed: password mismatch", "Token refreshed", "Signature: ok"],
   ...["password: must be at least 8 characters", "Password: authentication failed for ann", "echo $PASSWORD | base64"],
+  "rabbit_password: 0 unresolved calls",
 ])("keeps %j", (text) => {
   expect(redact(text)).toBe(text);
 });

@@ -69,9 +69,9 @@ function findPhrase(text: string, at: number, lead: Pick<Assignment, "before" | 
   if (!mayHaveSpaces || !/^ *[=:] *$/.test(lead.joint) || !SETTING_START.test(lead.before)) return undefined;
   const phrase = matchAt(PHRASE, text, at)?.[0];
   if (!phrase || NOT_A_PHRASE.test(phrase)) return undefined;
-  // The first word tells a variable, a type or code, however short it is.
+  // The first word tells a variable, a type, a count or code, however short it is.
   const [first = ""] = phrase.split(" ");
-  return isStandIn(first) || /[(,[]/.test(first) || /^(?:await|new|lambda)$/.test(first) ? undefined : phrase;
+  return isStandIn(first) || /[(,[]/.test(first) || /^(?:await|new|lambda|\d+)$/.test(first) ? undefined : phrase;
 }
 
 function findValue(text: string, at: number) {
