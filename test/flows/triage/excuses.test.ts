@@ -1,7 +1,7 @@
 // What an excuse must not cover, and which jobs count as one.
 import { describe, expect, it } from "vitest";
 import { wasSeenToPass } from "../../../src/flows/triage/judge/gone.ts";
-import { renamesBetween } from "../../../src/flows/triage/judge/job-names.ts";
+import { leftOutLegs, renamesBetween } from "../../../src/flows/triage/judge/job-names.ts";
 import { storedOf } from "../../../src/flows/triage/judge/sameness.ts";
 import { orderOf } from "../../../src/github/runs.ts";
 import { jobSaying } from "../../support/ci.ts";
@@ -40,6 +40,15 @@ describe("against the base", () => {
     const history = createHistory();
     history.addRun(base);
     expect(verdictsOf(await history.judge(history.addPullRun("feature", head)))).toEqual([verdict]);
+  });
+
+  it("finds one more t.Error in a matrix's second leg", async () => {
+    const old = goTest("got 1, want 2");
+    const legs = (...jobs) => ({ jobs: jobs.map((job, at) => ({ ...job, name: VERSIONS[at] })) });
+    const history = createHistory();
+    history.addRun(legs(old, old));
+    const run = history.addPullRun("feature", legs(old, goTest("got 1, want 2", "no name")));
+    expect(verdictsOf(await history.judge(run))).toEqual(["pre-existing", "unknown"]);
   });
 
   it.each([
@@ -106,6 +115,15 @@ it.each([
 ])("where %s, %s is renamed to %s", (_, from, to, patch, isRenamed) => {
   const job = (name) => ({ name, ...withSteps({ [name === "lint" ? "Lint" : "Test"]: "success" }) });
   expect(renamesBetween([job(from)], [job(to)], [{ ...RENAME, patch }])).toHaveLength(Number(isRenamed));
+});
+
+it.each([
+  ["only code changed", ["test (linux)"], "src/a.py", ["test (windows)"]],
+  ["a workflow changed", ["test (linux)"], RENAME.path, []],
+  ["another took its place", ["test (linux)", "test (windows-2025)"], "tox.ini", []],
+])("tells whether a leg was only left out where %s", (_, now, path, leftOut) => {
+  const [before, after] = [["test (linux)", "test (windows)"], now].map((names) => names.map((name) => ({ name })));
+  expect(leftOutLegs(before, after, [{ path }]).map(({ name }) => name)).toEqual(leftOut);
 });
 
 it.each([

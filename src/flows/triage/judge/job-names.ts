@@ -2,6 +2,7 @@
 import type { Job } from "../../../github/jobs.ts";
 import type { ChangedFile } from "../../../github/pulls.ts";
 import { withoutMatrix } from "../failed-job.ts";
+import { suiteOf } from "./sameness.ts";
 
 const MATRIX = / \([^()]*\)/g;
 const NAMED_SHARD = /\b(shard|split|chunk|partition)[ -]?\d+|\b\d+ ?(?:\/|of) ?\d+\b/gi;
@@ -40,6 +41,18 @@ export function renamesBetween(before: Job[], after: Job[], files: ChangedFile[]
       const [now, ...others] = added.filter((job) => doesTheSame(old, job) && isRenamedIn(diff, old.name, job.name));
       return now && others.length === 0 ? [{ old, now }] : [];
     });
+}
+
+/**
+ * The legs that a later run lacks although they have not left the matrix, as when only some paths bring in Windows. A leg
+ * has left it if a workflow was edited, or if another took its place. Shards come and go with the number of tests.
+ */
+export function leftOutLegs(before: Job[], after: Job[], files: ChangedFile[]): Job[] {
+  if (files.length === 0 || files.some(({ path }) => path.startsWith(".github/"))) return [];
+  const lacking = (jobs: Job[], others: Job[]) =>
+    jobs.filter((job) => !others.some(({ name }) => withoutShard(name, jobs) === withoutShard(job.name, jobs)));
+  const replaced = lacking(after, before).map(({ name }) => suiteOf(name));
+  return lacking(before, after).filter(({ name }) => !replaced.includes(suiteOf(name)));
 }
 
 function doesTheSame(old: Job, now: Job): boolean {

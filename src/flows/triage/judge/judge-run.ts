@@ -4,23 +4,25 @@ import { type History, ownJob } from "./history.ts";
 import { judge } from "./judge.ts";
 import { because, isExcuse, type Judgement, where } from "./judgement.ts";
 import { linesOnlyHere } from "./record.ts";
-import { failedAlike, type Result } from "./result.ts";
+import { failedAlike, type Result, resultIn } from "./result.ts";
 
 /** Judges each failure. A job whose failures are all excused may hold a new one that no format read, which is added. */
 export function judgeRun(history: History, failures: JobFailure[]): Map<JobFailure, Judgement> {
   const judgements = new Map(failures.map((failure) => [failure, judge(history, failure).judgement]));
-  const excused = new Map<FailedJob, Result | undefined>();
+  const excused = new Map<FailedJob, { failure: JobFailure; base?: Result }>();
   const blamed = new Set<FailedJob>();
-  for (const [{ jobs }, { verdict, seen: [base] = [] }] of judgements) {
-    for (const job of jobs) {
+  for (const [failure, { verdict, seen: [base] = [] }] of judgements) {
+    for (const job of failure.jobs) {
       if (!isExcuse(verdict)) blamed.add(job);
-      else excused.set(job, base && failedAlike(base) ? base : excused.get(job));
+      else if (base && failedAlike(base)) excused.set(job, { failure, base });
+      else if (!excused.has(job)) excused.set(job, { failure });
     }
   }
   const hidden = new Map<string, JobFailure>();
-  for (const [job, base] of excused) {
+  for (const [job, { failure: old, base }] of excused) {
     if (blamed.has(job)) continue;
-    const signs = base ? hiddenFailuresIn(history, job.name, base) : failureBeforeFault(history, job.name);
+    const earlier = base && ofSameLeg(history, { ...old, jobs: [job] }, base);
+    const signs = earlier ? hiddenFailuresIn(history, job.name, earlier) : failureBeforeFault(history, job.name);
     for (const { step = job.step, lines, judgement } of signs) {
       const failure = failureOfStep({ ...job, step }, history.run.name, lines);
       if (hidden.get(failure.identity)?.jobs.push(job)) continue;
@@ -29,6 +31,12 @@ export function judgeRun(history: History, failures: JobFailure[]): Map<JobFailu
     }
   }
   return judgements;
+}
+
+/** One leg's result excuses a whole matrix, but each leg's log is best compared with its own. */
+function ofSameLeg(history: History, failure: JobFailure, base: Result): Result {
+  const own = resultIn({ history, failure, missing: [], searches: [] }, base.run);
+  return failedAlike(own) ? own : base;
 }
 
 /** A sign of one more failure in a job, which no format read: another step that failed, or more of a script's words. */

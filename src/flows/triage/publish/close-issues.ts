@@ -3,8 +3,8 @@ import type { GitHub } from "../../../github/client.ts";
 import { type Job, listJobs } from "../../../github/jobs.ts";
 import type { Run } from "../../../github/runs.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
+import { absentJobs } from "../collect/absent-jobs.ts";
 import { NEEDS } from "../collect/budget.ts";
-import { formerNames } from "../collect/former-names.ts";
 import type { FailedJob } from "../failed-job.ts";
 import { type CauseIssue, openCauses, recordPasses, waitingOn } from "./cause-issue.ts";
 import { commentRepairs } from "./pull-comment.ts";
@@ -29,7 +29,7 @@ export async function closeWhatPassed(context: RunContext, issues: CauseIssue[],
     passed.loadPlaybooks && orWarn(context, "The playbooks", passed.loadPlaybooks()),
   ]);
   const causes = openCauses(context, { github, playbooks: playbooks ?? [], known: waiting });
-  const withFormerNames = formerNames(github, run, jobs);
+  const withAbsentJobs = absentJobs(github, run, jobs);
   const urls: string[] = [];
   const repairs = [];
   for (const { key, state } of waiting) {
@@ -40,8 +40,9 @@ export async function closeWhatPassed(context: RunContext, issues: CauseIssue[],
       break;
     }
     const awaited = state.watched.filter((job) => job.workflowId === run.workflowId && !job.passed);
-    const named = await orWarn(context, "Whether a job was renamed", withFormerNames(awaited));
-    const changed = await recordPasses(context, causes, { key, run, jobs: named ?? jobs, failed });
+    const all = await orWarn(context, "What became of a job that is no longer listed", withAbsentJobs(awaited));
+    if (!all) continue;
+    const changed = await recordPasses(context, causes, { key, run, jobs: all, failed });
     if (changed) urls.push(changed.url);
     if (!changed || changed.isOpen) continue;
     const issue = { number: changed.number, url: changed.url };
