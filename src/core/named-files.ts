@@ -22,7 +22,10 @@ export function resolvePlace({ path: given, line }: FileLine, paths: string[], c
   const exact = [posix.join(cwd, given), posix.normalize(given)].find((path) => paths.includes(path));
   if (exact) return [{ path: exact, line }];
   const parts = given.split("/");
-  const isInstalled = /(?:node_modules|site-packages|dist-packages|\/lib\/python[\d.]*|pkg\/mod)\//.test(given);
+  const isInstalled =
+    /(?:node_modules|site-packages|dist-packages|\/lib\/python[\d.]*|pkg\/mod)\//.test(given) &&
+    // A Python package of one file has nothing but its name.
+    !/-packages\/[^/]+$/.test(given);
   // Many a library has an index.js or a utils.py, so there a file's name alone is not enough.
   for (let start = 0; start < parts.length - (isInstalled ? 1 : 0); start++) {
     const ending = `/${parts.slice(start).join("/")}`;

@@ -7,7 +7,7 @@ import { buildReport, orWarn, type RunContext } from "../../core/run/context.ts"
 import { listPaths } from "../../github/history.ts";
 import { getBranchHead } from "../../github/repository.ts";
 import { encodePath, homeOf, listIssuesFound, stateOf } from "./issue-tools.ts";
-import { issueSearch } from "./like-issues.ts";
+import { issueSearch, type Likeness } from "./like-issues.ts";
 import { withoutHtmlComments } from "./post-text.ts";
 import { answerQuestion, type Thread } from "./question.ts";
 
@@ -15,6 +15,7 @@ const MAX_LIKE = 5;
 const MAX_PLACES = 8;
 /** Below this, or with one word in common, two reports share little more than a language. */
 const MIN_LIKENESS = 0.15;
+const ERROR = /(?:Error|Exception|panic): .{15,100}/g;
 
 const REQUEST =
   "Triage the bug report that opens this thread. Read the code that it points to, and any issue that seems like it. " +
@@ -38,10 +39,14 @@ export async function triageBugReport(context: RunContext, thread: Thread): Prom
   const places = [
     ...new Map(named.map((place) => [`${place.path}${place.line ? `:${place.line}` : ""}`, place])),
   ].slice(0, MAX_PLACES);
+  // A pasted trace is mostly words that no other report has, which would outweigh the very same error.
+  const errors = text.match(ERROR) ?? [];
+  const sharesError = ({ issue: other }: Likeness) =>
+    errors.some((error) => `${other.title}\n${other.body}`.includes(error.trim()));
   const like = (found ?? [])
-    .filter(
-      ({ issue: other, score, words }) => other.number !== issue.number && score >= MIN_LIKENESS && words.length > 1,
-    )
+    .filter((one) => one.issue.number !== issue.number)
+    .filter((one) => sharesError(one) || (one.score >= MIN_LIKENESS && one.words.length > 1))
+    .sort((a, b) => Number(sharesError(b)) - Number(sharesError(a)))
     .slice(0, MAX_LIKE);
 
   const placeLines = places.map(

@@ -18,6 +18,9 @@ import { transcribe, withoutHtmlComments } from "./post-text.ts";
 const MAX_FOUND = 10;
 const MAX_COMMITS = 20;
 
+/** A model may write it as people do, with a `#`. */
+const IssueNumber = z.preprocess((given) => String(given).replace(/^#/, ""), z.coerce.number().int().positive());
+
 interface Reach {
   github: GitHub;
   /** The thread of the request, and the request. */
@@ -35,7 +38,7 @@ export function issueTools(context: RunContext, { github, issue: own, comment, s
     defineTool({
       name: "read_issue",
       description: "Read an issue or a pull request of this repository, with its comments, on from a line",
-      parameters: z.object({ number: z.coerce.number().int().positive(), line: z.coerce.number().default(1) }),
+      parameters: z.object({ number: IssueNumber, line: z.coerce.number().default(1) }),
       async run({ number, line }) {
         if (number === own.number) return { note: "That is this thread, which you have been shown." };
         const issue = await unlessMissing(getIssue(github, number));

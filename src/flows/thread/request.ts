@@ -13,7 +13,7 @@ export function parseRequest(body: string): AgentRequest | undefined {
   const text = (start[1] ?? "").replaceAll("\r\n", "\n").trim();
   const word = text.toLowerCase().replace(/[.!]$/, "");
   if (word === "" || word === "help" || word === "run") return { kind: "help" };
-  if (word === "triage") return { kind: "triage" };
+  if (/^triage( (it|this|that))?( please)?$/.test(word)) return { kind: "triage" };
   if (/^fix( (it|this|that))?( please)?$/.test(word)) return { kind: "fix" };
   const [, how] = text.match(/^fix(?:[:,]|\s)\s*(.+)/is) ?? [];
   // "fix or revert?" is a question.

@@ -41,7 +41,10 @@ export async function surroundingsOf(
   ]);
   // Anyone could otherwise add to a maintainer's request, by posting or editing in the seconds before we read it.
   const earlier = comments.filter(({ id, updatedAt }) => id < request.id && updatedAt <= request.createdAt);
-  const text = [`# ${issue.title}`, ...[issue, ...earlier].map((post) => transcribe(context, post))].join("\n");
+  const text = [
+    `# ${issue.title} (#${issue.number})`,
+    ...[issue, ...earlier].map((post) => transcribe(context, post)),
+  ].join("\n");
   const sha = pull?.head.sha ?? (await getBranchHead(github, repository.defaultBranch));
   const blobUrl = `${homeOf(issue)}/blob/${sha}`;
   const options = { url: issue.url, maxChars: THREAD_CHARS };

@@ -4,6 +4,7 @@ import { failingJob, gatedWrites, startRepository } from "../../support/ci.ts";
 import { answer, calls } from "../../support/model.ts";
 
 it.each([
+  ["/agent Triage this please.", { kind: "triage" }],
   ["/agent\r\nwhy is it red?", { kind: "question", question: "why is it red?" }],
   ["\ufeff\n/Agent 为什么失败？", { kind: "question", question: "为什么失败？" }],
   ["/agent", { kind: "help" }],

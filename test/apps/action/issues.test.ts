@@ -28,7 +28,7 @@ async function withIssues(steps?) {
 
 it("reads and searches the repository's issues, and links only to those", async () => {
   const { github, model, twin, ask } = await withIssues([
-    calls(["read_issue", { number: 1 }], ["search_issues", { text: "dark theme" }], ["read_issue", { number: 99 }]),
+    calls(["read_issue", { number: "#1" }], ["search_issues", { text: "dark theme" }], ["read_issue", { number: 99 }]),
     answer("Yes, of #1. Not of #99, other/repo#2 or `#2`.", { citing: "began in 2.1" }),
   ]);
   github.addComment(twin, "Seen again <!-- PLANTED -->", { user: "stranger" });
@@ -96,11 +96,25 @@ it.each([
   expect(reply.includes("Missing: the version")).toBe(Boolean(steps));
 });
 
+it("finds the issue with the same error, however long the pasted trace is", async () => {
+  const { github, say } = await startRepository({ files: FILES });
+  const twin = github.addIssue({ title: "Broken since 2.1", body: "I get IndexError: list index out of range" });
+  const frames = Array.from(
+    { length: 40 },
+    (_, at) => `  File "/opt/vendor${at}/module${at}.py", line 1, in step${at}`,
+  );
+  const issue = github.addIssue({ title: "It crashes", body: `${frames.join("\r\n")}\r\n${REPORT.body}\r\n` });
+  await say(issue, "/agent triage");
+  expect(github.commentsOn(issue).at(-1).body).toContain(`[#1](${twin.html_url})`);
+});
+
 it.each([
   ["at total (C:\\app\\src\\cart.js:12:5)", ["src/cart.js:12"]],
   ["at com.shop.Cart.total(Cart.java:7)", ["java/Cart.java:7"]],
   ['File "/usr/lib/python3/site-packages/shop/utils.py", line 3', ["shop/utils.py:3"]],
   ['File "/usr/lib/python3/site-packages/requests/utils.py", line 3', []],
+  ['File "C:\\venv\\Lib\\site-packages\\utils.py", line 3', ["shop/utils.py:3"]],
+  ['File "/usr/lib/python3.12/utils.py", line 3', []],
   ["at src/größe.js:4", ["src/größe.js:4"]],
   ["index.js:1", []],
 ])("the trace %j names %j", (text, places) => {
