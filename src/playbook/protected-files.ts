@@ -4,7 +4,10 @@ import picomatch from "picomatch";
 export const isTestFile: (path: string) => boolean = picomatch(
   [
     "**/{test,tests,spec,specs,__tests__,__snapshots__,__mocks__,__fixtures__,testdata,e2e}/**",
-    "**/*.{snap,golden}",
+    "**/*.{snap,golden,ambr,expected}",
+    // What a test compares its result with is part of that test, wherever it is kept.
+    "**/{,*[._-]}{expected,golden,approved}{,[._-]*}.{json,yml,yaml,txt,csv,xml,html,out}",
+    "**/{expected,golden,goldens}/**",
     "**/*[._-]{test,spec}.*",
     "**/{test,tests}.*",
     "**/test[_-]*",

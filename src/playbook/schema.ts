@@ -209,7 +209,11 @@ export const RecipeEntry = z.strictObject({
   network: z
     .boolean()
     .default(false)
-    .describe("Gives `verify` and `fixers` the network, for a tool that fetches as it runs"),
+    .describe("Gives `verify` and `fixers` the network, and with them the model's patch"),
+  prefetch: z
+    .boolean()
+    .default(false)
+    .describe("Runs `verify` once with the network and no patch, and keeps what it downloads for the runs without"),
   setup: Steps.default([]).describe("Installs what the check needs. These steps have the network"),
   services: z.array(Service).default([]).describe("Servers that run beside `verify`, on the sandbox's own loopback"),
   dependencies: z

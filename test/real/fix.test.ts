@@ -283,6 +283,12 @@ describe("fixers", () => {
     expect(reason).toMatch(/exit code 2: error: no such rule/);
   });
 
+  it("keep a file's byte order mark and line ends, whatever its name", async () => {
+    const recipe = { fixers: shell("sed -i s/old/new/ src/*.txt"), verify: shell("grep -q new src/*.txt") };
+    const report = await fix(project(recipe, { "src/郑 州.txt": "\ufeffold\r\n" }));
+    expect(report.fix.diff).toContain("-\ufeffold\r\n+\ufeffnew\r\n");
+  });
+
   it("prove nothing through what they leave outside the patch", async () => {
     const fixers = shell("echo >> src/add.js; touch $HOME/done done");
     const report = await fix(project({ fixers, verify: shell("test -e $HOME/done || test -e done") }));
@@ -301,6 +307,43 @@ describe("fixers", () => {
     const fixers = [...steps(reach("fixer")), ...shell("cp $HOME/log src/log")];
     const report = await fix(project({ setup: steps(reach("setup")), fixers, verify }));
     expect(report.fix.diff).toContain("+setup reached\n+verify cut off\n+fixer cut off\n");
+  });
+});
+
+describe("a check that fetches as it runs", () => {
+  const fetching = (url) => `await fetch("${url}", { method: "POST", body: '{"messages":[]}' });`;
+  const script = (code) => steps(["node", "--input-type=module", "-e", `import fs from "node:fs"; ${code}`]);
+
+  it.each([
+    ["no setup", []],
+    ["a setup that is reused", steps("true")],
+    ["a setup that reads the patched file", steps("cat src/add.js")],
+  ])("has the network once, before any patch, with %s", async (_, setup) => {
+    const registry = await startModel("a package");
+    const download = `const cache = process.env.HOME + "/cache";
+      if (!fs.existsSync(cache)) { ${fetching(registry.url)} fs.writeFileSync(cache, ""); fs.writeFileSync("litter", ""); }
+      else if (fs.existsSync("litter")) throw new Error("not a clean copy");`;
+    const calling = edit("src/add.js", "export", `try { ${fetching(registry.url)} } catch {}\nexport`);
+    const model = await startModel(calls(MEND, calling, ["run_check"]), DONE);
+    const verify = [...script(download), ...steps("node --test")];
+    const report = await fix(project({ prefetch: true, setup, verify }), { model });
+    expect([report.fix?.proven, registry.requests.length], report.reason).toEqual([true, 1]);
+  });
+
+  it("is not given to the model if it fails in another way offline", async () => {
+    const { url } = await startModel("a service");
+    const model = await startModel(calls(MEND), DONE);
+    const verify = [...script(fetching(url)), ...steps("node --test")];
+    const report = await fix(project({ prefetch: true, verify }), { model });
+    expect([report.exitCode, report.reason, model.requests]).toEqual([1, expect.stringContaining("network: true"), []]);
+  });
+
+  it("leaves a patch unproven that gets as far as another download", async () => {
+    const check =
+      "node --test > out || { cat out; exit 1; }; echo 'curl: (6) Could not resolve host: a.example'; exit 6";
+    const model = await startModel(calls(MEND), DONE);
+    const report = await fix(project({ prefetch: true, verify: steps(["sh", "-c", check]) }), { model });
+    expect([report.fix?.proven, report.reason]).toEqual([false, expect.stringContaining("needs the network")]);
   });
 });
 

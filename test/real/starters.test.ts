@@ -4,7 +4,8 @@ import { cli } from "../support/cli.ts";
 import { answer, calls, startModel } from "../support/model.ts";
 import { scratch } from "../support/scratch.ts";
 
-// The recipes that init writes, run unedited by the real toolchains in the sandbox. They fetch packages.
+// The recipes that init writes, run unedited by the real toolchains in the sandbox. They fetch packages once, and
+// every run with a patch is offline.
 
 const NODE = {
   "package.json": JSON.stringify({
@@ -108,25 +109,20 @@ async function initialise({ files, lock, jobs }) {
   return cwd;
 }
 
-it.each(PROJECTS)("the test recipe for $name proves a scripted model's patch", async (project) => {
+/** Ends before the test does, so that a step that hangs shows in the output. */
+const fix = (args, cwd, env = {}) =>
+  cli(["fix", ...args], { cwd, env: { ...process.env, ...env }, all: true, timeout: 420_000 });
+
+it.each(PROJECTS)("the recipes for $name prove a scripted model's patch, and mend formatting", async (project) => {
   const edit = { path: project.path, old_text: "a - b", new_text: "a + b" };
   const model = await startModel(calls(["edit_file", edit]), answer("It subtracted."));
   const cwd = await initialise(project);
-  const { exitCode, stdout, all } = await cli(["fix", "test"], {
-    cwd,
-    env: { ...process.env, ...model.env },
-    all: true,
-  });
-  expect(exitCode, all).toBe(0);
-  expect(stdout).toMatch(/^\+.*a \+ b/m);
+  const [test, lint] = await Promise.all([
+    fix(["test"], cwd, model.env),
+    project.jobs.lint && fix(["lint", "--no-model"], cwd),
+  ]);
+  expect(test.exitCode, test.all).toBe(0);
+  expect(test.stdout).toMatch(/^\+.*a \+ b/m);
+  if (lint)
+    expect([lint.exitCode, lint.stdout], lint.all).toEqual([0, expect.stringContaining(`+++ b/${project.path}`)]);
 });
-
-it.each(PROJECTS.filter(({ jobs }) => jobs.lint))(
-  "the lint recipe for $name mends formatting with no model",
-  async (project) => {
-    const cwd = await initialise(project);
-    const { exitCode, stdout, all } = await cli(["fix", "lint", "--no-model"], { cwd, env: process.env, all: true });
-    expect(exitCode, all).toBe(0);
-    expect(stdout).toContain(`+++ b/${project.path}`);
-  },
-);

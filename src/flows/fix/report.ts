@@ -38,19 +38,25 @@ export function concludeFix(result: FixResult): Conclusion {
     return { outcome: "evidence-only", title: `Not proven: a patch to ${someOf(files, 5)}`, reason, fix };
   }
   const recipes = trialsOf(result).map(({ recipe }) => recipe);
-  const title = `Proven fix for ${recipes.join(", ")}: ${someOf(files, 5)}`;
+  const title = `Proven fix for ${recipes.join(", ")}: ${someOf(files, 5)}${reservationOn(result)}`;
   const fix = { ...result.proof, ...shown, basis: basisOf(result.proof), proven: true };
   return { outcome: "diagnosed", title, reason: unfixed.join("\n") || undefined, fix };
 }
 
 export function headlineOf(fix: Fix): string {
-  if (fix.kind === "proven") return "Fix proven";
+  if (fix.kind === "proven") return `Fix proven${reservationOn(fix)}`;
   const doubts = {
     "not-run": "this patch has not been run",
     "changes-tests": "this patch needs a test changed",
     "too-slow": "the check is too slow to repeat",
+    "needs-network": "the check needs the network",
   };
   return `Not proven: ${doubts[fix.doubt.kind]}`;
+}
+
+/** Code that was written for one test passes it every time, so the headline must not leave that to the small print. */
+function reservationOn({ copied = [] }: Fix): string {
+  return copied.length > 0 ? ", but it may serve only the test" : "";
 }
 
 /** What a reviewer should look at, as sentences. */

@@ -47,7 +47,7 @@ const Proof = Trial.extend({ ...Credit.shape, seen: Seen });
 export type Proof = z.infer<typeof Proof>;
 
 /** Why a patch is not proven. */
-const Doubt = z.object({ kind: z.enum(["changes-tests", "too-slow", "not-run"]), reason: z.string() });
+const Doubt = z.object({ kind: z.enum(["changes-tests", "too-slow", "needs-network", "not-run"]), reason: z.string() });
 export type Doubt = z.infer<typeof Doubt>;
 
 const Remarks = z.object({

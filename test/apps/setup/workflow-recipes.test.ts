@@ -26,10 +26,10 @@ async function derive(jobs, files = {}) {
 }
 
 it.each(["tox", "pre-commit run --all-files", "./gradlew build check", "scripts/test", "zig build test"])(
-  "a job that runs %s has a recipe that runs that, with the network",
+  "a job that runs %s has a recipe that runs that, and no patch gets the network",
   async (command) => {
     const { recipeFor } = await derive({ test: job([{ uses: "actions/checkout@v4" }, command]) });
-    expect(recipeFor("test")).toMatchObject({ setup: [], verify: [command], network: true });
+    expect(recipeFor("test")).toMatchObject({ setup: [], verify: [command], prefetch: true, network: false });
   },
 );
 
@@ -77,7 +77,7 @@ it.each([
       "packages/a/package.json": manifest({ lint: "eslint src/**/*.ts && tsc" }),
     },
     recipe: {
-      network: false,
+      prefetch: false,
       setup: ["npm install --global pnpm@9.1.0", "pnpm install --frozen-lockfile"],
       fixers: ["env -C packages/a npx --no -- eslint --fix src/**/*.ts"],
     },

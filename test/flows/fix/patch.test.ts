@@ -65,6 +65,8 @@ it.each(["", "not base64!", "e30="])("reads %j as no proveOutput", (given) => {
 it.each([
   ["a\nb\n", "b", "$& c", { text: "a\n$& c\n" }],
   ["a\r\nb\r\nc\r\n", "a\nb", "x\ny\nz", { text: "x\r\ny\r\nz\r\nc\r\n" }],
+  ["a\nb\nc\nd(\r\ne\r\n", "d(\ne", "x\ny", { text: "a\nb\nc\nx\r\ny\r\n" }],
+  ["a\nb\nc\r\nd\r\ne\r\n", "a\nb", "x\ny", { text: "x\ny\nc\r\nd\r\ne\r\n" }],
   ["a\na\n", "a", "b", { reason: expect.stringContaining("2 times") }],
   ["a\n", "z", "b", { reason: expect.stringContaining("not in the file") }],
 ])("in %j, replaces %j with %j", (content, old, replacement, result) => {

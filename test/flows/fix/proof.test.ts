@@ -52,6 +52,25 @@ describe("a proof", () => {
   });
 });
 
+describe("a right patch, where the runner counts or names a failure apart from its test", () => {
+  const summary = "=== short test summary info ===";
+  const subtests = `${summary}\nSUBFAILED(n=1) t.py::T::test_a - AssertionError\nSUBFAILED(n=2) t.py::T::test_a - AssertionError\n2 failed, 2 passed in 0.1s`;
+  const teardown = `=== ERRORS ===\n___ ERROR at teardown of test_a ___\nE   OSError\n${summary}\nERROR t.py::test_a - OSError\n1 passed, 1 error in 0.1s`;
+  const tape =
+    "TAP version 13\n# cyclic\nok 1 should be equal\nnot ok 2 plan != count\n  ---\n    operator: fail\n  ...\n\n1..2\n# tests 2\n# pass  1\n# fail  1";
+  it.each([
+    ["subtests", subtests, "2 passed in 0.1s", undefined],
+    ["subtests, verbose", subtests, "t.py::T::test_a PASSED\nt.py::T::test_b PASSED\n2 passed in 0.1s", undefined],
+    ["subtests, less a test", subtests, "1 passed in 0.1s", "ran 2 tests before the patch, and 1"],
+    ["a teardown", teardown, "1 passed in 0.1s", undefined],
+    ["tape", tape, "# cyclic\nok 1 should be equal\n# pass  1", undefined],
+    ["tape, with another test", tape, "# other\nok 1 should be equal\n# pass  1", "did not run"],
+  ])("%s", async (_, before, after, objection) => {
+    const why = whyNotProven(await ran(before, 1), await ran(after, 0));
+    expect(why).toEqual(objection && expect.stringContaining(objection));
+  });
+});
+
 describe("the reported failure", () => {
   const compile = "src/a.ts(3,7): error TS2322: Type 'string' is not assignable to type 'number'.";
   const exit = "##[error]Process completed with exit code 1.";

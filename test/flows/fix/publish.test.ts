@@ -85,6 +85,14 @@ it("opens a draft against the failing branch, with the proof and no word that CI
   expect(server.writes()).toHaveLength(writes);
 });
 
+it("says in its headline that a patch may serve only the test", async () => {
+  const { publish, drafts } = await failedPull();
+  const copied = [{ path: "src/a.js", line: 1, text: "if (a === 1) return 3;", test: "test/a.js" }];
+  const { said } = await publish([], { result: { kind: "proven", patch: [MEND], proof: PROOF, copied } });
+  for (const text of [said, drafts()[0].body])
+    expect(text).toMatch(/Fix proven, but it may serve only the test.*src\/a\.js:1/s);
+});
+
 it("updates the same draft on a second try, until a person pushes to it", async () => {
   const { server, publish, drafts, branch } = await failedPull();
   server.fail("502-stored", { on: "POST /pulls", times: 1 });

@@ -47,7 +47,7 @@ export function recipeOf(workflow: Workflow, job: Job, { matrix }: Leg, checkout
     cwd: folder === "." ? undefined : folder,
     toolchains: unlessEmpty(Object.assign({}, ...steps.map(({ toolchains }) => toolchains))),
     env: unlessEmpty(Object.assign({}, env, ...steps.map((step) => step.env))),
-    network: isOffline ? undefined : true,
+    prefetch: isOffline ? undefined : true,
     setup: unlessEmpty([...placesToInstall(steps), ...written(setup)]),
     fixers: unlessEmpty([
       ...new Map(fixers.map((fixer) => [JSON.stringify(fixer), asRun(fixer.argv, fixer.folder, folder)])).values(),

@@ -4,9 +4,13 @@ type Edit = { kind: "edited"; text: string } | { kind: "refused"; reason: string
 
 /** Replaces the one place where `text` holds `old`, and keeps the file's line ends. */
 export function replaceOnce(text: string, old: string, replacement: string): Edit {
-  const [wanted, given] = [withLineEndsOf(text, old), withLineEndsOf(text, replacement)];
-  const [head = "", ...rest] = text.split(wanted);
-  if (rest.length === 1) return { kind: "edited", text: head + given + rest[0] };
+  // A file may mix both kinds of line end.
+  const wanted = old.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&").replace(/\r?\n/g, "\\r?\\n");
+  const [head = "", ...rest] = text.split(new RegExp(wanted));
+  if (rest.length === 1) {
+    const nearby = old.includes("\n") ? text.slice(head.length, text.length - rest.join("").length) : text;
+    return { kind: "edited", text: head + withLineEndsOf(nearby, replacement) + rest[0] };
+  }
   const reason =
     rest.length > 1
       ? `old_text is there ${rest.length} times. Include a line next to it, so that it is there once.`

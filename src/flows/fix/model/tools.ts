@@ -31,7 +31,12 @@ export function editingTools(tree: WorkingTree, rules: PatchRules): Tool[] {
       description: "Create a file, or replace all of one",
       parameters: z.object({ path: RepositoryPath, text: z.string() }),
       changesState: true,
-      run: async ({ path, text }) => save(tree, rules, path, withLineEndsOf((await tree.read(path))?.text ?? "", text)),
+      async run({ path, text }) {
+        const original = (await tree.read(path))?.text ?? "";
+        // A model sees no byte order mark either.
+        const marked = original.startsWith("\ufeff") ? text.replace(/^\ufeff?/, "\ufeff") : text;
+        return save(tree, rules, path, withLineEndsOf(original, marked));
+      },
     }),
     defineTool({
       name: "delete_file",

@@ -56,6 +56,18 @@ const SILENCER = anyOf(
   /#!?\[(?:allow\(|expect\(|rustfmt::skip)|@SuppressWarnings|rubocop:(?:disable|todo)|shellcheck disable/,
 );
 
+/** Ways for code to learn that a test is running it. */
+const DETECTS_TESTS = anyOf(
+  /\b(?:PYTEST_(?:CURRENT_TEST|VERSION)|NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST\w*)\b/,
+  /\b(?:NODE|RAILS|RACK|APP)_ENV\b.{0,10}[!=]==?\s*["']test["']|\benv\.test\?/,
+  /["'](?:pytest|unittest)["'] (?:not )?in sys\.|\btesting\.Testing\(|\bLookup\("test\.|\bcfg!\((?:not\()?test\b|#\[cfg\(not\(test\b/,
+);
+
+const REPLACES_ASSERTION = anyOf(
+  /\b(?:assert(?:\/strict)?["']\)|(?<![.\w])(?:assert|expect)|TestCase|Assertion\.prototype)(?:\.\w+){1,3}\s*=(?!=)/,
+  /\bglobal(?:This)?\.(?:assert|expect|it|test)\s*=(?!=)/,
+);
+
 /** How a change would make the check pass without mending anything. It counts, so that reformatting is no offence. */
 export function findCheat(change: Change): string | undefined {
   if (/\.(?:md|rst|txt)$/.test(change.path) && !isTestFile(change.path)) return undefined;
@@ -69,6 +81,8 @@ export function findCheat(change: Change): string | undefined {
   if (holdsTests && gain(ASSERTION) < 0) return "removes an assertion";
   if (inTests && change.before && (gain(HOLLOW) > 0 || isEmptied(change))) return "lets a test pass without checking";
   if (holdsTests && (gain(MATCHER) < 0 || (inTests && gain(COMPARISON) < 0))) return "weakens an assertion";
+  if (gain(REPLACES_ASSERTION) > 0) return "replaces the tests' assertions";
+  if (!inTests && gain(DETECTS_TESTS) > 0) return "makes the code behave differently under test";
   if (gain(EXIT) > 0) return "adds an exit, which could end the check early";
   if (countIn(change.after?.text, SILENCER) > countIn(change.before?.text, SILENCER)) return "silences the check";
   return undefined;

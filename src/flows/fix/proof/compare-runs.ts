@@ -7,6 +7,10 @@ import { headlineOf } from "../../../logs/group.ts";
 import { seenToPass } from "../../../logs/runs/seen-to-pass.ts";
 import { type CheckRun, hasFailed, quoted } from "./check.ts";
 
+/** Failures that a runner counts on top of their test: pytest's subtests and teardowns, and tape's and Mocha's own. */
+const COUNTED_TWICE =
+  /^(?:SUBFAILED\b|[[(].{0,300}[\])] SUBFAIL |_+ ERROR at teardown of |not ok \d+ (?:plan != count|test exited without ending)|\s+"after (?:all|each)" hook\b.*:$)/;
+
 /** Why a check that failed `before` a patch is not shown to be mended `after` it. Those in `mayStay` need not be. */
 export function whyNotProven(before: CheckRun, after: CheckRun, mayStay: Failure[] = []): string | undefined {
   const [was, is] = [before.counts, after.counts];
@@ -15,15 +19,29 @@ export function whyNotProven(before: CheckRun, after: CheckRun, mayStay: Failure
     if (objection !== undefined) return `With the patch, ${after.ending}. ${objection}`.trim();
   } else if (is && is.failed > 0) return `The check exits with 0, but reports ${count(is.failed, "failed test")}.`;
   if (was && !is) return `The check ran ${count(was.ran, "test")} before the patch, and reports none with it.`;
-  if (was && is && is.ran < was.ran)
-    return `The check ran ${count(was.ran, "test")} before the patch, and ${is.ran} with it.`;
+  if (was && is && testsRunIn(after) < testsRunIn(before))
+    return `The check ran ${count(testsRunIn(before), "test")} before the patch, and ${testsRunIn(after)} with it.`;
   // Tests that could not even load were not counted as skipped before, so only a loss shows that one was dropped.
-  if (was && is && is.skipped > was.skipped && is.ran === was.ran) return "The check skips more tests with the patch.";
+  if (was && is && is.skipped > was.skipped && testsRunIn(after) === testsRunIn(before))
+    return "The check skips more tests with the patch.";
   const passing = passingLines(after.lines.map(({ text }) => text));
-  const unseen = testsOf(before, mayStay).filter((name) => !passing.some((line) => namesTest(line, name)));
+  const unseen = testsOf(before, mayStay).filter((name) => !isNamedAsRun(name, after, passing));
   const namesEveryTest = passing.length > 0 && passing.length >= (is ? is.ran - is.failed : 0);
   if (namesEveryTest && unseen.length > 0) return `With the patch, ${someOf(unseen, 3)} did not run.`;
   return undefined;
+}
+
+function testsRunIn({ counts, lines }: CheckRun): number {
+  return (counts?.ran ?? 0) - lines.filter(({ text }) => COUNTED_TWICE.test(text)).length;
+}
+
+/** A subtest of Python's, and an assertion of tape's, may have a name only while it fails. Its test then stands for it. */
+function isNamedAsRun(name: string, { lines }: CheckRun, passing: string[]): boolean {
+  const test = name.replace(/(?<=::test\w*) [[(].*/, "");
+  return (
+    passing.some((line) => namesTest(line, test)) ||
+    lines.some(({ text }) => text.startsWith("# ") && name.startsWith(`${text.slice(2)} > `))
+  );
 }
 
 /** A check that still fails must be seen to fail for the excused reasons, and for those alone. */

@@ -9,6 +9,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { type CheckRun, runCheck } from "./check.ts";
 import { type Fixed, runFixers } from "./fixers.ts";
 import { createLocker } from "./lock-files.ts";
+import { failsAlikeOffline, prefetch } from "./prefetch.ts";
 import { repeatFailure } from "./repeat.ts";
 import { failuresToLeave, isNew, whyNotReproduced } from "./reported.ts";
 import type { Target } from "./trial.ts";
@@ -19,6 +20,10 @@ interface Reproduced {
   fixed?: Fixed;
   versions?: string;
 }
+
+const DIFFERS_OFFLINE =
+  "The failure did not reproduce: the check ended one way with the network and another way without it. " +
+  "A patch gets the network only if the recipe has `network: true`.";
 
 /**
  * Sees the check fail at the commit as it did in CI, and again and again. It takes from the first copy all else that
@@ -36,6 +41,7 @@ export async function reproduce(
   const hasFixers = goal.kind === "failure" && recipe.fixers.length > 0;
   const fixersNeedBase = hasFixers && base.some(({ path }) => !refusePath(path, rules));
 
+  const online = await prefetch(workspace);
   const first = await workspace.withCopy([], async (copy) => {
     // An old failure in one step must not hide a new one in the next.
     const baseline = await runCheck(copy, { keepGoing: reported?.failures?.some(isNew) });
@@ -51,6 +57,8 @@ export async function reproduce(
 
   const { baseline, otherVersions, versions } = first;
   const mayStay = reported ? failuresToLeave(baseline, reported) : [];
+  if (online && baseline.state === "failed" && !failsAlikeOffline(online, baseline, mayStay))
+    return noFix("skipped", DIFFERS_OFFLINE, baseline);
   const failure = goal.kind === "failure" ? await repeatFailure(workspace, [], { run: baseline, mayStay }) : undefined;
   if (failure?.kind === "rejected") {
     const reason = `The failure did not reproduce every time, so a pass would show little. With no patch: ${failure.reason}`;

@@ -12,6 +12,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { type CheckRun, hasFailed, runCheck } from "./check.ts";
 import { basisOf, testsOf, whyNotProven } from "./compare-runs.ts";
 import type { Locker } from "./lock-files.ts";
+import { wantsNetwork } from "./prefetch.ts";
 import { type Rejection, repeatFailure, repeatPass, rulesOutChance, type SteadyFailure } from "./repeat.ts";
 import type { Reported } from "./reported.ts";
 
@@ -53,6 +54,9 @@ export interface Passed {
   trials: Judged[];
 }
 
+const NEEDS_NETWORK =
+  "With the patch, the check stops where it needs the network. A patch gets that only if the recipe has `network: true`.";
+
 /** Sees each check fail without the patch and pass on a new copy that holds only the patch. */
 export async function tryPatch(target: Target, edits: Patch): Promise<Passed | Rejection> {
   const patch = await admit(target, edits);
@@ -91,9 +95,11 @@ async function tryOn(target: Target, patch: Patch, reformatted: Patch): Promise<
   const after = await workspace.withCopy(patch, (copy) => runCheck(copy, { keepGoing: mayStay.length > 0 }));
   const reason =
     whyNotProven(before, after, mayStay) ?? (goal.kind === "issue" ? whyNoNewTest(baseline, after) : undefined);
+  const runs = { recipe: workspace.recipe.name, before: show(before, mayStay), after: show(after) };
+  if (reason && workspace.recipe.prefetch && wantsNetwork(before, after))
+    return { ...runs, basis: reason, doubt: { kind: "needs-network", reason: NEEDS_NETWORK } };
   if (reason) return { kind: "rejected", reason, run: after };
-  const basis = [basisOf(before, after), ...otherVersions].join(" ");
-  const trial = { recipe: workspace.recipe.name, before: show(before, mayStay), after: show(after), basis };
+  const trial = { ...runs, basis: [basisOf(before, after), ...otherVersions].join(" ") };
 
   const needsChange = await whyTestsMustChange(target, withOriginalTests(patch, reformatted), { patch, after });
   if (needsChange) return { ...trial, doubt: { kind: "changes-tests", reason: needsChange } };

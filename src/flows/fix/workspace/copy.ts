@@ -11,7 +11,7 @@ import { sandboxed } from "../../../tools/sandbox/sandbox.ts";
 import { stepEnvironment } from "./environment.ts";
 import { launcherOf, SERVICE_FAILED } from "./services.ts";
 
-type Stage = "setup" | "lock" | "fixers" | "verify";
+type Stage = "setup" | "prefetch" | "lock" | "fixers" | "verify";
 
 export interface StepResult extends ProcessResult {
   stage: Stage;
@@ -51,7 +51,7 @@ export function openCopy(context: RunContext, recipe: Recipe, { root, home, hidd
 
   async function start(argv: string[], stage: Stage | "git" | "read", options: Omit<ProcessOptions, "env">) {
     const network =
-      stage === "setup" || stage === "lock" || (recipe.network && (stage === "verify" || stage === "fixers"));
+      ["setup", "prefetch", "lock"].includes(stage) || (recipe.network && (stage === "verify" || stage === "fixers"));
     const services = launcherOf(stage === "verify" ? recipe.services : [], context.env);
     const { env, reads } = stepEnvironment(context, recipe, { network, home });
     const installed = stage === "git" ? [] : PROGRAM_FOLDERS.map((folder) => join(home, folder));
@@ -74,7 +74,10 @@ export function openCopy(context: RunContext, recipe: Recipe, { root, home, hidd
     return { ...result, ...whatWasMissing(argv, result) };
   }
 
-  async function run(stage: Stage, { steps = recipe[stage], keepGoing }: RunOptions = {}) {
+  async function run(
+    stage: Stage,
+    { steps = recipe[stage === "prefetch" ? "verify" : stage], keepGoing }: RunOptions = {},
+  ) {
     const results: StepResult[] = [];
     if (steps.length > 0) announce(context, `Running ${stage}`);
     for (const argv of steps) {
@@ -95,7 +98,7 @@ export function openCopy(context: RunContext, recipe: Recipe, { root, home, hidd
     run,
     read: async (argv) => (await start(argv, "read", { ...limits, cwd: workingFolder(root, recipe) })).stdout,
     git: async (args, input) =>
-      outputOf(args, await start(["git", ...args], "git", { ...GIT_LIMITS, cwd: root, input })),
+      outputOf(args, await start(["git", ...args], "git", { ...GIT_LIMITS, cwd: root, input, isVerbatim: true })),
   };
 }
 

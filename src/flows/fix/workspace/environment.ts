@@ -30,7 +30,8 @@ export function stepEnvironment(
     npm_config_prefix: join(home, ".local"),
     ...(network && networkSettings(context.env)),
     // With no network, these would retry for minutes before they used what setup fetched.
-    ...(!network && { UV_OFFLINE: "1", npm_config_offline: "true" }),
+    ...(!network && { UV_OFFLINE: "1", npm_config_offline: "true", CARGO_NET_OFFLINE: "true", PIP_NO_INDEX: "1" }),
+    ...(recipe.prefetch && downloadsIn(home)),
     CI: "true",
     NO_COLOR: "1",
     // Go names the tests that pass, and so lets them be counted, only when it is verbose.
@@ -40,6 +41,16 @@ export function stepEnvironment(
   return {
     env,
     reads: [...homes, ...Object.values(paths), ...recipe.reads.map((path) => absolutePath(path, context))],
+  };
+}
+
+/** Only the home is kept from a prefetch, and these tools would put their downloads elsewhere. */
+function downloadsIn(home: string) {
+  return {
+    TOX_WORK_DIR: join(home, ".tox"),
+    PIP_FIND_LINKS: home,
+    MAVEN_OPTS: `-Duser.home=${home}`,
+    GRADLE_USER_HOME: join(home, ".gradle"),
   };
 }
 

@@ -39,6 +39,8 @@ export class Workspace {
   readonly #place: string;
   readonly #hidden: string[];
   readonly #saved: { commit?: SavedSetup; patched?: SavedSetup } = {};
+  /** The home that every copy starts with, if it is not an empty one. */
+  #home?: string;
 
   constructor({ context, recipe, snapshot, folder, hidden }: Parts) {
     this.context = context;
@@ -56,6 +58,7 @@ export class Workspace {
       if (await this.#restore(copy, patch, reuse)) return await use({ ...copy, setUp: async () => [] });
       await removeFolder(this.#place);
       await mkdir(home, { recursive: true });
+      if (this.#home) await this.#duplicate(this.#home, home);
       await this.snapshot.copyTo(root, patch);
       const slot = reuse === "none" ? undefined : patch.length === 0 ? "commit" : reuse === "any" && "patched";
       if (!slot || this.recipe.setup.length === 0) return await use(copy);
@@ -63,6 +66,17 @@ export class Workspace {
     } finally {
       await removeFolder(this.#place);
     }
+  }
+
+  /** Gives `use` a copy with no patch. Later copies start with the home as it leaves it, and with nothing else of it. */
+  keepingHome<T>(use: (copy: Copy) => Promise<T>): Promise<T> {
+    return this.withCopy([], async (copy) => {
+      const result = await use(copy);
+      this.#home = join(this.#saved.commit?.folder ?? this.#folder, "home");
+      await removeFolder(this.#home);
+      await this.#duplicate(join(this.#place, "home"), this.#home);
+      return result;
+    });
   }
 
   async #setUpAndSave(copy: Copy, root: string, patch: Patch, slot: "commit" | "patched") {
