@@ -1,4 +1,5 @@
 import { shortSha } from "../../core/report/phrases.ts";
+import type { Merge } from "../../core/report/report.ts";
 import { buildReport, orWarn, type RunContext } from "../../core/run/context.ts";
 import { listJobs } from "../../github/jobs.ts";
 import type { Repository } from "../../github/repository.ts";
@@ -33,11 +34,13 @@ export async function noteGreenRun(context: RunContext, green: GreenRun) {
 async function answer(context: RunContext, green: GreenRun) {
   const { github, run, post, requestsMade = 0 } = green;
   const tell = () => tellThreads(context, green);
-  const [url] = post && testsItsCommit(run) ? await github.within(MAX_REQUESTS - requestsMade, tell) : [];
+  const told = post && testsItsCommit(run) ? await github.within(MAX_REQUESTS - requestsMade, tell) : undefined;
+  const url = told?.urls[0];
+  const merge: Merge = told?.isStillFailing ? "unsure" : "clear";
   const about = {
     title: `${run.name} passed at ${shortSha(run.sha)}`,
     url: run.url,
-    merge: isPullRun(run) || run.event === "merge_group" ? ("clear" as const) : undefined,
+    merge: isPullRun(run) || run.event === "merge_group" ? merge : undefined,
   };
   const reason = "The run passed, and no thread was waiting for that.";
   return {
@@ -46,7 +49,7 @@ async function answer(context: RunContext, green: GreenRun) {
   };
 }
 
-async function tellThreads(context: RunContext, green: GreenRun): Promise<string[]> {
+async function tellThreads(context: RunContext, green: GreenRun) {
   const { github, repository, run } = green;
   const places = await placesOf(github, repository, run);
   // A fork's logs can say anything, and the ledger excuses other people's failures.
@@ -61,11 +64,15 @@ async function tellThreads(context: RunContext, green: GreenRun): Promise<string
     : [];
   let listed = jobs;
   const loadJobs = async () => (listed ??= await listJobs(github, run));
-  for (const place of places)
-    if (place.pull && !isOutdated(place, run))
-      urls.push(await commentGreen(github, { pull: place.pull, run, loadJobs }));
+  let isStillFailing = false;
+  for (const place of places) {
+    if (!place.pull || isOutdated(place, run)) continue;
+    const comment = await commentGreen(github, { pull: place.pull, run, loadJobs });
+    urls.push(comment.url);
+    isStillFailing ||= comment.isStillFailing;
+  }
   const load = jobs && run.attempt > 1 ? green.loadPlaybooks : undefined;
   const playbooks = load && (await orWarn(context, "The playbooks", load()));
   if (jobs) urls.push(await orWarn(context, "Flaky tests", noteFlakes(context, { github, run, jobs, playbooks })));
-  return urls.flatMap((url) => url ?? []);
+  return { urls: urls.flatMap((url) => url ?? []), isStillFailing };
 }

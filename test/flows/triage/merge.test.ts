@@ -38,10 +38,9 @@ const withSteps = (...later) => ({
   ],
 });
 const npm = (text) => ran("npm test", `> app@1.0.0 test\n> ${text}\n\n${PYTEST}`);
-const CARGO = readFileSync("bench/failures/logs/cargo-wrong-factor.log", "utf8").replace(
-  /^\$ .*\n|^Process completed.*/gm,
-  "",
-);
+const sample = (name) =>
+  readFileSync(`bench/failures/logs/${name}.log`, "utf8").replace(/^\$ .*\n|^Process completed.*/gm, "");
+const CARGO = sample("cargo-wrong-factor");
 
 describe("a failure that main has too", () => {
   it.each([
@@ -87,6 +86,7 @@ describe("a failure that main has too", () => {
       /coverage/,
     ],
     ["it is a build error", [tscJob(["src/a.ts(1,1): error TS2304: Cannot find name 'x'."])], /build error/],
+    ["a test file did not load", [ran("npx vitest run", sample("vitest-missing-package"))], /could not load/],
     ["the job timed out", [{ ...ran("pytest"), conclusion: "cancelled", isTimeout: true }], /timed out/],
     ["fail-fast cancelled a leg", [ran("pytest"), { name: "other", conclusion: "cancelled" }], /other did not finish/],
     ["a job that needs it was skipped", [ran("pytest"), { name: "e2e", conclusion: "skipped" }], /e2e was skipped/],
@@ -155,6 +155,14 @@ describe("the comment", () => {
     github.commit({ "a.py": "" }, { branch: "feature" });
     const jobs = [...red.jobs, { name: "deploy", conclusion: "skipped" }];
     expect((await finish({ pull: github.addPull(), jobs })).report.merge).toBe(merge);
+  });
+
+  it("calls a green run clear, unless it skipped the job that had failed", async () => {
+    const { github, finish } = await startTriage();
+    const pull = github.addPull();
+    await finish({ pull, ...red });
+    expect((await finish({ pull, ...GREEN, jobs: [{ conclusion: "skipped" }] })).report.merge).toBe("unsure");
+    expect((await finish({ pull, ...GREEN })).report.merge).toBe("clear");
   });
 
   it("says that the rest never ran after pytest -x", async () => {

@@ -4,6 +4,7 @@ import { authorise } from "../../../src/flows/approval/authorise.ts";
 import { answerComment } from "../../../src/flows/thread/comment.ts";
 import { parseRequest } from "../../../src/flows/thread/request.ts";
 import { answerMerge } from "../../../src/flows/triage/judge/merge.ts";
+import { whyNotLeftToChance } from "../../../src/flows/triage/judge/quarantine.ts";
 import { claimedFixes } from "../../../src/flows/triage/stored/claimed-fixes.ts";
 import { inForce } from "../../../src/flows/triage/stored/quarantines.ts";
 import { connectGitHub } from "../../../src/github/client.ts";
@@ -156,4 +157,14 @@ describe("/agent quarantine", () => {
     expect(await say(body, options)).toMatchObject({ outcome: "refused", reason: expect.stringContaining(says) });
     expect([list(), status()]).toEqual([undefined, "failure"]);
   });
+});
+
+it.each([
+  [{ path: "src/test/java/StockTest.java" }, true],
+  [{ path: "src/test/java/Other.java", patch: "@@ void refills() {" }, true],
+  [{ path: "src/test/java/CartTest.java", patch: "@@ void adds() {" }, false],
+  [{ path: "src/main/java/Cart.java", patch: "+ refills();" }, false],
+])("takes %j for an edit of a test that names no file: %s", (file, isEdit) => {
+  const failure = { isTest: true, subject: "com.example.StockTest.refills", place: { path: "Stock.java" } };
+  expect(whyNotLeftToChance({ changed: [file] }, failure) !== undefined).toBe(isEdit);
 });

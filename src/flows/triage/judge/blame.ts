@@ -65,7 +65,11 @@ export function assignBlame({ failure, run, before, candidates, outside }: Break
   const suspects = rank(candidates, failure, run).filter(({ score }) => score > 0);
   const [first] = suspects;
   if (!first)
-    return { kind: "nobody", reason: "The commits since it was last seen to pass change only documents", outside };
+    return {
+      kind: "nobody",
+      reason: "The commits since it was last seen to pass change nothing, or only documents",
+      outside,
+    };
   if (first.score < CLOSE_TIE && outside.length > 0)
     return { kind: "suspects", suspects, outside, isOutsideLikelier: true };
 

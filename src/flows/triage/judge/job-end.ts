@@ -36,18 +36,16 @@ function whyCutShort(failed: FailedJob, failures: Failure[]): string | undefined
   const settle = "Once that failure is gone, a new run will tell";
   if (failures.some(({ category }) => category === "infrastructure"))
     return `${name} was stopped before its tests had all run. It needs a run that gets through`;
-  if (failures.some(isBuildError)) return `${name} has a build error, so its tests did not all run. ${settle}`;
+  if (failures.some(isBuildError))
+    return `${name} has a build error or could not load, so its tests did not all run. ${settle}`;
   const stopped = analysis.runs.find(({ stop }) => stop);
   if (stopped) return `${stopped.tool} stopped early in ${name}, so the rest never ran. ${settle}`;
   const step = job && skippedStepOf(job);
   if (step)
     return `${name} skipped its step "${clip(step, 80)}" after the failure, so that never ran. Give it \`if: \${{ !cancelled() }}\`, or wait for a run without that failure`;
-  const isOfARun = ({ scope, isFromReport }: Failure) =>
-    isFromReport || analysis.runs.some((run) => run.scope === scope);
-  const ownRuns = analysis.runs.filter((run) =>
-    failures.some(({ tool, isFromReport }) => isFromReport || tool === run.tool),
-  );
-  if (!failures.every(isOfARun) || !ownRuns.every(({ end }) => end)) return notSeenToEnd(failed);
+  const isOfARun = ({ scope, isFromReport, isTest, category }: Failure) =>
+    (isTest || category === "lint") && (isFromReport || analysis.runs.some((run) => run.scope === scope));
+  if (!failures.every(isOfARun) || !runsOf(failed, failures).every(({ end }) => end)) return notSeenToEnd(failed);
 
   const { unreached } = analysis;
   const command = unreached && `\`${clip(unreached.command, 80)}\``;
@@ -58,13 +56,14 @@ function whyCutShort(failed: FailedJob, failures: Failure[]): string | undefined
   );
 }
 
-function whyMoreMayHaveFailed({ name, job, analysis }: FailedJob, failures: Failure[]): string | undefined {
+function whyMoreMayHaveFailed(failed: FailedJob, failures: Failure[]): string | undefined {
+  const { name, job, analysis } = failed;
   const read = "Read its log";
   const failedSteps = job?.steps.filter(({ conclusion }) => conclusion === "failure") ?? [];
   if (failedSteps.length > Math.max(1, new Set(failures.flatMap(({ step }) => step ?? [])).size))
     return `${name} failed in ${failedSteps.length} steps, and not each shows why. ${read}`;
   const tests = failures.filter(({ isTest }) => isTest);
-  const counted = analysis.runs
+  const counted = runsOf(failed, failures)
     .flatMap(({ end }) => [...(end?.text.matchAll(FAILED_COUNT) ?? [])])
     .reduce((sum, [, before, after]) => sum + Number(before ?? after), 0);
   if (tests.length > 0 && counted > failures.length)
@@ -78,13 +77,20 @@ function whyMoreMayHaveFailed({ name, job, analysis }: FailedJob, failures: Fail
   return `${most} tests of ${name} stop at one error, so they tested nothing. Once that is gone, a new run will tell`;
 }
 
+/** One runner's summary may read like another's, so only the tools that failed are asked. */
+function runsOf({ analysis }: FailedJob, failures: Failure[]) {
+  return analysis.runs.filter((run) => failures.some(({ tool, isFromReport }) => isFromReport || tool === run.tool));
+}
+
 function notSeenToEnd({ name }: FailedJob): string {
   return `Nothing in the log of ${name} shows that it ran to its end. It needs a run that passes`;
 }
 
 /** A test file that fails as a whole did not load, and none of its tests ran. */
-function isBuildError({ category, isTest, subject = "" }: Failure): boolean {
-  return category === "compile" || (isTest && TEST_FILE.test(subject));
+function isBuildError({ category, subject = "" }: Failure): boolean {
+  return (
+    ["compile", "dependency", "configuration"].includes(category) || (category !== "lint" && TEST_FILE.test(subject))
+  );
 }
 
 /** An action's own clean-up is skipped after any failure, and checks nothing. */

@@ -1,7 +1,9 @@
 // A maintainer's word that a test's failure is known, and the changes that neither it nor a flake may excuse.
+import type { ChangedFile } from "../../../github/pulls.ts";
+import { isTestFile } from "../../../playbook/protected-files.ts";
 import type { History, Inquiry, Quarantined, RunFailure } from "./history.ts";
 import type { Judgement } from "./judgement.ts";
-import { editsTheTest } from "./nature.ts";
+import { editsTheTest, testFileOf } from "./nature.ts";
 import * as record from "./record.ts";
 import { isSameKind, isSameName, storedOf, suiteOf } from "./sameness.ts";
 
@@ -38,7 +40,16 @@ export function inQuarantine(inquiry: Inquiry): Judgement | undefined {
 /** A change that is about a test has to make it pass. */
 export function whyNotLeftToChance({ changed, claimed, hasUnlistedFiles }: History, failure: RunFailure) {
   if (!changed || hasUnlistedFiles) return "this change's files could not all be listed";
-  if (editsTheTest(changed, failure)) return "this change edits its file";
+  if (editsTheTest(changed, failure) || changed.some((file) => holdsTheTest(file, failure)))
+    return "this change edits its file";
   const claim = claimed?.find(({ tests }) => tests.some((test) => isSameName(test, failure.subject ?? "")));
   return claim && `this change says that it fixes its issue, number ${claim.issue}`;
+}
+
+/** For a test whose name gives no file, and that fails outside its own: by its class, or by a diff that shows its name. */
+function holdsTheTest({ path, patch = "" }: ChangedFile, failure: RunFailure): boolean {
+  if (!failure.isTest || testFileOf(failure) || !isTestFile(path)) return false;
+  const names = (failure.subject ?? "").split(/[.:#/(]| [>›] /).filter(Boolean);
+  const [stem = ""] = path.slice(path.lastIndexOf("/") + 1).split(".");
+  return names.includes(stem) || patch.includes(names.at(-1) ?? stem);
 }

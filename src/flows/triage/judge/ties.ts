@@ -6,7 +6,7 @@ import type { Run } from "../../../github/runs.ts";
 import { isLockFile } from "../collect/lock-files.ts";
 import { withoutMatrix } from "../failed-job.ts";
 import type { RunFailure } from "./history.ts";
-import { isDocument, testFileOf, touches } from "./nature.ts";
+import { isDocument, isVague, testFileOf, touches } from "./nature.ts";
 
 export interface Tie {
   weight: number;
@@ -20,7 +20,7 @@ const MANIFEST =
 const COMMON_FOLDER =
   /^(?:\.|src|lib|main|java|tests?|specs?|__tests__|unit|integration|e2e|packages|apps|internal|pkg)$/i;
 
-/** The closest tie of any of `files`. Empty if they are all documents that the failure does not name. */
+/** The closest tie of any of `files`. Empty if they are all documents that cannot have caused it. */
 export function tiesOf(files: ChangedFile[], failure: RunFailure, run: Run): Tie[] {
   const named = pathsNamedBy(failure);
   const units = unitsOf(failure);
@@ -38,7 +38,8 @@ export function tiesOf(files: ChangedFile[], failure: RunFailure, run: Run): Tie
       reason: `it changes ${clip(path, 100)}${what}`,
     });
     if (named.some((name) => path === name || path.endsWith(`/${name}`))) return tie(6, ", which the failure names");
-    if (isDocument(file)) return undefined;
+    // A script that names no file may be one that builds the documents.
+    if (isDocument(file)) return isVague(failure) ? tie(0.5, "") : undefined;
     if (touches([file], failure)) return tie(4, ", which the test is named after");
     if (isLockFile(path) || MANIFEST.test(path)) {
       const isNamed = namesInChangedLines(patch).some((name) => printed.includes(name));

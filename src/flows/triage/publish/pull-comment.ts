@@ -130,11 +130,12 @@ export function commentFailure(github: GitHub, { pull, run, report, causes, chan
   });
 }
 
-/** Says that the workflow passes again. It starts no comment. Gives the comment's address if it changed. */
+/** Says that the workflow passes again. It starts no comment. `isStillFailing`: the run skipped the job that failed. */
 export async function commentGreen(
   github: GitHub,
   { pull, run, loadJobs }: { pull: Pull; run: Run; loadJobs(): Promise<Job[]> },
-): Promise<string | undefined> {
+) {
+  let isStillFailing = false;
   const isOutdated = (section: Section) =>
     section.status === "failing" &&
     section.order < orderOf(run) &&
@@ -144,10 +145,11 @@ export async function commentGreen(
     if (!state?.sections.some(isOutdated)) return isFirstTry ? ifAwaiting(state, run) : undefined;
     const jobs = await loadJobs();
     const sections = state.sections.map((section) => (isOutdated(section) ? afterPass(section, run, jobs) : section));
+    isStillFailing = sections.some(isOutdated);
     const isSame = sections.every((section, at) => section === state.sections[at]);
     return isSame ? undefined : { ...state, head: pull.head.sha, sections };
   });
-  return isChanged ? post?.url : undefined;
+  return { url: isChanged ? post?.url : undefined, isStillFailing };
 }
 
 /** For a run that ended with nothing to report: the comment no longer waits for it. */
