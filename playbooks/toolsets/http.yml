@@ -5,6 +5,7 @@ settings:
   hosts:
     description: The hosts that it may reach, each with its port unless that is the default.
     required: true
+    narrows: url
 
 commands:
   status:
@@ -15,7 +16,8 @@ commands:
     example: { url: "https://example.com/health" }
     <<: &request
       params:
-        url: { type: url, hosts: ["${{ settings.hosts }}"] }
+        # The setting always replaces this host.
+        url: { type: url, hosts: [none.invalid] }
       network: true
       retries: 1
       env: [http_proxy, https_proxy, HTTPS_PROXY, no_proxy, NO_PROXY, CURL_CA_BUNDLE, NODE_EXTRA_CA_CERTS]

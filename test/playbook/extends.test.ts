@@ -20,6 +20,8 @@ checks:
   expect(Object.keys(shop.checks)).toEqual(["status"]);
   expect(shop.checks.status).toMatchObject({ severity: "critical", with: { url: "https://shop.example.com" } });
   expect(shop.commands.http_status.params.url.hosts).toEqual(["https://shop.example.com"]);
+  // The commands are built once, however many targets there are.
+  expect(blog.commands.http_status.run).toBe(shop.commands.http_status.run);
   expect(blog.checks.status.with.url).toBe("${{ env.BLOG }}");
 });
 
