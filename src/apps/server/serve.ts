@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { unknownDependencies } from "../../flows/monitor/signs.ts";
+import { destinationsOf } from "../../notify/destinations.ts";
+import { problemWithSettings } from "../../notify/send.ts";
 import { REPOSITORY_FOLDER } from "../../playbook/folders.ts";
 import { loadPlaybooks } from "../../playbook/load.ts";
 import { startRunner } from "../../runner/runner.ts";
@@ -71,6 +73,9 @@ export async function serve(given: string[], options: ServeOptions): Promise<Ser
   for (const { name, on, pings, notify } of playbooks) {
     if ((on.schedule || on.alert || Object.keys(pings).length > 0) && notify.length === 0)
       log.warn({ playbook: name }, 'no "notify", so nobody is told');
+    // Otherwise this would come to light only when the first page fails to arrive.
+    for (const reason of destinationsOf({ notify }).flatMap((sink) => problemWithSettings(sink, env) ?? []))
+      log.warn({ playbook: name, reason }, "a sink cannot be told");
   }
   // Another machine, or cron, may run it, so this is no error.
   for (const unknown of unknownDependencies(playbooks)) log.warn(unknown, '"depends_on" names nothing that runs here');
