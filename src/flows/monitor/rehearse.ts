@@ -59,7 +59,7 @@ export async function rehearse(
   if (test.log !== undefined) return { name, ...(await rehearseLog(context, whole, test.log, test.expect)) };
   const report = test.alert
     ? await rehearseAlert(context, deps, playbook, test.alert)
-    : await rehearsePatrol(context, deps, target);
+    : await rehearsePatrol(context, deps, target, whole);
   if (typeof report === "string") return { name, failures: [report], messages: [] };
 
   const readings = await takeReadings(separateContext(context), target);
@@ -105,9 +105,17 @@ async function rehearseLog(context: RunContext, playbook: Playbook, log: string,
   return { failures: unmet(expect, report), messages, report };
 }
 
-async function rehearsePatrol(context: RunContext, deps: MonitorDeps, playbook: Playbook): Promise<Report | string> {
-  if (Object.keys(playbook.checks).length > 0) return patrol(context, deps, playbook);
-  return "There is nothing to rehearse. Give it an alert, a log, or outputs for the commands of some checks.";
+async function rehearsePatrol(
+  context: RunContext,
+  deps: MonitorDeps,
+  sampled: Playbook,
+  whole: Playbook,
+): Promise<Report | string> {
+  if (Object.keys(sampled.checks).length > 0) return patrol(context, deps, sampled);
+  const called = [...new Set(Object.values(whole.checks).map(({ call }) => call))];
+  if (called.length === 0)
+    return "There is nothing to rehearse, as the playbook has no checks. Give it an alert or a log.";
+  return `There is nothing to rehearse. Give it an alert, a log, or outputs for a command that its checks call: ${called.join(", ")}.`;
 }
 
 async function rehearseAlert(

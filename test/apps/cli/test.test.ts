@@ -36,7 +36,7 @@ it("names each expectation that is not met, and exits with 1", async () => {
   const { exitCode, stdout } = await test({ tests });
   expect(exitCode).toBe(1);
   expect(stdout).toMatch(/failing, but is healthy.*contain "cache".*be critical.*propose clean.*Nobody would be told/s);
-  expect(stdout).toMatch(/does not take this alert.*nothing to rehearse.*0 of 3 tests passed/s);
+  expect(stdout).toMatch(/does not take this alert.*nothing to rehearse.*its checks call: used.*0 of 3 tests passed/s);
 });
 
 it("finds a misspelt label, and a misspelt command", async () => {
