@@ -37,7 +37,8 @@ function lineOf(
   if (endedAt)
     return `${name} (${severity}, for ${lengthOf(endedAt - since)})${reason ? `: ${oneLine(reason, 200)}` : ""}`;
   const start = minuteOf(since) === minuteOf(incidentSince) ? "" : `, since ${minuteOf(since)}`;
-  const change = before !== undefined && `was ${before}${value === undefined ? "" : `, now ${value}`}`;
+  // Beside an error, an earlier figure has nothing to be compared with.
+  const change = before !== undefined && value !== undefined && `was ${before}, now ${value}`;
   const words = [reason && !said.includes(reason) && oneLine(reason, 200), change].filter(Boolean).join("; ");
   return `${name} (${severity}${start})${words && `: ${words}`}`;
 }

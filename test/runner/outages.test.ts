@@ -114,11 +114,45 @@ it("an alert joins the incident that its error names, and pages once it has outl
   await soon(() => expect(stillOpen()).toEqual(["DiskFull", "CheckoutErrors"]));
 });
 
+it("a link joins nothing, and a part that pages for a new fault leads with that fault", async () => {
+  const { start, paged, pages } = await startEstate({ alerts: { on: { alert: { alertname: "*" } } } });
+  const { send } = await start();
+  const alert = (title, labels, description) => ({ title, labels: { severity: "critical", ...labels }, description });
+  await send(alert("PostgresDown", { instance: "db1" }, "Postgres is down. See https://wiki.example.com/db"));
+  await send(alert("MailSlow", {}, "Delivery timed out. See https://wiki.example.com/mail"));
+  const shop = alert("Errors", { service: "shop" }, "cannot connect to postgres at db1:5432");
+  await send({ group: "errors", alerts: [shop] });
+  expect(paged()).toEqual(["PostgresDown", "MailSlow"]);
+  await send({ group: "errors", alerts: [shop, alert("Errors", { service: "pay" }, "Its certificate has expired")] });
+  expect(pages[2].summary).toContain("Its certificate has expired");
+});
+
+it("one of several that failed alike is not said to outlive a cause", async () => {
+  const sites = { ...watching("${{ target.name }}"), targets: ["a", "b", "c"].map((name) => ({ name })) };
+  const { fail, mend, patrol, pages } = await startEstate({ sites });
+  for (const name of "abc") fail(name, "It answers 503");
+  await patrol("sites");
+  const follower = pages[0].summary.includes("for c") ? "b" : "c";
+  mend(...[..."abc"].filter((name) => name !== follower));
+  for (let round = 0; round < 3; round++) await patrol("sites");
+  expect(pages).toHaveLength(2);
+  expect(pages[1].text).toMatch(/It began to fail together with "sites for \w: up is failing", and goes on/);
+});
+
 it("the server warns of a dependency that it does not know", async () => {
   const targets = [{ name: "eu", depends_on: ["db/ue", "shop/us"] }, { name: "us" }];
   const { cwd, env } = await startEstate({ db: watching("db"), shop: { ...service("shop"), targets } });
   const server = await startServe(["db.yml", "shop.yml"], { cwd, env });
   await soon(() => expect(server.logs().flatMap(({ dependency }) => dependency ?? [])).toEqual(["db/ue"]));
+});
+
+it("the server warns at its start of a sink whose variable is not set", async () => {
+  const notify = [{ slack: { url: "${{ env.FORGOTTEN_URL }}" } }];
+  const { cwd, env } = await startEstate({ db: { ...watching("db"), notify } });
+  const server = await startServe(["db.yml"], { cwd, env });
+  await soon(() =>
+    expect(server.logs().find(({ playbook }) => playbook === "db").reason).toMatch(/^FORGOTTEN_URL is not/),
+  );
 });
 
 it("a part has a comment in its cause's issue, and no issue of its own", async () => {

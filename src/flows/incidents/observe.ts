@@ -5,7 +5,7 @@ import type { Member } from "./member.ts";
 import { noticeOf } from "./notices.ts";
 import { type AdvancedAmong, advanceAmong, type Surroundings } from "./outage/advance-among.ts";
 import { type Outline, sharesPage } from "./outage/outline.ts";
-import { WHY_ALONE } from "./outage/wording.ts";
+import { whyAlone } from "./outage/wording.ts";
 import { type MaintenanceWindow, openWindow, type Snooze } from "./policy.ts";
 import { firingIn, type IncidentRecord, mayTakeUp, plannedFor } from "./record.ts";
 import { type Advanced, unopened } from "./state/advance.ts";
@@ -78,7 +78,7 @@ export async function observe(observer: Observer, playbook: Playbook, update: Up
     const next = { record: { ...advanced, ...shown }, news: news && { ...news, about: { ...news.about, ...shown } } };
     const lease = { runId, until: now + playbook.limits.time + GATHERING_MS };
     const step = { update, before, now, lease, observation, among };
-    const leaving = left ? [{ type: "outage", text: WHY_ALONE[left] } as const] : [];
+    const leaving = left ? [{ type: "outage", text: whyAlone(left, before) } as const] : [];
     const timeline = [...changesBetween(before, advanced), ...leaving].map((entry, index) => {
       const evidence = index === 0 ? update.evidence?.(advanced).slice(0, MAX_KEPT_QUOTES) : undefined;
       return { ...entry, at: now, runId, evidence };
@@ -110,14 +110,14 @@ interface Step {
 function announce(
   record: IncidentRecord,
   news: NonNullable<Advanced["news"]>,
-  { update, now, lease, among }: Step,
+  { update, before, now, lease, among }: Step,
 ): Observed {
   const { about } = news;
   const event = among.hasTakenPage ? "changed" : news.event;
   const notice: Notice = {
     ...noticeOf(about, event, update.report(about, news), news.members),
     isCauseFound: among.hasTakenPage || undefined,
-    whyAlone: among.left && !sharesPage(record) ? WHY_ALONE[among.left] : undefined,
+    whyAlone: among.left && !sharesPage(record) ? whyAlone(among.left, before) : undefined,
   };
   // The cause is investigated, and each of its symptoms is only named.
   if (sharesPage(record) && isFailure(notice)) {

@@ -6,34 +6,72 @@ const DEFAULT_PORTS: Record<string, string> = { http: "80", https: "443", postgr
 
 const NAME = String.raw`(?:\[[\da-f:]{2,39}\]|[a-z\d][\w.-]{0,99})`;
 const PLACE = String.raw`(?<place>${NAME}(?::\d{1,5})?)`;
-const URL_IN_TEXT = new RegExp(String.raw`\b(?<scheme>[a-z]{2,12})://(?:[^\s/@]{1,200}@)?${PLACE}`, "g");
+const PLACE_WITH_PORT = String.raw`(?<place>${NAME}:\d{1,5})`;
+const URL_IN_TEXT = new RegExp(String.raw`\b(?<scheme>[a-z]{2,12})://(?:[^\s/@]{1,200}@)?${PLACE}\S*`, "g");
 /** As libpq, curl, ssh and urllib3 write it: `db (10.0.0.5), port 5432`. */
 const PORT_IN_WORDS = /(?: \([\da-f.:]{2,39}\))?,? port[ =](\d{1,5})/g;
 
 const SAYS_UNREACHABLE =
-  /refused|timed out|timeout|unreachable|unavailable|no route|no response|no such host|not known|is down|reset by peer|\be(?:conn|timedout|notfound|hostunreach|ai_again)|(?:not|n't|unable to|failed to) (?:connect|reach|resolve|translate|answer|respond)|connect(?:ion|ing) (?:to .{1,120})?failed/;
+  /refused|timed out|timeout|unreachable|unavailable|no route|no response|no such host|not known|is down|reset by peer|takes no connection|\be(?:conn|timedout|notfound|hostunreach|ai_again)|(?:not|n't|unable to|failed to) (?:connect|reach|resolve|translate|answer|respond)|connect(?:ion|ing) (?:to .{1,120})?failed/;
+const REACHING = "(?:connect(?:ion|ing)? to|reach(?:ing)?|resolve|translate|calling)";
 /** Only these positions name what could not be reached. Elsewhere a word may be a file, a user or the speaker. */
-const BEFORE_PLACE = `(?:connect(?:ion|ing)? to|reach(?:ing)?|resolve|calling|lookup|upstream|host(?: name)?|service|server (?:at|on)|dial tcp|refused:|e(?:connrefused|connreset|timedout|notfound|hostunreach|ai_again))`;
+const BEFORE_PLACE = `(?:${REACHING}|lookup|upstream|server (?:at|on)|dial tcp|refused(?::| by)|unreachable:|(?:no route to|no such) host|e(?:connrefused|connreset|timedout|notfound|hostunreach|ai_again))`;
 const AFTER_PLACE =
-  "(?:is down|(?:is )?unreachable|(?:is )?unavailable|refused|timed out|did not answer|- no response)";
+  "(?:is down|(?:is )?unreachable|(?:is )?unavailable|refused|timed out|did not answer|does not resolve|- no response)";
+const FAILED_CONNECTION = "(?:(?:connect|read|write): )?connection (?:refused|timed out|reset)";
 const MENTIONS = [
-  new RegExp(String.raw`\b(?=${BEFORE_PLACE}:?[ =](?:the )?${PLACE}(?![\w/]))`, "g"),
-  new RegExp(String.raw`(?<![\w./:-])${PLACE}:? ${AFTER_PLACE}`, "g"),
-];
+  String.raw`\b(?=${BEFORE_PLACE}:?[ =](?:the )?${PLACE}(?![\w/]|:/))`,
+  // What kind of thing it is may come first: "reach host db1", "connect to postgres at db1".
+  String.raw`\b${REACHING} (?:the )?(?:host(?: name)?|service|server|database|\w+(?: \w+)? (?:at|on)):?[ =]${PLACE}(?![\w/]|:/)`,
+  String.raw`(?:\bhost[ =]|refused \()${PLACE_WITH_PORT}`,
+  // In "nginx on web1 is down", the host itself may be well.
+  String.raw`(?<![\w./:-])(?<!\bon (?:\w+ )?)${PLACE}:? ${AFTER_PLACE}`,
+  String.raw`(?<![\w./:-])${PLACE_WITH_PORT}:? (?:${AFTER_PLACE}|${FAILED_CONNECTION})`,
+  // A name with a dot and no port would here be as likely a module's as a host's.
+  String.raw`(?<![\w./:-])(?<place>[\w-]{1,63}):? ${FAILED_CONNECTION}`,
+  String.raw`(?<![\w./:-])${PLACE} is unreachable`,
+].map((pattern) => new RegExp(pattern, "g"));
+const BEFORE_REQUESTED_URL = new RegExp(
+  String.raw`\b(?:${BEFORE_PLACE}|${REACHING} [\w ]{1,40} (?:at|on)|request(?:ing| to)|fetch(?:ing)?|for url):? $`,
+);
+const BEFORE_LINK = /\b(?:see|runbook|dashboard|docs|details)\b[\w :(<]{0,15}$/;
 const NOT_NAMES =
-  /^(?:server|service|host|name|port|connect|connection|request|read|write|query|operation|command|check|upstream|it|is|was|the|at|to|timed|unavailable|unreachable|[\d.]{1,5})$/;
+  /^(?:server|service|host|name|port|connect|connection|request|read|write|query|operation|command|check|upstream|lookup|failed|it|is|was|the|at|to|timed|unavailable|unreachable|[\d.]+m?s|[\d.]{1,5}|[\d:]+)$/;
+/** An exception's class, and a line of a program, look like an address. */
+const FROM_A_PROGRAM = /(?:error|exception|timeout|\.(?:[jt]s|py|go|rb|rs|sh|java|php)(?::\d+)?)$/;
 
 /** What an error says could not be reached. */
 export function unreachableIn(error: string): string[] {
   const lines = error.split("\n").map((line) => line.slice(0, MAX_LINE_CHARS).toLowerCase());
   const places = lines
     .filter((line) => SAYS_UNREACHABLE.test(line))
-    .map((line) => line.replace(/\\?["'`]/g, "").replace(PORT_IN_WORDS, ":$1"))
+    .map(plainly)
     .flatMap((line) => [
-      ...urlsIn(line),
+      ...requestedIn(line),
       ...MENTIONS.flatMap((pattern) => [...line.matchAll(pattern)].flatMap(({ groups }) => placeOf(groups?.place))),
     ]);
-  return [...new Set(places)].filter((place) => !NOT_NAMES.test(place) && !isScheme(place)).slice(0, MAX_PER_ERROR);
+  const isName = (place: string) => !NOT_NAMES.test(place) && !FROM_A_PROGRAM.test(place);
+  return [...new Set(places)].filter(isName).slice(0, MAX_PER_ERROR);
+}
+
+/** Without quotes, and with each port beside its host. "Takes no connection" is what our own checks say. */
+function plainly(line: string): string {
+  return line
+    .replace(/\\?["'`]/g, "")
+    .replace(/ takes no connection on port (\d{1,5})/g, ":$1 refused")
+    .replace(PORT_IN_WORDS, ":$1")
+    .replace(/ ::1:(?=\d)/g, " localhost:")
+    .replace(/:\d{1,5}->/g, " ");
+}
+
+/** The URLs that failed. Unrelated errors also link to one wiki or dashboard, which must not join them. */
+function requestedIn(line: string): string[] {
+  return [...line.matchAll(URL_IN_TEXT)].flatMap(({ 0: url, index }) => {
+    const before = line.slice(0, index);
+    const [restOfSentence = ""] = line.slice(index + url.length - 1).split(/[.;] /);
+    const hasFailed = BEFORE_REQUESTED_URL.test(before) || SAYS_UNREACHABLE.test(restOfSentence);
+    return hasFailed && !BEFORE_LINK.test(before) ? urlsIn(url) : [];
+  });
 }
 
 /** The place in a value that holds nothing else: a name, `user@host:port` or a URL. */
@@ -67,10 +105,6 @@ function urlsIn(text: string): string[] {
     const port = partsOf(place)[1] ?? (Object.hasOwn(DEFAULT_PORTS, scheme) ? DEFAULT_PORTS[scheme] : undefined);
     return placeOf(port ? `${hostOf(place)}:${port}` : place);
   });
-}
-
-function isScheme(word: string): boolean {
-  return word === "http" || word === "https";
 }
 
 function partsOf(place: string): [host: string, port?: string] {

@@ -52,7 +52,8 @@ export function advanceAmong(
   if (!partOf.page) return { ...withRecord(advanced, { ...record, partOf: undefined }), left: next };
 
   const alone = withSigns(before, advance(neverTold(before), observation, circumstances), surroundings);
-  if (!isFirstOfItsKind(alone.news) || next === "another fault") return { ...alone, left: next };
+  if (!isFirstOfItsKind(alone.news)) return { ...alone, left: next };
+  if (next === "another fault") return { ...alone, news: ledBy(news, alone.news), left: next };
   const around = (outline: Outline) => {
     const all = surroundings.around(outline);
     return next === "outlived its cause" ? fellowSurvivors(all, partOf, now) : all;
@@ -70,6 +71,13 @@ function fellowSurvivors(around: Outline[], { cause, page, outlives }: PartOf, n
   return around
     .filter((one) => one.id !== cause && isFellow(one))
     .map((one) => ({ ...one, signs: { ...one.signs, errors: [] } }));
+}
+
+/** A page quotes its first member, which must be the one that it is sent for. */
+function ledBy(latest: Advanced["news"], all: Advanced["news"]): Advanced["news"] {
+  const names = new Set(latest?.members?.map(({ name }) => name));
+  const members = all?.members?.toSorted((a, b) => Number(names.has(b.name)) - Number(names.has(a.name)));
+  return all && { ...all, members: members ?? [] };
 }
 
 function withSigns(before: IncidentRecord, advanced: Advanced, { signs }: Surroundings): Advanced {
