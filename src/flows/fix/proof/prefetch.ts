@@ -5,9 +5,9 @@ import type { Failure } from "../../../logs/failure.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type CheckRun, hasFailed, readSteps } from "./check.ts";
 
-/** What the system says in the sandbox, and what npm, pip, uv and Cargo say when they are told that they are offline. */
+/** What the system says in the sandbox, and what npm, pnpm, pip, uv and Cargo say when they are told that they are offline. */
 const NO_NETWORK =
-  /Could not resolve host|failure in name resolution|UnknownHost|Unknown host|EAI_AGAIN|network is unreachable|dial tcp: lookup|ENOTCACHED|\(from versions: none\)|network (?:was|connectivity is) disabled|--offline was specified/i;
+  /Could not resolve host|failure in name resolution|UnknownHost|Unknown host|EAI_AGAIN|network is unreachable|dial tcp: lookup|ENOTCACHED|ERR_PNPM_NO_OFFLINE|\(from versions: none\)|network (?:was|connectivity is) disabled|--offline was specified/i;
 
 const Pyproject = z.object({ "build-system": z.object({ requires: z.array(z.string()) }) });
 

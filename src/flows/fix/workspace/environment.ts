@@ -11,6 +11,15 @@ const MIRRORS = /^(?:(?:https?|no)_proxy|npm_config_registry|PIP_INDEX_URL|UV_DE
 const CERTIFICATES =
   /^(?:SSL_CERT_(?:FILE|DIR)|NODE_EXTRA_CA_CERTS|(?:REQUESTS|CURL)_CA_BUNDLE|PIP_CERT|GIT_SSL_CAINFO)$/;
 
+/** With no network, these tools would retry for minutes before they used what was fetched. */
+const OFFLINE = {
+  UV_OFFLINE: "1",
+  PIP_NO_INDEX: "1",
+  CARGO_NET_OFFLINE: "true",
+  npm_config_offline: "true",
+  pnpm_config_offline: "true",
+};
+
 /** The variables that a recipe's step gets, and the paths that they name. */
 export function stepEnvironment(
   context: RunContext,
@@ -29,8 +38,7 @@ export function stepEnvironment(
     // The system's folders are read-only, so `npm install --global` needs another.
     npm_config_prefix: join(home, ".local"),
     ...(network && networkSettings(context.env)),
-    // With no network, these would retry for minutes before they used what setup fetched.
-    ...(!network && { UV_OFFLINE: "1", npm_config_offline: "true", CARGO_NET_OFFLINE: "true", PIP_NO_INDEX: "1" }),
+    ...(!network && OFFLINE),
     ...(recipe.prefetch && downloadsIn(home)),
     CI: "true",
     NO_COLOR: "1",
@@ -51,6 +59,9 @@ function downloadsIn(home: string) {
     PIP_FIND_LINKS: home,
     MAVEN_OPTS: `-Duser.home=${home}`,
     GRADLE_USER_HOME: join(home, ".gradle"),
+    // Older versions of pnpm read the first, and newer ones the second.
+    npm_config_store_dir: join(home, ".pnpm-store"),
+    pnpm_config_store_dir: join(home, ".pnpm-store"),
   };
 }
 
