@@ -1,6 +1,7 @@
 // Plants each fault of a batch, runs the real tool as a step of GitHub Actions would, and scores the headline.
-// Usage: tsx bench/failures/run-batch.ts [BATCH.yml]    It needs the tools that the batch runs, and skips those missing.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+// Usage: tsx bench/failures/run-batch.ts [BATCH.yml [FOLDER]]
+// It needs the tools that the batch runs, and skips those missing. Logs are kept in FOLDER, and are not made twice.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
 import { parse } from "yaml";
@@ -8,12 +9,34 @@ import { groupFailures } from "../../src/logs/group.ts";
 import { analyseFile } from "../../test/support/samples.ts";
 import { temporaryFolder } from "../timing.ts";
 
-const batch = parse(readFileSync(process.argv[2] ?? join(import.meta.dirname, "last-batch.yml"), "utf8"));
+type Fault = { run: string; setup?: string; files?: Record<string, string>; keywords: string[]; categories: string[] };
+
+const batch: Fault[] = parse(readFileSync(process.argv[2] ?? join(import.meta.dirname, "last-batch.yml"), "utf8"));
 const root = temporaryFolder();
+const logs = process.argv[3] ?? root;
 const rows = [];
 
-for (const [index, { run, setup, files = {}, keywords, categories }] of batch.entries()) {
-  const cwd = join(root, `${index}`);
+mkdirSync(logs, { recursive: true });
+for (const [index, fault] of batch.entries()) {
+  const log = join(logs, `${index}.log`);
+  if (!existsSync(log)) plant(fault, join(root, `${index}`), log);
+  if (!existsSync(log)) {
+    console.error(`${index} skipped: ${fault.run.split("\n")[0]}`);
+    continue;
+  }
+  const [{ headline, reproduce, failures }] = groupFailures((await analyseFile(log)).failures);
+  const [{ tool, category, advice }] = failures;
+  const named = fault.keywords.some((word) => headline.toLowerCase().includes(String(word).toLowerCase()));
+  const isRight = fault.categories.includes(category);
+  rows.push({ named, category: isRight, stock: !reproduce && !advice });
+  console.error(`${index} ${named ? "named" : "MISSED"} ${isRight ? "" : "WRONG "}${category}, ${tool}: ${headline}`);
+  console.error(`    ${[advice, reproduce].filter(Boolean).join(" | ") || "STOCK"}`);
+}
+const [named, category, stock] = ["named", "category", "stock"].map((key) => rows.filter((row) => row[key]).length);
+console.log(`Of ${rows.length}: cause named ${named}, category right ${category}, no command or advice ${stock}.`);
+
+/** Writes no log if the step passes, or if a tool is missing. */
+function plant({ run, setup, files = {}, categories }: Fault, cwd: string, log: string) {
   for (const [path, text] of Object.entries({ ...files, "../step.sh": run })) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
     writeFileSync(join(cwd, path), text, { mode: 0o755 });
@@ -22,24 +45,19 @@ for (const [index, { run, setup, files = {}, keywords, categories }] of batch.en
   if (setup) execaSync("bash", ["-ec", setup], { cwd });
   const { stdout, exitCode } = execaSync("sh", ["-c", "bash -e ../step.sh 2>&1"], {
     cwd,
-    env: { CI: "1", PATH: `${cwd}/.venv/bin:${cwd}/node_modules/.bin:${process.env.PATH}` },
+    env: { CI: "1", CHECKPOINT_DISABLE: "1", PYTHONUNBUFFERED: "1" },
     reject: false,
   });
-  const [command] = run.split("\n");
-  if (exitCode === 0 || (exitCode === 127 && !categories.includes("configuration"))) {
-    console.error(`skipped: ${command}`);
-    continue;
-  }
+  if (exitCode === 0 || (exitCode === 127 && !categories.includes("configuration"))) return;
+  const script = run.trim().split("\n");
   const output = stdout.replaceAll(cwd, "/home/runner/work/app/app").replace(/^::(error|warning).*?::/gm, "##[$1]");
-  const step = [`##[group]Run ${command}`, run.trim(), "shell: /usr/bin/bash -e {0}", "##[endgroup]", output];
-  writeFileSync(join(root, "ci.log"), `${step.join("\n")}\n##[error]Process completed with exit code ${exitCode}.\n`);
-  const [{ headline, reproduce, failures }] = groupFailures((await analyseFile(join(root, "ci.log"))).failures);
-  const [{ tool, category, advice }] = failures;
-  const named = keywords.some((word) => headline.toLowerCase().includes(String(word).toLowerCase()));
-  rows.push({ named, category: categories.includes(category), stock: !reproduce && !advice });
-  console.error(
-    `${named ? "named " : "MISSED"} ${rows.at(-1).category ? "" : "WRONG "}${category}, ${tool}: ${headline}`,
-  );
+  const lines = [
+    `##[group]Run ${script[0]}`,
+    ...script.map((line) => `\u001b[36;1m${line}\u001b[0m`),
+    "shell: /usr/bin/bash -e {0}",
+    "##[endgroup]",
+    ...output.split("\n"),
+    `##[error]Process completed with exit code ${exitCode}.`,
+  ];
+  writeFileSync(log, lines.map((line) => `${new Date().toISOString().replace("Z", "0000Z")} ${line}\n`).join(""));
 }
-const [named, category, stock] = ["named", "category", "stock"].map((key) => rows.filter((row) => row[key]).length);
-console.log(`Of ${rows.length}: cause named ${named}, category right ${category}, no command or advice ${stock}.`);
