@@ -15,6 +15,10 @@ export function select(trigger: Trigger, playbooks: Playbook[]): Playbook[] {
   });
 }
 
+export function matchersOf(playbooks: Playbook[]): Playbook["matchers"] {
+  return Object.fromEntries(playbooks.flatMap(({ matchers }) => Object.entries(matchers)));
+}
+
 function hasLabel(labels: Record<string, string>, label: string, globs: string[]): boolean {
   return Object.hasOwn(labels, label) && matchesName(labels[label] ?? "", globs);
 }

@@ -4,9 +4,10 @@ import type { GitHub } from "../../github/client.ts";
 import { defaultBranchFiles, filesOfCommit } from "../../github/playbook-files.ts";
 import { withSpool } from "../../logs/spool.ts";
 import { loadCatalog } from "../../playbook/catalog.ts";
+import { select } from "../../playbook/select.ts";
 import { readBackground, readFailedLogs } from "./ci/background.ts";
 import { logReader } from "./ci/logs.ts";
-import { termsForCi } from "./ci/tasks.ts";
+import { termsForCi, wantedRuns } from "./ci/tasks.ts";
 import { writeUnrunPatch } from "./ci/unrun-patch.ts";
 import type { Background } from "./model/background.ts";
 import { proveFix } from "./prove.ts";
@@ -35,6 +36,10 @@ export async function findFix(
   // The playbook that could not be read may be the one that limits what a patch may change.
   if (choice.kind === "none" && catalog.problems.length > 0) return noFix("skipped", choice.reason);
 
+  const triaging = wantedRuns(plan).flatMap(({ workflow }) =>
+    select({ kind: "workflow_failure", workflow }, catalog.playbooks),
+  );
+
   return withSpool((spool) =>
     withSnapshot(context, { commit: plan.sha, origins: [origin] }, async (snapshot) => {
       const reading = {
@@ -42,7 +47,7 @@ export async function findFix(
         plan,
         thread: plan.origin ?? thread,
         snapshot,
-        readLog: logReader(context, github, spool),
+        readLog: logReader(context, github, spool, triaging),
       };
       let known: Promise<Background> | undefined;
       const background = () => (known ??= readBackground(context, reading));
@@ -57,7 +62,7 @@ export async function findFix(
       const result =
         choice.kind === "none"
           ? noFix("skipped", choice.reason)
-          : await proveFix(context, { ...choice, snapshot, hidden, background, revert });
+          : await proveFix(context, { ...choice, triaging, snapshot, hidden, background, revert });
       // Where the check did fail here and no patch made it pass, CI would only say the same.
       if (result.kind !== "none" || result.outcome === "evidence-only") return result;
       if ("absent" in context.models) {

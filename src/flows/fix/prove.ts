@@ -2,6 +2,8 @@ import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { shortSha } from "../../core/report/phrases.ts";
 import { announce, type RunContext } from "../../core/run/context.ts";
+import type { Playbook } from "../../playbook/playbook.ts";
+import { matchersOf } from "../../playbook/select.ts";
 import { sandboxStatus } from "../../tools/sandbox/sandbox.ts";
 import type { Background } from "./model/background.ts";
 import { assignmentFor } from "./model/brief.ts";
@@ -23,6 +25,8 @@ interface FixRequest {
   tasks: [Task, ...Task[]];
   /** Sentences about failed jobs that get no recipe. */
   untried?: string[];
+  /** The playbooks that reported the failure. The check's output is read with their matchers, as the log was. */
+  triaging?: Playbook[];
   snapshot: Snapshot;
   /** Folders that the repository's code must not see. */
   hidden: string[];
@@ -42,7 +46,7 @@ type Missed = NoFix & { recipe: string };
 
 /** Looks for one patch to one commit, a recipe at a time, and proves it. It writes nothing outside a temporary folder. */
 export async function proveFix(context: RunContext, request: FixRequest): Promise<FixResult> {
-  const { tasks, untried = [], snapshot, hidden } = request;
+  const { tasks, untried = [], triaging = [], snapshot, hidden } = request;
   const sandbox = await sandboxStatus(context.env);
   if (!sandbox.available) {
     return noFix("refused", `A fix runs the repository's code, and only in a sandbox, but ${sandbox.reason}.`);
@@ -54,7 +58,15 @@ export async function proveFix(context: RunContext, request: FixRequest): Promis
     for (const task of tasks) {
       const { recipe } = task;
       if (tasks.length > 1) announce(context, `Recipe ${recipe.name}`);
-      const workspace = new Workspace({ context, recipe, snapshot, hidden, folder: await mkdtemp(join(folder, "r")) });
+      const matchers = matchersOf([task.playbook, ...triaging]);
+      const workspace = new Workspace({
+        context,
+        recipe,
+        matchers,
+        snapshot,
+        hidden,
+        folder: await mkdtemp(join(folder, "r")),
+      });
       const result = await mend(workspace, task, mended, request);
       if (result.kind === "mended") mended.push(result);
       else missed.push({ ...result, recipe: recipe.name });

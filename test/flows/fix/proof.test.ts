@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { readSteps } from "../../../src/flows/fix/proof/check.ts";
+import { readSteps, runCheck } from "../../../src/flows/fix/proof/check.ts";
 import { basisOf, whyNotProven } from "../../../src/flows/fix/proof/compare-runs.ts";
 import { failuresToLeave, whyNotReproduced } from "../../../src/flows/fix/proof/reported.ts";
 import { recipeNamed, tasksForPlan } from "../../../src/flows/fix/recipe.ts";
@@ -33,6 +33,12 @@ const ran = (stdout, exitCode) => readSteps([step(stdout, exitCode)]);
 function step(stdout, exitCode) {
   return { stage: "verify", argv: ["check"], status: exitCode ? "failed" : "ok", exitCode, stdout, stderr: "" };
 }
+
+it("reads a check's output with the playbook's matchers", async () => {
+  const matchers = { rules: { matches: "^RULE (?<subject>\\S+): (?<error>.+)$", category: "lint" } };
+  const copy = { matchers, setUp: async () => [], run: async () => [step("RULE width: too wide", 1)] };
+  expect((await runCheck(copy)).failures).toMatchObject([{ tool: "rules", subject: "width" }]);
+});
 
 const FAILING = "ok 1 - subtracts\nnot ok 2 - adds\n# pass 1\n# fail 1";
 

@@ -8,8 +8,11 @@ import { upsertComment } from "../../../github/comments.ts";
 import { editPull } from "../../../github/drafts.ts";
 import { listJobs } from "../../../github/jobs.ts";
 import { type PostKind, writePost } from "../../../github/marker.ts";
+import { defaultBranchFiles } from "../../../github/playbook-files.ts";
 import { hasFailed, orderOf, type Run } from "../../../github/runs.ts";
 import { withSpool } from "../../../logs/spool.ts";
+import { loadCatalog } from "../../../playbook/catalog.ts";
+import { select } from "../../../playbook/select.ts";
 import type { Reported } from "../proof/reported.ts";
 import { FIX_POST, type OwnDraft } from "./draft.ts";
 import { type JobResult, judgeJob } from "./judge-job.ts";
@@ -35,9 +38,15 @@ export async function followDraft(context: RunContext, github: GitHub, draft: Ow
     watched.length === 0
       ? [...runs.map(judgeWholeRun), ...waiting.map(({ name }) => notRun(name))]
       : await withSpool(async (spool) => {
-          const reading = { context, github, readLog: logReader(context, github, spool) };
+          // Only a failed run has logs to compare, and so a use for the playbooks' matchers.
+          const catalog = runs.some(hasFailed) ? await loadCatalog(defaultBranchFiles(github)) : undefined;
           const judged = watched.map((reported) => {
             const run = runs.find(({ name }) => name === reported.workflow);
+            const triaging = select(
+              { kind: "workflow_failure", workflow: reported.workflow },
+              catalog?.playbooks ?? [],
+            );
+            const reading = { context, github, readLog: logReader(context, github, spool, triaging) };
             return run ? judgeRun(reading, reported, run) : [notRun(reported.workflow)];
           });
           return (await Promise.all(judged)).flat();

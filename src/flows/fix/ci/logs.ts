@@ -4,15 +4,16 @@ import { type Job, listJobs } from "../../../github/jobs.ts";
 import { getRun, hasFailed, listRuns, type Run } from "../../../github/runs.ts";
 import { analyseLog } from "../../../logs/analyse.ts";
 import type { Spool } from "../../../logs/spool.ts";
+import type { Playbook } from "../../../playbook/playbook.ts";
 import { jobLogs } from "../../triage/collect/job-logs.ts";
 import type { FailedLog } from "../model/background.ts";
 import type { Reported } from "../proof/reported.ts";
 
 export type ReadLog = (job: Job) => Promise<FailedLog | undefined>;
 
-/** A log that cannot be read is a warning. */
-export function logReader(context: RunContext, github: GitHub, spool: Spool): ReadLog {
-  const open = jobLogs(context, github, spool);
+/** A log that cannot be read is a warning. `playbooks` are those whose matchers read the reported failure. */
+export function logReader(context: RunContext, github: GitHub, spool: Spool, playbooks: Playbook[]): ReadLog {
+  const open = jobLogs(context, github, spool, { playbooks });
   const read = async (job: Job) => {
     const source = await open(job);
     return { source, analysis: await analyseLog(source) };

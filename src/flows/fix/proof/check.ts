@@ -37,10 +37,10 @@ const MAX_LINE_CHARS = 2000;
 
 export async function runCheck(copy: Copy, options?: RunOptions): Promise<CheckRun> {
   const failedSetup = (await copy.setUp()).filter(hasFailed);
-  return readSteps(failedSetup.length > 0 ? failedSetup : await copy.run("verify", options));
+  return readSteps(failedSetup.length > 0 ? failedSetup : await copy.run("verify", options), copy.matchers);
 }
 
-export async function readSteps(results: StepResult[]): Promise<CheckRun> {
+export async function readSteps(results: StepResult[], matchers?: Copy["matchers"]): Promise<CheckRun> {
   const failed = results.filter(hasFailed);
   const name = !failed[0] || failed[0].stage === "verify" ? "output of the check" : `output of ${failed[0].stage}`;
   const steps: CheckStep[] = [];
@@ -51,13 +51,13 @@ export async function readSteps(results: StepResult[]): Promise<CheckRun> {
     const own = linesFrom(result, lines.length);
     lines = lines.concat(own);
     const analysis = hasFailed(result)
-      ? await analyseLog({ name, read: () => [own] }, { script: scriptOf(argv) })
+      ? await analyseLog({ name, read: () => [own], matchers }, { script: scriptOf(argv) })
       : undefined;
     if (results.length === 1) whole = analysis;
     const failures = analysis?.failures.filter(({ passedOnRetry }) => !passedOnRetry) ?? [];
     steps.push({ stage, argv, status, exitCode, failures, runs: analysis?.runs ?? [] });
   }
-  const source = { name, read: () => [lines] };
+  const source = { name, read: () => [lines], matchers };
   const commands = new Intl.ListFormat("en-GB").format(results.map(quoted));
   return {
     state: stateOf(failed),

@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { UsageError } from "../../../core/errors.ts";
 import { isInside } from "../../../core/places.ts";
 import { announce, noteCommand, type RunContext } from "../../../core/run/context.ts";
-import type { Recipe } from "../../../playbook/playbook.ts";
+import type { Playbook, Recipe } from "../../../playbook/playbook.ts";
 import { GIT_LIMITS, type Git, outputOf } from "../../../tools/git.ts";
 import { notFound, type ProcessOptions, type ProcessResult, runProcess } from "../../../tools/process.ts";
 import { searchPath } from "../../../tools/programs.ts";
@@ -28,6 +28,8 @@ export interface Copy {
   read(argv: string[]): Promise<string>;
   /** Also sandboxed: a step may have written settings under .git that make git run a program. */
   git: Git;
+  /** How to read what the repository's own tools print. */
+  matchers?: Playbook["matchers"];
 }
 
 export interface RunOptions {

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { announce, type RunContext } from "../../../core/run/context.ts";
-import type { Recipe } from "../../../playbook/playbook.ts";
+import type { Playbook, Recipe } from "../../../playbook/playbook.ts";
 import { runProcess } from "../../../tools/process.ts";
 import { changesBetween, type Patch, renderDiff } from "../patch/patch.ts";
 import { type Copy, openCopy } from "./copy.ts";
@@ -12,6 +12,7 @@ import { removeFolder } from "./temporary.ts";
 interface Parts {
   context: RunContext;
   recipe: Recipe;
+  matchers?: Playbook["matchers"];
   snapshot: Snapshot;
   /** An empty folder of its own. */
   folder: string;
@@ -35,6 +36,7 @@ export class Workspace {
   readonly context: RunContext;
   readonly recipe: Recipe;
   readonly snapshot: Snapshot;
+  readonly #matchers: Parts["matchers"];
   readonly #folder: string;
   readonly #place: string;
   readonly #hidden: string[];
@@ -42,10 +44,11 @@ export class Workspace {
   /** The home that every copy starts with, if it is not an empty one. */
   #home?: string;
 
-  constructor({ context, recipe, snapshot, folder, hidden }: Parts) {
+  constructor({ context, recipe, matchers, snapshot, folder, hidden }: Parts) {
     this.context = context;
     this.recipe = recipe;
     this.snapshot = snapshot;
+    this.#matchers = matchers;
     this.#folder = folder;
     this.#place = join(folder, "copy");
     this.#hidden = hidden;
@@ -53,7 +56,10 @@ export class Workspace {
 
   async withCopy<T>(patch: Patch, use: (copy: Copy) => Promise<T>, reuse: Reuse = "commit"): Promise<T> {
     const [root, home] = [join(this.#place, "repository"), join(this.#place, "home")];
-    const copy = openCopy(this.context, this.recipe, { root, home, hidden: this.#hidden });
+    const copy = {
+      ...openCopy(this.context, this.recipe, { root, home, hidden: this.#hidden }),
+      matchers: this.#matchers,
+    };
     try {
       if (await this.#restore(copy, patch, reuse)) return await use({ ...copy, setUp: async () => [] });
       await removeFolder(this.#place);

@@ -6,6 +6,7 @@ import type { Log } from "../../../logs/analyse.ts";
 import { openLog } from "../../../logs/open.ts";
 import type { Spool } from "../../../logs/spool.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
+import { matchersOf } from "../../../playbook/select.ts";
 
 const PARALLEL_DOWNLOADS = 6;
 
@@ -20,7 +21,7 @@ export function jobLogs(
 ): JobLogs {
   const limit = pLimit(PARALLEL_DOWNLOADS);
   const logs = new Map<number, Promise<Log>>();
-  const matchers = Object.fromEntries(playbooks.flatMap((playbook) => Object.entries(playbook.matchers)));
+  const matchers = matchersOf(playbooks);
   let mayWait = mayEverWait;
 
   function download(job: Job, patient: boolean) {
