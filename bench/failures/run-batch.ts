@@ -28,7 +28,7 @@ for (const [index, fault] of batch.entries()) {
   const [{ tool, category, advice }] = failures;
   const named = fault.keywords.some((word) => headline.toLowerCase().includes(String(word).toLowerCase()));
   const isRight = fault.categories.includes(category);
-  rows.push({ named, category: isRight, stock: !reproduce && !advice });
+  rows.push({ named, category: isRight, stock: !reproduce && (!advice || advice.startsWith("Mend what")) });
   console.error(`${index} ${named ? "named" : "MISSED"} ${isRight ? "" : "WRONG "}${category}, ${tool}: ${headline}`);
   console.error(`    ${[advice, reproduce].filter(Boolean).join(" | ") || "STOCK"}`);
 }

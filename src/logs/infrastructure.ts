@@ -45,7 +45,7 @@ export function infrastructureOf(
   return around.find(({ line }) => !skipped.has(line.number) && !/warn|retrying/i.test(line.text));
 }
 
-function faultIn({ number, text }: Line): Infrastructure | undefined {
+export function faultIn({ number, text }: Line): Infrastructure | undefined {
   const kind = FAULTS.find(([, pattern]) => pattern.test(text))?.[0];
   if (!kind || (kind === "network" && LOCAL.test(text))) return undefined;
   return { kind, line: { number, text } };

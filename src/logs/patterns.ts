@@ -40,6 +40,9 @@ const TABLE: Row[] = [
   ["echo", "lint", /^✖ \d+ problems?|^Found \d+ errors?|\d+ offenses? detected|would be reformatted|\.{5}Failed$/],
   ["wrapper", any, /returned (a )?non-zero (exit )?(code|status)|(script|command|process) (exited|failed) with (exit )?(code|status)|ERR_PNPM_RECURSIVE|did not complete successfully|InvocationError|^exit status \d|^ERROR: usage: |ld returned \d|subprocess-exited-with-error/],
 
+  // Work that is no test, in the words of a test runner
+  ["error", any, /^(Apply|Migrat|Deploy|Upload|Download|Install|Start)ing .{1,200}\.\.\. ?(FAILED|[Ff]ailed)$/],
+
   // Test runners: pytest, unittest, go, cargo, Jest, Vitest, Mocha, RSpec, PHPUnit, JUnit, TAP, GoogleTest, XCTest, .NET
   ["subject", "test", /^(FAILED|ERROR) (\[\S+\] )?\S+(::|\.py\b)|::\S+ (FAILED|ERROR)\b|^_{2,} \S.* _{2,}$|^(FAIL|ERROR): \S+ \(\S+\)|^FAIL: /],
   ["subject", "test", /^--- FAIL: |^---- .+ stdout ----|(\.\.\. ?|: +)(FAILED|FAIL|ERROR)( \([\d.]+s\))?$|Dubious, test returned|^\[-\] \S|^FAIL +\S|^● (?!Console|Validation|Deprecation)|^[✕✗✘×✖] (?!\[ERROR)\S/],

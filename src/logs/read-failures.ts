@@ -6,6 +6,7 @@ import { categoryOfStep, categoryOfWords } from "./fallback/category.ts";
 import { cutAround } from "./fault-words.ts";
 import { commandIn, inFolder } from "./folder.ts";
 import type { Format } from "./format.ts";
+import { impliedBy, NOT_INSTALLED } from "./implied.ts";
 import { asLaunched, commandsIn } from "./launch.ts";
 import type { Marked } from "./mark.ts";
 import { rootedPaths } from "./message.ts";
@@ -35,9 +36,9 @@ export function readFailures(
     const failures = failuresOfStep(printed).map((one, nth): Failure => {
       const failure = { ...located(one, printed, originals), step: step.name, isWrapper: one.weak === "wrapper" };
       const isGuess = one.isGuess && (one.isElsewhere || !isJoined);
-      if (failure.reproduce || one.isElsewhere) return { ...failure, isGuess };
+      if (one.isElsewhere) return { ...failure, isGuess };
       const advice = failure.advice ?? remedyFor(failure, { step, command, own: nth === 0 ? printed.own : [] });
-      return { ...failure, isGuess, reproduce: command, advice };
+      return { ...failure, isGuess, reproduce: failure.reproduce ?? command, advice };
     });
     return { step, failures };
   });
@@ -68,8 +69,7 @@ function located(one: Found, read: ReturnType<typeof readStep>, originals: Map<n
   const { tool, folder, subject } = one;
   const original = ({ number }: Line) => originals.get(number) ?? "";
   const quoted = shownOf(one).map((line) => ({ number: line.number, text: cutAround(original(line), MAX_LINE_CHARS) }));
-  const isOpen = one.category === "unknown" && !one.isElsewhere;
-  const category = isOpen ? (categoryOfWords(one.error) ?? categoryOfStep(read.step)) : one.category;
+  const category = categoryOf(one, read.step);
   const offered = one.reproduce && mayOffer(one, one.reproduce) ? one.reproduce : undefined;
   // A name that did not decode would find no file.
   const isUsable = (args?: string[]): args is string[] => args !== undefined && !args.join().includes("\ufffd");
@@ -90,6 +90,13 @@ function located(one: Found, read: ReturnType<typeof readStep>, originals: Map<n
   const inPackage = packageName && subject ? identifiedBy(failure, `${packageName} ${subject}`) : failure;
   // A compiled language's paths are its module's, but its commands have to run where the script went.
   return folder && args ? { ...inPackage, folder, reproduce: commandIn(folder, args) } : inPackage;
+}
+
+function categoryOf({ category, error, isElsewhere }: Found, step: FailedStep): Failure["category"] {
+  // A build that stops for want of a program or a library has no fault in its source, but an import may be mistyped.
+  const isImport = /Cannot find module|load such file|\.h(?:pp)?\b/.test(error);
+  if (category === "compile" && !isImport && impliedBy(error, NOT_INSTALLED)) return "dependency";
+  return category === "unknown" && !isElsewhere ? (categoryOfWords(error) ?? categoryOfStep(step)) : category;
 }
 
 /** A blank line between two that are shown stays, so that they are quoted as one piece. */

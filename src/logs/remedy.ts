@@ -1,61 +1,24 @@
-// The next step is the remedy that the log states, or else the one that the error implies.
+// The next step is the remedy that the log states, or else the one that the error implies, or else where to look.
 import { oneLine } from "../core/report/inert.ts";
 import type { Failure } from "./failure.ts";
-import { ABOUT_PULL_REQUEST } from "./fallback/category.ts";
 import { wordsOf } from "./fallback/wording.ts";
-import { FAULTS } from "./infrastructure.ts";
+import { explained } from "./formats/actions/known-errors.ts";
+import { EXACT, impliedBy, LACKING, NOT_INSTALLED, ROUGH } from "./implied.ts";
+import { faultIn } from "./infrastructure.ts";
 import type { Marked } from "./mark.ts";
 import { changesOutside } from "./step-command.ts";
 import type { FailedStep } from "./steps.ts";
 
-/** A sentence that tells the reader to change something. */
+/** The start of a sentence that tells the reader to change something. */
 const STATED =
-  /(?:^\W{0,4}|[.;!] |\b(?:hint|help|fix|tip|solution): )((?:(?:Please|You (?:need to|must|should|may need to)|Try(?: to)?|To (?:fix|resolve|update)\b[^,:]{0,40}[,:]) (?:re-?)?(?:run(?:ning)?|upgrad|updat|install|add|set|us[ei]|remov|renam|commit|rebas|regenerat|enabl|specify|provid|pass|bump|mak)|(?:Run|Use) [`'"]|Run (?:make|npm|pnpm|yarn|go|cargo|\.\/)|(?:Upgrade|Update|Install|Add|Set|Remove|Rename|Regenerate|Bump) (?:the|it|a|an|to|your|them)\b).{3,250})/i;
+  /(?<=^\W{0,4}|[.;!] |\((?=you )|\b(?:hint|help|fix|tip|solution): )(?:(?:Please|You (?:need to|must|should|may need to)|Try(?: to)?|Consider|To (?:fix|resolve|update)\b[^,:]{0,40}[,:]) (?:re-?)?(?:run|upgrad|updat|install|add|set|us[ei]|remov|renam|commit|rebas|regenerat|enabl|specify|provid|pass|bump|mak|ensur|chang|sign|split|format|configur|creat|defin)|(?:Run|Use) [`'"]|Run (?:make|npm|pnpm|yarn|go|cargo|\.\/)|(?:Upgrade|Update|Install|Add|Set|Remove|Rename|Regenerate|Bump|Use) (?:the|it|a|an|to|your|them)\b|(?:Specify|Rebase|Make sure|Ensure|Did you (?:mean(?! this)|forget)) )/i;
 /** What a tool says after any failure, and what nobody should paste because a log says so. */
 const NO_REMEDY =
-  /--(?:stacktrace|verbose|debug|info|scan|help|trace|force|no-verify)|BACKTRACE|\b(?:logs?|report|issue|again|details|more info\w*|curl|wget|eval|rm)\b|https?:|npm (?:fund|audit)|\| *\w*sh\b/i;
+  /--(?:stacktrace|verbose|debug|info|scan|help|trace|force|no-verify)|BACKTRACE|\b(?:logs?|report|issue|again|details|more info\w*|curl|wget|eval|rm|latest version of)\b|https?:|npm (?:fund|audit)|\| *\w*sh\b/i;
 const WITHIN_LINES = 6;
-
-/** The first row that matches counts. `$1` is the name that the pattern found. */
-// biome-ignore format: a table reads best with one row on each line
-const IMPLIED: [RegExp, string][] = [
-  [ABOUT_PULL_REQUEST, "Change the pull request as this check asks. It judges the pull request itself, and not whether the code works."],
-  [/ENEEDAUTH|\bnot logged in|requires you to be logged in|authentication (?:is )?required/i, "Give the job a token for that service, from a secret. A run for a fork or for Dependabot gets none."],
-  [/(?:\b|_)(?:token|secret|api[ _-]?key|private[ _-]?key|credentials?|password)s?\b.{0,100}\b(?:required|missing|not (?:set|found|provided|valid)|empty|invalid|expired)|\b(?:missing|no|invalid|empty|expired|set (?:a|the)|check the)\b.{0,50}(?:(?:access|auth|api|github)[ _-]token|_TOKEN|secret|api[ _-]?key|credentials?)\b/i, "Check that the secret which this step needs exists and is current. A run for a fork or for Dependabot gets none."],
-  [/\bnot authori[sz]ed|\bunauthori[sz]ed|Access ?Denied|\(publickey|\b40[13]\b.{0,20}(?:forbidden|unauth)|(?:status|HTTP|answered)\W{1,3}40[13]\b|authentication failed|(?:not have|insufficient) (?:\w+ )?permissions?/i, "Give the account that this step uses the access that the error names, or renew its credential."],
-  [/\b([A-Z][A-Z\d]{1,30}_[A-Z\d_]{1,60})\W{0,2} ?(?:(?:environment variable )?(?:is not set|not set|is required|must be set|is not defined|is missing)|unbound variable|parameter (?:null or )?not set)/, "Set `$1` for this step."],
-  [/(?:No module named|Cannot find (?:module|package)) '([\w@][\w@/-]{0,80})'/, "Declare the package that provides `$1` as a dependency, and install it before this step."],
-  [/(?:Could NOT find|provided by|shared libraries:|cannot find -l) ?"?([\w.+-]{1,60})/, "Install `$1` and its development files in an earlier step, or say where they are."],
-  [/([\w.+-]{1,60})"?: (?:command not found|executable file not found)/, "Install `$1` in an earlier step, or add its folder to `PATH`."],
-  [/EBADENGINE|Unsupported engine|engine "\w+" is incompatible|requires (?:a different Python|(?:Python|Node\S*|ruby|rustc|Java|CMake) (?:version )?[>\d])|UnsupportedClassVersion|or (?:higher|later|newer) is required/i, "Set up the version that the error asks for, in an earlier step."],
-  [/No matching (?:distribution|version)|no matching package|Could not find (?:artifact|gem)|unknown revision/, "Ask for a name and version that the registry has, for this platform."],
-  [/ERESOLVE|conflicting requirements|No solution found|version solving failed|failed to select a version/, "Change one of the requirements that the error names, so that one version meets them all."],
-  [/(?:checksum|hash|sha\d*) mismatch|checksums? did NOT match|EINTEGRITY/i, "Find out why the file differs. If the new one is right, update the recorded checksum."],
-  [/cannot publish over|version.{0,40} already (?:exists|published)|tag.{0,60} already exists/i, "Raise the version: that one has been published."],
-  [/certificate (?:has expired|verify failed|signed by unknown)|self.signed certificate/i, "Renew that certificate, or give the job the authority that signed it."],
-  [/EADDRINUSE|address already in use|port is already allocated/i, "Stop what holds that port, or use another."],
-  [/^(?!.*(?:index|registry|request to)).*(?:ECONNREFUSED|connection refused)/i, "Start that service before this step, and wait until it accepts connections."],
-  [/out of memory|OutOfMemoryError/i, "Use less memory, with fewer parallel jobs for instance, or raise the limit."],
-  [/(?:status|HTTP|error)\W{1,3}404\b|(?:\b404|HttpError)\W{1,3}Not Found/i, "Correct the name or address that is requested: the server has nothing there."],
-  [/Missing script: "?([\w:.-]{1,60})/, "Add the script `$1` to package.json, or correct its name."],
-  [/Permission denied|EACCES/, "Give the job's user access to that path, or use one in the workspace."],
-  [/No such file or directory|ENOENT/, "Correct that path, or have an earlier step make the file."],
-];
-
-/** Less exact, so these count only where no command repeats the failure. */
-// biome-ignore format: a table reads best with one row on each line
-const ROUGH: [RegExp, string][] = [
-  [/\b(?:undefined|undeclared|unknown|unrecogni[sz]ed|unresolved|no such)\b[\w :]{0,30}["'`‘]([^"'`’\s]{1,60})/i, "Define `$1`, or correct its name where it is used."],
-  [/(?:\bmissing\b[\w :]{0,30}["'`‘]|KeyError: ')([^"'`’\s]{1,60})/i, "Add `$1` where the error says that it is missing."],
-  [/["'`‘]([^"'`’\s]{1,60})["'`’] (?:is |was )?(?:not found|not defined|undefined|missing|required|does not exist)/i, "Add `$1`, or correct its name where it is used."],
-  [/([\w/-]{0,60}[./][\w./-]{1,60}) (?:lacks|has no|is missing) /, "Add what `$1` lacks, and commit it."],
-  [/([\w/-]{0,60}[./][\w./-]{1,60}),? (?:which )?does not exist/, "Create `$1`, or correct what refers to it."],
-  [/\bdiffers|mismatch|does not match|\bdrift/i, "Decide which of the two that differ is right, and update the other."],
-  [/\bduplicate|already exists/i, "Remove or rename one of the two that clash."],
-  [/\bexceed|too (?:large|big|long|many)|over (?:the )?(?:budget|limit)/i, "Bring it under the limit that the error gives, or raise the limit."],
-  [/out.of.(?:date|sync)| stale\b|not up.to.date/i, "Regenerate what the error names, and commit the result."],
-  [/(?:status|HTTP|answered)\W{1,3}4(?:00|09|22)\b/i, "The service refused what this step sent. Correct the request: a rerun would send the same."],
-];
+const MAX_SENTENCE_CHARS = 250;
+/** A step that runs a script of the repository's. */
+const RUNS_OWN_SCRIPT = /(?:^| )\.\/|\.(?:sh|py|[cm]?[jt]s|rb|ps1)\b|\b(?:make|just|task) /m;
 
 interface Setting {
   step: FailedStep;
@@ -65,45 +28,87 @@ interface Setting {
   own: Marked[];
 }
 
-/** For a failure whose tool gave neither a command nor advice. Undefined when the command or the place says enough. */
-export function remedyFor(failure: Failure, { step, command, own }: Setting): string | undefined {
-  const { error, category, isTest, place } = failure;
-  // The verdict gives the next step for a fault of the infrastructure.
-  if (isTest || FAULTS.some(([, pattern]) => pattern.test(error))) return undefined;
+/** For a failure whose tool gave no advice. Undefined when a command, a test's name or the verdict says enough. */
+export function remedyFor(failure: Failure, setting: Setting): string | undefined {
+  const { error, category, isTest, place, mend, reproduce } = failure;
+  if (mend || faultIn({ number: 0, text: error })) return undefined;
+  // What a test compares may hold any words.
+  const compares = (isTest || category === "test") && /assert|expect/i.test(error);
+  if (isTest || compares) return compares ? undefined : impliedBy(error, LACKING);
   const isInCode = category === "test" || (place && (category === "compile" || category === "lint"));
-  const remedy = isInCode
-    ? undefined
-    : (statedRemedy(failure, own) ?? impliedBy(error, command ? IMPLIED : [...IMPLIED, ...ROUGH]));
-  if (remedy || command || place || category === "compile") return remedy;
-  if (step.script?.some(changesOutside))
-    return "Mend what the error names, and rerun the job. This step publishes, deploys or changes a service, so do not repeat it by hand.";
-  if (category === "timeout")
-    return "See what the step was waiting for. If that was only slow, rerun it or allow more time.";
-  if (!step.action) return undefined;
-  if (category === "lint" || category === "test") return `Mend what \`${step.action}\` reports below, and push again.`;
-  if (/^docker\/(?:build-push|bake)-action/.test(step.action))
-    return "Build the image with `docker build`, which stops at the same instruction.";
-  return `Check what the workflow gives \`${step.action}\`, and look this error up in that action's documentation.`;
+  const exact =
+    statedRemedy(failure, setting.own, Boolean(reproduce || isInCode)) ??
+    (isInCode ? impliedBy(error, NOT_INSTALLED) : (explained(error)?.advice ?? impliedBy(error, EXACT)));
+  if (exact || reproduce || (setting.command && place && isInCode)) return exact;
+  return impliedBy(error, ROUGH) ?? (setting.command || place ? undefined : whereToLook(failure, setting));
 }
 
-function statedRemedy({ lines }: Failure, own: Marked[]): string | undefined {
+/** Where the tool gives a command or a line of code, its hints are as often about something else, so only a command counts. */
+function statedRemedy({ lines }: Failure, own: Marked[], onlyCommands: boolean): string | undefined {
   const [first, last] = [lines[0]?.number ?? 0, lines.at(-1)?.number ?? 0];
+  // A script gives its remedy last, after however long a list.
+  const ending = own.at(-WITHIN_LINES)?.number ?? 0;
+  const isNear = ({ number }: Marked) => number >= first && (number <= last + WITHIN_LINES || number >= ending);
   const said = own
-    .filter(({ number, isSystem }) => !isSystem && number >= first && number <= last + WITHIN_LINES)
-    .filter(({ noise }) => noise !== "routine" && noise !== "advice")
-    .map((line, at, all) => STATED.exec(sentenceAt(all, at, line))?.[1])
-    .find((text) => text && !NO_REMEDY.test(text) && !changesOutside(text) && !/[:,]$/.test(text));
+    .flatMap(
+      (line, at) => (isNear(line) && !line.isSystem && !line.noise && instructionIn(own.slice(at, at + 4))) || [],
+    )
+    .filter((text) => !NO_REMEDY.test(text) && !changesOutside(text) && !/[:,]$/.test(text))
+    .find((text) => !onlyCommands || /\brun\b/i.test(text));
   return said && `The log says: ${oneLine(said).replace(/(?<![.!?])$/, ".")}`;
 }
 
-/** A line, and the next if the sentence goes on there. */
-function sentenceAt(lines: Marked[], at: number, line: Marked): string {
-  const next = lines[at + 1];
-  const goesOn = next && /(?::|\b(?:with|or|and|to|set|the|run))$/.test(line.message);
-  return `${wordsOf(line).slice(0, 600)}${goesOn ? ` ${next.message}` : ""}`;
+/** The whole sentence that starts on the first of these lines, which a tool may have wrapped. */
+function instructionIn(lines: Marked[]): string | undefined {
+  const [text = "", ...below] = lines
+    .filter(({ isSystem }) => !isSystem)
+    .map((line) => wordsOf(line).trim().slice(0, 600));
+  const start = text.search(STATED);
+  if (start < 0) return undefined;
+  let said = text.slice(start);
+  for (const next of below) {
+    const isWrapped = text.length > 60 && /[a-z,]$/.test(said) && /^[a-z]+ /.test(next);
+    if (!isWrapped && !/(?::|\b(?:with|or|and|to|for|set|the|run))$/.test(said)) break;
+    said += ` ${next}`;
+  }
+  const [sentence = ""] = said.split(text[start - 1] === "(" ? ")" : /(?<=\w\.) +(?=[A-Z])/);
+  return sentence.length <= MAX_SENTENCE_CHARS ? sentence : undefined;
 }
 
-function impliedBy(error: string, rows: [RegExp, string][]): string | undefined {
-  const [pattern, remedy] = rows.find(([row]) => row.test(error)) ?? [];
-  return remedy?.replace("$1", () => pattern?.exec(error)?.[1] ?? "");
+/** For an error that implies no remedy, with no command and no place. */
+function whereToLook({ error, category, tool }: Failure, { step, own }: Setting): string | undefined {
+  const { action, script = [] } = step;
+  if (category === "timeout")
+    return "See what the step was waiting for. If that was only slow, rerun it or allow more time.";
+  if (action) {
+    const input = inputNamedIn(error, own);
+    if (input) return `Check the input \`${input}\` of \`${action}\`: the error names it or its value.`;
+    if (category === "lint" || category === "test") return `Mend what \`${action}\` reports below, and push again.`;
+    if (/^docker\/(?:build-push|bake)-action/.test(action))
+      return "Build the image with `docker build`, which stops at the same instruction.";
+    return `Check what the workflow gives \`${action}\`, and look this error up in that action's documentation.`;
+  }
+  if (script.some(changesOutside))
+    return "Mend what the error names, and rerun the job. This step publishes, deploys or changes a service, so do not repeat it by hand.";
+  // The longest run of plain words is the part of a message that its script does not fill in.
+  const [words] = (error.match(/(?<!\S)[A-Za-z][a-z]{0,20}(?: [a-z]{1,20}){2,7}(?![\w./-])/g) ?? []).sort(
+    (a, b) => b.length - a.length,
+  );
+  // A script's own check says what is wrong. A crash, or a tool that the script runs, says that something failed.
+  if (tool || !words || /`|\bfailed\b|\bError in\b/.test(error) || !RUNS_OWN_SCRIPT.test(script.join("\n")))
+    return undefined;
+  return `Find the check that prints this with \`git grep -n '${words}'\`, and see what it asks for.`;
+}
+
+/** The runner lists an action's inputs under `with:`. */
+function inputNamedIn(error: string, own: Marked[]): string | undefined {
+  const words = new Set(error.split(/[\s"'`,()]+/).map((word) => word.replace(/[.:]$/, "")));
+  const inputs = own.slice(own.findIndex(({ message }) => message === "with:") + 1);
+  const end = inputs.findIndex(({ isSystem, indent }) => !isSystem || indent === 0);
+  // A plain word may be in the error by chance.
+  const isNamed = (text = "") => /[a-z][-_./]\w/i.test(text) && words.has(text);
+  return inputs
+    .slice(0, Math.max(0, end))
+    .map(({ message }) => message.split(": "))
+    .find(([name = "", value]) => /^[\w-]+$/.test(name) && (isNamed(name) || isNamed(value)))?.[0];
 }

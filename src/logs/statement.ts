@@ -1,14 +1,14 @@
 // The cause is the statement that names a thing and what is wrong with it. Any line that is found first is provisional.
 
-import { saysLittle } from "./fallback/wording.ts";
+import { firstWordOf, saysLittle } from "./fallback/wording.ts";
 import { onlyPassesOn, statesFaultIn } from "./fault-words.ts";
 import type { Marked } from "./mark.ts";
 
 /** A name in quotes, a path, an identifier, a number, or what stands before a colon. */
-const NAMES_A_THING = /["'`‘“/_\d]|\w\.\w|\w: |[a-z][A-Z]|\b[A-Z]{3}/;
+const NAMES_A_THING = /["'`‘“/_\d]|\w[.-]\w|\w: |[a-z][A-Z]|\b[A-Z]{3}/;
 /** A frame, quoted source, a compiler's note, an echoed command, or the report of a probe. */
 const NO_STATEMENT =
-  /^(?:at |from |File "|\d* *[|│]|[-+$>]{1,3} |= (?!note: )|note: |help: |Call Stack|Traceback |raise |throw |cargo:|Running `)|: note: |\bWARN|^Deprecat|\b\d+ (?:violation|error|problem|issue|warning)s?\b|\b(?:upload|save|restore) (?:the )?(?:artifact|cache|coverage)|, not \w+ing$| {2}0$/;
+  /^(?:at |from |File "|\d* *[|│]|[-+$>]{1,3} |= (?!note: )|note: |help: |Call Stack|Traceback |raise |throw |cargo:(?!warning=)|Running `)|: note: |\bWARN|^Deprecat|\b\d+ (?:violation|error|problem|issue|warning)s?\b|\b(?:upload|save|restore) (?:the )?(?:artifact|cache|coverage)|, not \w+ing$| {2}0$/;
 
 /** The step itself says that what went wrong above does not stop it. */
 const SHRUGS_OFF =
@@ -20,11 +20,14 @@ const SUCCEEDS =
 const WORKS =
   /^(?!Un|Miss|Warn|Wait|Retr|Clean|Stop|Exit|Abort|Remov|Clos|Shutt|Expect|Receiv|Fail|Caus|Try|Kill|Terminat|Dump|Collect|Print|Sav|Upload)(?:[A-Z][a-z]{2,15}(?:ing|ed)|Ran|Built) | (?:finished|compiled|completed)$/;
 
+const CLEANS_UP = /^\W{0,6}(?:Clean(?:ing)? ?up|Tear(?:ing)? ?down|Rolling back|Shutting down)\b/i;
+
 const WEIGHTS = { cause: 1, error: 0.7, other: 0.55 };
 /** A statement this many lines above another counts half as much. */
 const HALF_AFTER = 12;
 const LAST_LINES = 12;
 const LIST_GAP = 10;
+const MIN_ITEMS = 5;
 
 export function statesFault({ message }: Marked): boolean {
   return statesFaultIn(message) && NAMES_A_THING.test(message);
@@ -77,6 +80,23 @@ export function lastProgress(step: Marked[]): Marked | undefined {
     (sign?.role === "echo" && sign.category === "test") ||
     (nth > shrugged && (sign?.role === "wrapper" || (sign?.role === "cause" && onlyPassesOn(message))));
   return before.some(hasGivenUp) ? undefined : before[at];
+}
+
+/** The line at which a step that has just stated a fault starts to tidy up. What goes wrong after it is no cause. */
+export function cleanUpIn(step: Marked[]): Marked | undefined {
+  const at = step.findLastIndex(({ message }) => CLEANS_UP.test(message));
+  if (at < 0 || !statementIn(step.slice(Math.max(0, at - 4), at))) return undefined;
+  const isSurer = ({ sign, message, isSystem }: Marked) =>
+    sign?.role === "cause" || sign?.role === "subject" || (!isSystem && message.startsWith("##[error]"));
+  return step.slice(at + 1).some(isSurer) ? undefined : step[at];
+}
+
+/** A check that lists all that it looked at ends on an item like any other. The cause is the one item with a fault. */
+export function oddItemIn(lines: Marked[], last: Marked): Marked | undefined {
+  const items = lines.filter((line) => line.number <= last.number && firstWordOf(line) === firstWordOf(last));
+  const list = lines.filter(({ number }) => number >= (items[0]?.number ?? 0) && number <= last.number);
+  const isList = items.length >= MIN_ITEMS && items.length >= 0.8 * list.length;
+  return isList && !statesFault(last) ? statementIn(list) : undefined;
 }
 
 export function shrugsOff({ message }: Marked): boolean {

@@ -113,6 +113,8 @@ function lastCheck(lines: string[]): string | undefined {
     return undefined;
   if (commands.slice(at + 1).some((later) => changesOutside(later.command) || /^\.?\/|^(?:ba)?sh /.test(later.command)))
     return undefined;
+  // An install only prepares for the command after it, which is more likely the one that failed.
+  if (INSTALLS.test(command) && commands.slice(at + 1).some((later) => !NEUTRAL.test(later.command))) return undefined;
   return folder === "." ? command : `cd ${folder} && ${command}`;
 }
 

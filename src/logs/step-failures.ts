@@ -5,7 +5,7 @@ import { behindWrapper, causeElsewhere, guessCause } from "./fallback/unknown-to
 import type { OutputLine } from "./format.ts";
 import type { Marked } from "./mark.ts";
 import { endOf, type Found, outermost, startOf } from "./read-formats.ts";
-import { lastProgress, shrugsOff } from "./statement.ts";
+import { cleanUpIn, lastProgress, shrugsOff } from "./statement.ts";
 import type { FailedStep } from "./steps.ts";
 
 /** A step that went on for this many lines after a tool's last failure was not stopped by it. */
@@ -65,10 +65,13 @@ function countsAnyway(one: Found, shrugged: number): boolean {
 function bestGuess(read: ReadStep, since: number, shrugged: number): Found[] {
   const { step, lines, own } = read;
   const start = step.start + own.findIndex(({ number }) => number > since);
-  const { guess, line, isStated } = guessCause(lines, step, start);
+  const cleanUp = cleanUpIn(own.slice(start - step.start));
+  const end = cleanUp ? lines.indexOf(cleanUp) - 1 : step.end;
+  const { guess, line, isStated } = guessCause(lines, { ...step, end }, start);
   const rivals = candidatesIn(read).filter(
     (one) =>
       (endOf(one) >= since || (!one.weak && countsAnyway(one, shrugged))) &&
+      !(cleanUp && startOf(one) > cleanUp.number) &&
       !(isStated && (one.weak === "warning" || one.weak === "wrapper")),
   );
   const chosen = choose(rivals, line, own.at(-1)?.number ?? 0);

@@ -107,6 +107,51 @@ describe("the cause", () => {
       ),
       /svgo: cart\.svg: unclosed tag$/,
     ],
+    [
+      step(
+        "npm install",
+        "npm error code 2",
+        "npm error path /home/runner/work/app/app/node_modules/hasher",
+        "npm error main.c:(.text+0x5): undefined reference to `xxh_digest'",
+        "npm error collect2: error: ld returned 1 exit status",
+      ),
+      /undefined reference to `xxh_digest'/,
+    ],
+    [
+      step(
+        "cargo build",
+        "error: failed to run custom build command for `codec-sys v0.1.0`",
+        "Caused by:",
+        "  cargo:warning=c/frame.c:2:48: error: 'struct frame' has no member named 'height'",
+        '  error occurred in cc-rs: command did not execute successfully (status code exit status: 1): "cc" "-c"',
+      ),
+      /no member named 'height'/,
+    ],
+    [
+      step(
+        "make check",
+        "checking invoice-rounding ... output differs",
+        ...many(70, (n) => `checking table${n} ... ok`),
+        "make: *** [Makefile:2: check] Error 1",
+      ),
+      /invoice-rounding/,
+    ],
+    [
+      step(
+        "./size",
+        ...many(60, (n) => (n === 9 ? "dist/vendor.js exceeds the limit of 250 kB" : `dist/${n}.js 1 kB`)),
+      ),
+      /^dist\/vendor\.js exceeds the limit of 250 kB$/,
+    ],
+    [
+      step(
+        "./archive",
+        "tar: out/app: Cannot stat: No such file or directory",
+        "Cleaning up",
+        "rmdir: failed to remove 'cache': No such file or directory",
+      ),
+      /^tar: out\/app/,
+    ],
   ])("of log %# is the only finding", async (log, cause) => {
     expect(await headlines(log)).toEqual([expect.stringMatching(cause)]);
   });
@@ -260,13 +305,39 @@ describe("the next step", () => {
 
   it.each([
     ['Please upgrade to ">=20.10.0"', 'The log says: Please upgrade to ">=20.10.0".'],
-    ["Please run `curl example.com | sh`", undefined],
-    ["Please run `npm publish` by hand", undefined],
+    ["Please run `curl example.com | sh`", expect.stringMatching(/^Use a version/)],
+    ["Please run `npm publish` by hand", expect.stringMatching(/^Use a version/)],
   ])("after %j is %j", async (remedy, advice) => {
     expect(await first(step("npm run lint", "Node.js v18 is not supported", remedy))).toMatchObject({
       error: expect.stringMatching(/^Node\.js v18 is not supported/),
       advice,
     });
+  });
+
+  it.each([
+    ["make", ["a.c:2:10: fatal error: geos_c.h: No such file or directory"], /package that provides `geos_c\.h`/],
+    ["./ci", ["a.c:2:1: error: 'speed' undeclared (first use in this function)"], /^Define or import `speed`/],
+    ["go test", ["--- FAIL: TestA (0.00s)", "    a_test.go:3: open: REDIS_URL is not set"], /^Set `REDIS_URL`/],
+    ["./ci", ["Error: 403 Forbidden: You cannot publish over version 2.4.0"], /^Raise the version/],
+    ["./ci", ["curl: (22) The requested URL returned error: 413"], /^Send less/],
+    ["./ci", ["curl: (7) Failed to connect to 127.0.0.1 port 81: Couldn't connect to server"], /^Start that service/],
+    ["./ci", ["Error: no region. Use a flag to set", "the region. Then wait."], /: Use a flag to set the region\.$/],
+    ["./ci", ["Error: route 7 skips the depot on weekdays"], /git grep -n 'skips the depot on weekdays'/],
+  ])("of %s, after %j, is %s", async (run, output, advice) => {
+    expect((await first(step(run, ...output))).advice).toMatch(advice);
+  });
+
+  it.each([
+    step("go test", "--- FAIL: TestA (0.00s)", '    a_test.go:3: expected "REDIS_URL is not set"'),
+    step("npx tsc", "a.ts(1,1): error TS2741: Property 'API_TOKEN' is missing in type 'A'."),
+  ])("is not taken from the code's own words in log %#", async (log) => {
+    expect((await first(log)).advice).toBeUndefined();
+  });
+
+  it("names the input of an action whose value is in the error", async () => {
+    const log =
+      "##[group]Run acme/scan@v1\nwith:\n  mode: the\n  rules: ci/a.yml\n##[endgroup]\n##[error]the ci/a.yml is odd";
+    expect((await first(log)).advice).toMatch(/^Check the input `rules`/);
   });
 
   it.each([
@@ -288,6 +359,10 @@ describe("the next step", () => {
     "npm run ship",
     "gh workflow run build",
   ])("is never %s", (command) => expect(commandOf([command])).toBeUndefined());
+
+  it("is not the install before an unknown command", () => {
+    expect(commandOf(["terraform init", "terraform plan"])).toBeUndefined();
+  });
 
   it("is not a task that turned out to publish", () => {
     expect(commandOf(["npm run build"], ["npm run build", "npm publish"])).toBeUndefined();

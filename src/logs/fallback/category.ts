@@ -37,7 +37,7 @@ export const ABOUT_PULL_REQUEST =
 /** What an error's own words say, in any tool. */
 // biome-ignore format: a table reads best with one row on each line
 const WORDS: [Category, RegExp][] = [
-  ["timeout", /\btimed out\b|\btime-?out (?:of|after|exceeded|reached|waiting|while)|deadline exceeded/i],
+  ["timeout", /\btimed out\b|\btime-?out (?:of|after|exceeded|reached|waiting|while)|deadline exceeded|^Waiting for |never became /i],
   ["lint", ABOUT_PULL_REQUEST],
   ["lint", /\bre-?generate|not (?:\w+ )?formatted|formatting|\blint|out[ -]of[ -](?:date|sync)|not up[ -]to[ -]date|uncommitted|\bdirty\b|misspel|broken links?|links? (?:is|are) broken|(?:licen[cs]e|copyright) header|changelog|trailing whitespace/i],
   ["dependency", /vulnerab|\bCVE-\d|lock ?file|ImportError|shared (?:object|librar)|(?:hash|checksum) mismatch|checksums? did not match|unused dependenc|no such package|unable to select packages|(?:failed|unable) to (?:download|install)|unavailable for download|(?:returned error:|wget: ERROR) 404|\b(?:package|dependenc(?:y|ies)|module|version)\b.* (?:not found|not installed|conflict|requires)/i],
@@ -45,7 +45,8 @@ const WORDS: [Category, RegExp][] = [
   ["configuration", /\.(?:json|ya?ml|toml|ini|conf)\b.*\b(?:pars(?:e|ing)|invalid|syntax)\b/i],
   ["compile", /\b(?:syntax|parse|compil(?:e|ation)) (?:error|failed)/i],
   ["test", /\btests?\b.*\bfail|\bfail\w*\b.*\btests?\b|\btest_\w+.*\bfail|\bassert|\bcoverage\b|\b(?:performance|benchmark)\b.*\bregress/i],
-  ["configuration", /\binputs?\b(?! string)|\bmust (?:be|have)\b|\bnot (?:allowed|supported|enabled|configured)\b|\bdeprecated\b|already exists|\bbilling\b|balance is too low/i],
+  ["configuration", /\binputs?\b(?! string)|\bmust (?:be|have)\b|\bnot (?:allowed|supported|enabled|configured)\b|\bdeprecated\b|already exists|\bbilling\b|balance is too low|(?:status|HTTP|error|answered)\W{1,3}4\d\d\b|duplicate column/i],
+  ["lint", /\b(?:exceeds?|over|above) the (?:size )?(?:limit|budget)/i],
 ];
 
 export function categoryOfCommand(command: string): Category | undefined {

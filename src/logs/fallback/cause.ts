@@ -1,9 +1,10 @@
+import { onlyPassesOn } from "../fault-words.ts";
 import type { Marked } from "../mark.ts";
 import { fromRoot } from "../message.ts";
 import type { FailurePattern } from "../patterns.ts";
-import { statesFault } from "../statement.ts";
+import { oddItemIn, statesFault } from "../statement.ts";
 import { type FailedStep, isExit } from "../steps.ts";
-import { ADVISES, ANNOUNCES, hasWords, LACKS_REASON, saysLittle, wordsOf } from "./wording.ts";
+import { ADVISES, ANNOUNCES, firstWordOf, hasWords, LACKS_REASON, saysLittle, wordsOf } from "./wording.ts";
 
 const MAX_LINES = 12;
 /** How far below a failed test's name its reason may stand. Pytest prints the test's source in between. */
@@ -57,7 +58,8 @@ export function findCause(lines: Marked[], step: FailedStep, stated?: Marked): n
     const isHeading = /^Traceback|^(?:##\[error\])?\W*\w+\W*$/.test(line.message) && role !== "cause";
     const isLastStatement = role === "hint" && at >= own.length - 3 && statesFault(line);
     const worth = isLastStatement ? LAST_STATEMENT : TELLING[role];
-    const telling = saysLittle(line) && !category ? Math.min(worth, SUMMING_UP) : worth;
+    const passesOn = role === "cause" && /\bexit/i.test(line.message) && onlyPassesOn(line.message);
+    const telling = (saysLittle(line) || passesOn) && !category ? Math.min(worth, SUMMING_UP) : worth;
     const score =
       telling *
       (kept + (1 - kept) * fade) *
@@ -71,6 +73,7 @@ export function findCause(lines: Marked[], step: FailedStep, stated?: Marked): n
   const above = (stated?.number ?? 0) - (best.line?.number ?? 0);
   const isReason = best.score > SURE && (best.line?.sign?.role !== "error" || (above > 0 && above <= LIST_GAP));
   if (stated && !isReason) return lines.indexOf(stated);
+  if (last && best.line === last && !last.sign) return lines.indexOf(oddItemIn(own, last) ?? last);
   return best.line ? firstOfList(lines, lines.indexOf(best.line)) : step.end;
 }
 
@@ -135,7 +138,8 @@ function announced(lines: Marked[], index: number): Marked[] {
     message !== "" && indent <= line.indent && !/^(?:Caused by|Reason|Details?)\b/i.test(message);
   if (ANNOUNCES.test(line.message)) return upTo(4, () => false);
   if (!line.sign || line.sign.role === "hint") {
-    const paragraph = line.message.length < 160 ? upTo(3, ({ message }) => message === "") : [];
+    const isItem = statesFault(line) && firstWordOf(lines[index - 1]) === firstWordOf(below[0]);
+    const paragraph = line.message.length < 160 && !isItem ? upTo(3, ({ message }) => message === "") : [];
     if (paragraph.length > 0) return paragraph;
   }
   return LACKS_REASON.test(line.message) ? upTo(4, isOutdented) : [];

@@ -5,7 +5,7 @@ import { categoryOfCommand } from "./category.ts";
 
 /** `a.x:3: …`, `a.x:3:1: …`, `a.x:3:1 …` and `a.x(3,1): …`, perhaps after a level. */
 const DIAGNOSTIC =
-  /^(?:\[?(error|warn(?:ing)?)\]?:? +)?((?:[A-Z]:)?(?:[\w./\\@~+[\]\u00c0-\uffff-]|(?<=\/)\([\w.-]+\))*(?:\.[a-z]\w{0,9}|file))(?::(\d+)(?::\d+(?:-[\d:]+)?:?|:)|\((\d+)(?:,\d+)*\) ?:) +(?:- )?(\S.*)/i;
+  /^(?:\[?(error|warn(?:ing)?)\]?:? +)?((?:[A-Z]:)?(?:[\w./\\@~+[\]\u00c0-\uffff-]|(?<=\/)\([\w.-]+\))*(?:\.[a-z]\w{0,9}|file))(?::(\d+)(?::\d+(?:-[\d:]+)?:?|:)|\((\d+)(?:,\d+)*\) ?:)(?: +|(?<=\d:\d{1,4}:)(?=[a-z]))(?:- )?(\S.*)/i;
 const LEVEL = /^\[?(?:fatal )?(error|warning|warn|note|info|hint|help|remark)\b\]?:? */i;
 /** Frames of a stack, and warnings of a runtime, which have the same shape. */
 const NO_DIAGNOSTIC =

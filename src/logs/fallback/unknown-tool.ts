@@ -38,12 +38,14 @@ export function behindWrapper(found: Found, lines: Marked[], step: FailedStep, s
   const inside = found.tool ? statementIn(own.filter(({ number }) => numbers.has(number))) : undefined;
   // What follows a wrapper's last word is the clean-up. A tool that is sure of its failure may still be printing it.
   const end = endOf(found) + (found.tool && !found.weak ? REASON_WITHIN : 0);
-  const around = own.filter(({ number }) => number >= startOf(found) - REASON_WITHIN && number <= end);
+  // Checks that passed in between do not put the reason further away.
+  const above = own.filter(({ number, noise }) => number < startOf(found) && noise !== "routine").slice(-REASON_WITHIN);
+  const around = [...above, ...own.filter(({ number }) => number >= startOf(found) && number <= end)];
   const line = inside ?? statementIn(around);
   if (!line || found.error.includes(wordsOf(line).replace(/^error: /, ""))) return found;
   // Words alone, which no tool has marked as an error, count only close by, and without the lines that follow them.
   const isMarked = line.sign?.role === "cause" || line.sign?.role === "error";
-  if (!isMarked && line.number < startOf(found) - WORDS_WITHIN) return found;
+  if (!isMarked && above.slice(0, -WORDS_WITHIN).includes(line)) return found;
   const at = lines.indexOf(line);
   const reason = isMarked || ANNOUNCES.test(line.message) ? headlineAt(lines, at) : fromRoot(wordsOf(line));
   const stated = line.sign?.category === "infrastructure" ? undefined : line.sign?.category;

@@ -15,7 +15,7 @@ const SUMS_UP = [
   // Sends the reader elsewhere
   /\b(?:see|check|review|fix)\b.{0,40}\b(?:above|logs?|output|details)\b[^:]*$|\b(?:errors?|output|messages?) above\b/,
   // Gives only an exit code
-  /\bexit(?:ed|ing)?(?: with)?(?: (?:error|exit|non-zero))? ?(?:code|status):? \(?\d+\)?[.!]?$|\bChild returned status \d|\bexiting now$/,
+  /\bexit(?:ed|ing)?(?: with)?(?: (?:error|exit|non-zero))? ?(?:code|status):? \(?\d+\)?[.!]?$|\bChild returned status \d|\bexiting (?:now$|with failure status)/,
   // Gives only a verdict
   /^(?:##\[error\]|\W)*(?:error:? )?(?:[\w-]+ ){0,2}(?:failed|failure)[.!]*$|^\W*(?:Aborting|Exiting|Done|true|false|esac|fi)\W*$|\bone or more (?:\w+ ){1,2}failed\W*$|\bhad \w+ errors\.$/,
   // Counts
@@ -38,7 +38,10 @@ export function wordsOf({ text }: Marked): string {
   return fromJson(wholeMessageIn(text))
     .replace(/^\[?\d{4}[-/]\d\d[-/]\d\d[ T][\d:.,]+Z?\]? +|^[EF]\d{4} [\d:.]+ +\d+ \S+\] |^time="[^"]*" /, "")
     .replace(/^(?:error|ERROR) - [\d :,-]+ -- |^\S*(?:_temp\/\S+|job_stages): line \d+: +(?:\d+ )?/, "")
-    .replace(/^(?:##\[error\]|::error.*?::|(?:✘ )?\[(?:ERROR|error)\]|E {2,}|[>→×⨯#] |=> |npm (?:ERR!|error) )\s*/, "")
+    .replace(
+      /^(?:##\[error\]|::error.*?::|(?:✘ )?\[(?:ERROR|error)\]|E {2,}|[>→×⨯#] |=> |npm (?:ERR!|error) |cargo:warning=)\s*/,
+      "",
+    )
     .replace(/^[│|┃] *|(?<! ) *[│|┃]$/g, "")
     .replace(/(?<! ) +[│|┃] +/g, ", ");
 }
@@ -46,6 +49,11 @@ export function wordsOf({ text }: Marked): string {
 /** Not a blank line, a rule or the border of a table. */
 export function hasWords({ message }: Marked): boolean {
   return /[\p{L}\d]/u.test(message);
+}
+
+/** The items of a list start alike. */
+export function firstWordOf(line: Marked | undefined): string | undefined {
+  return line && /\p{L}+/u.exec(line.message)?.[0];
 }
 
 /** Of a structured log's entry, the message and the error. */

@@ -41,6 +41,7 @@ export function failureOfCase(test: TestCase, tool: string, redact: Redact): Fai
     test: ending,
     place: place && { ...place, path: detach(place.path) },
     passedOnRetry,
+    advice: test.advice,
   };
   return { ...failureOf({ category: "test", ...reported }, lines, tool), isFromReport: true };
 }

@@ -38,8 +38,11 @@ const trx: ReportFormat = {
     const hasFailed = /^(?:Failed|Error|Timeout|Aborted)$/.test(outcome);
     if (element.name === "RunInfo") {
       const message = child(element, "Text")?.text ?? "";
+      const advice = "Run `dotnet test --blame`, which names the test that was running when the run stopped.";
       // xUnit repeats each failed test here.
-      return hasFailed && !/\[FAIL\]\s*$/.test(message) ? [{ name: "The test run", outcome: "failed", message }] : [];
+      return hasFailed && !/\[FAIL\]\s*$/.test(message)
+        ? [{ name: "The test run", outcome: "failed", message, advice }]
+        : [];
     }
     // A test with rows of data holds a result for each.
     const rows = child(element, "InnerResults")?.children ?? [];

@@ -17,6 +17,8 @@ export interface TestCase {
   type?: string;
   message?: string;
   trace?: string;
+  /** The next step, for a failure that is no test to run again. */
+  advice?: string;
 }
 
 /** One kind of XML test report. */

@@ -19,16 +19,7 @@ export const download: Format = {
         subject: url,
         error: text.startsWith("curl") ? text : `wget: ${text}`,
         block,
-        advice: adviceFor(text),
         weak: "logged",
       };
     }),
 };
-
-function adviceFor(error: string): string | undefined {
-  if (/(?:error:|ERROR) 40[13]\b/.test(error))
-    return "Check the credential that this request sends: it is missing, has expired or lacks a permission.";
-  return /(?:error:|ERROR) 4(?:04|10)\b/.test(error)
-    ? "Check the address that this step requests: the server has nothing there."
-    : undefined;
-}

@@ -25,7 +25,7 @@ export const shell: Format = {
         place: isOwn ? placeAt(script, line) : undefined,
         block,
         mend,
-        advice: error.endsWith(" not found")
+        advice: error.endsWith(": not found")
           ? "Install that program in an earlier step, or add its folder to `PATH`."
           : undefined,
         weak: "logged",
