@@ -290,7 +290,7 @@
         exit 1
       done
   keywords:
-    - '413'
+    - "413"
   categories:
     - configuration
     - infrastructure
@@ -336,7 +336,7 @@
       except OSError as error:
           raise RuntimeError("release step failed") from error
   keywords:
-    - '401'
+    - "401"
   categories:
     - configuration
 - run: |
@@ -426,7 +426,7 @@
       echo "Giving up."
       exit 1
   keywords:
-    - '503'
+    - "503"
   categories:
     - infrastructure
     - timeout
@@ -536,7 +536,7 @@
         }
       }
   keywords:
-    - 'build/index.html'': No such'
+    - "build/index.html': No such"
     - cannot stat
   categories:
     - configuration
