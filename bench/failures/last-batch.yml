@@ -1,608 +1,367 @@
-# Faults written, with their labels, before the rules were read. Model-labelled. A headline must hold one of keywords.
-- run: |
-    python3 -m pip install -v --target out .
+# Thirty faults, written and labelled by a model that had read neither the rules nor tuning-batch.yml.
+# A headline must hold one of the `keywords`. Servers listen on loopback and end with their step.
+
+# Tests
+- run: python3 -m pytest -v -p no:cacheprovider
   setup: |
-    for n in $(seq 1 60); do touch fastgeo/shape$n.py; done
+    for i in $(seq 150); do printf 'def test_rate_%s():\n    assert %s > 0\n' $i $i; done > test_rates.py
   files:
-    pyproject.toml: |
-      [build-system]
-      requires = ["setuptools"]
-      build-backend = "setuptools.build_meta"
-    setup.py: |
-      from setuptools import setup, Extension
-      setup(name="fastgeo", version="1.0", packages=["fastgeo"], ext_modules=[Extension("fastgeo._c", ["c.c"])])
-    fastgeo/__init__.py: |
-      """Geometry."""
-    c.c: |
-      #include <Python.h>
-      #include <geos_c.h>
-  keywords:
-    - geos_c.h
-  categories:
-    - dependency
-    - compile
-- run: |
-    python3 -m pip install --target out ./vendor/mysqlish
+    test_store.py: |
+      import logging, sqlite3, pytest
+      @pytest.fixture
+      def db():
+          logging.error("cache unavailable: Connection refused, using the database")
+          db = sqlite3.connect(":memory:")
+          db.execute("create table orders (id, total)")
+          db.execute("insert into orders (id, total, currency) values (1, 5, 'EUR')")
+          return db
+      @pytest.mark.parametrize("n", range(4))
+      def test_total(db, n): pass
+  keywords: [no column named currency]
+  categories: [test]
+- run: python3 -m unittest -v
   files:
-    vendor/mysqlish/setup.py: |
-      import subprocess
-      from setuptools import setup
-      for name in ["mariadb-x", "libmysql-x"]:
-          print("Trying pkg-config --exists", name)
-          if subprocess.call(["sh", "-c", "pkg-config --exists " + name]) == 0:
-              break
-          print(f"Command 'pkg-config --exists {name}' returned non-zero exit status 1.")
-      else:
-          raise Exception("Can not find valid pkg-config name.\nSpecify MYSQLISH_CFLAGS and MYSQLISH_LDFLAGS env vars manually")
-      setup(name="mysqlish")
-  keywords:
-    - pkg-config name
-  categories:
-    - dependency
-    - configuration
-- run: |
-    cargo build -v
-  setup: |
-    for n in $(seq 1 19); do echo "int part$n(void) { int unused; return $n; }" > c/part$n.c; done
+    test_slug.py: |
+      import logging, unittest
+      class Slug(unittest.TestCase):
+          def test_bad_input_is_logged(self):
+              try: int("x")
+              except ValueError: logging.exception("could not parse the page number")
+          def test_accents(self):
+              self.assertEqual("Café Noir".lower().replace(" ", "-"), "cafe-noir")
+      for i in range(120): setattr(Slug, f"test_word_{i}", lambda self: None)
+  keywords: [cafe-noir]
+  categories: [test]
+- run: npm test
   files:
-    Cargo.toml: |
-      [package]
-      name = "codec-sys"
-      version = "0.1.0"
-      edition = "2021"
-      [build-dependencies]
-      cc = "1.0"
-    src/lib.rs: |
-      pub fn version() {}
-    build.rs: |
-      fn main() { cc::Build::new().files((1..20).map(|n| format!("c/part{n}.c"))).file("c/frame.c").compile("codec"); }
-    c/frame.c: |
-      struct frame { int width; };
-      int area(struct frame *f) { return f->width * f->height; }
-  keywords:
-    - no member named
-  categories:
-    - compile
-- run: |
-    cargo test
+    package.json: '{"name":"cart","version":"1.0.0","scripts":{"test":"node --test --test-reporter=spec"}}'
+    cart.test.js: |
+      const { test, describe } = require("node:test");
+      describe("cart", () => {
+        for (let i = 0; i < 120; i++) test(`adds item ${i}`, () => {});
+        test("reports a failed payment", () => console.error("Error: card declined"));
+        test("applies a coupon", () => ({}).coupon.percent);
+      });
+  keywords: ["reading 'percent'"]
+  categories: [test]
+- run: go test -v ./...
   files:
-    Cargo.toml: |
-      [package]
-      name = "wire"
-      version = "0.1.0"
-      edition = "2021"
-    src/lib.rs: |
-      pub fn version() {}
-    build.rs: |
-      fn main() {
-          for n in 0..60 { println!("cargo:rerun-if-changed=proto/message{n}.proto"); }
-          let _ = std::process::Command::new("git").args(["describe", "--tags"]).status();
-          std::process::Command::new("capnpc-wire").status().expect("Could not find `capnpc-wire`. Install it, or set CAPNPC to its path");
+    go.mod: "module example.com/ring\ngo 1.21\n"
+    ring_test.go: |
+      package ring
+      import ("fmt"; "testing")
+      func TestWrap(t *testing.T) {
+        for i := 0; i < 70; i++ {
+          t.Run(fmt.Sprint("size_", i), func(t *testing.T) {
+            t.Log("opening the ring")
+            if i == 64 { t.Errorf("Len() = %d, want %d", 0, i) }
+          })
+        }
       }
-  keywords:
-    - capnpc-wire
-  categories:
-    - dependency
-    - configuration
-- run: |
-    npm install --foreground-scripts
-  files:
-    package.json: |
-      {"name": "site", "version": "1.0.0", "scripts": {"preinstall": "node scripts/hooks.js || true", "postinstall": "node scripts/patch.js"}}
-    scripts/hooks.js: |
-      console.error("Error: .git can't be found, hooks are not installed");
-      process.exit(1);
-    scripts/patch.js: |
-      for (let n = 1; n < 50; n++) console.log(`Applying patches/widget-${n}.patch ... ok`);
-      console.error("patches/left-pad+1.1.0.patch does not apply to left-pad 1.3.0");
-      console.error("Regenerate it with `npm run make-patch left-pad`.");
-      process.exit(1);
-  keywords:
-    - left-pad
-  categories:
-    - dependency
-    - configuration
-- run: |
-    npm install
+  keywords: [want 64]
+  categories: [test]
+- run: cargo test --offline
   setup: |
-    for n in $(seq 1 25); do echo "int part$n(void) { int unused; return $n; }" > hasher/part$n.c; done
-    npm pack --silent ./hasher
+    for i in $(seq 100); do echo "#[test] fn parses_$i() {}"; done >> src/lib.rs
   files:
-    package.json: |
-      {"name": "app", "version": "1.0.0", "dependencies": {"hasher": "file:hasher-1.0.0.tgz"}}
-    hasher/package.json: |
-      {"name": "hasher", "version": "1.0.0", "scripts": {"install": "node prebuilt.js || make"}}
-    hasher/prebuilt.js: |
-      console.error("prebuild-install warn install No prebuilt binaries found (target=20 platform=linux)");
-      process.exit(1);
-    hasher/main.c: |
-      int xxh_digest(void);
-      int main(void) { return xxh_digest(); }
-    hasher/Makefile: |
-      hasher: $(patsubst %.c,%.o,$(wildcard *.c))
-      	cc -o $@ $^
-  keywords:
-    - xxh_digest
-  categories:
-    - compile
+    Cargo.toml: "[package]\nname = \"units\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"
+    src/lib.rs: |
+      fn unused() {}
+      #[test] fn parses_negative() { "-4".parse::<u32>().unwrap(); }
+  keywords: [InvalidDigit]
+  categories: [test]
 - run: |
-    cmake -S . -B build -G Ninja
-    cmake --build build
+    cmake -S . -B build
+    ctest --test-dir build --output-on-failure
   files:
     CMakeLists.txt: |
       cmake_minimum_required(VERSION 3.16)
-      project(viewer C)
-      include(CheckIncludeFile)
-      foreach(header unistd.h windows.h direct.h sys/event.h)
-        check_include_file(${header} HAVE_${header})
+      project(codec NONE)
+      enable_testing()
+      foreach(i RANGE 50)
+        add_test(NAME decode_${i} COMMAND true)
       endforeach()
-      find_package(Doxygen)
-      find_package(GIF)
-      find_package(Qhull 8 REQUIRED)
-  keywords:
-    - Qhull
-  categories:
-    - dependency
-    - configuration
+      add_test(NAME roundtrip COMMAND python3 ${CMAKE_SOURCE_DIR}/roundtrip.py)
+    roundtrip.py: |
+      print("encoding 12 frames")
+      open("samples/stereo.wav", "rb")
+  keywords: [stereo.wav]
+  categories: [test]
+- run: prove -v t
+  files:
+    t/dates.t: |
+      use Test::More;
+      ok(1, "parses day $_") for 1..120;
+      TODO: { local $TODO = "leap seconds"; is(59, 60, "keeps a leap second"); }
+      is("2024-03-01", "2024-02-29", "adds a day in a leap year");
+      done_testing;
+  keywords: [adds a day in a leap year, "2024-02-29"]
+  categories: [test]
+
+# Compilers and nested builds
+- run: make -k
+  setup: |
+    for i in $(seq 25); do echo "int f$i(void) { int spare; return $i; }" > lib/part$i.c; done
+  files:
+    Makefile: "all:\n\t-rm build.stamp\n\t$(MAKE) -C lib\n"
+    lib/Makefile: "CFLAGS = -Wall\nall: $(patsubst %.c,%.o,$(wildcard *.c))\n"
+    lib/frame.c: "struct frame { int size; };\nint length(struct frame *f) { return f->length; }\n"
+  keywords: [no member named]
+  categories: [compile]
+- run: |
+    cmake -S . -B build -G Ninja
+    cmake --build build -v -j1
+  setup: |
+    for i in $(seq 15); do echo "int f$i(void) { int spare; return $i; }" > part$i.c; done
+  files:
+    CMakeLists.txt: "cmake_minimum_required(VERSION 3.16)\nproject(pack C)\nadd_compile_options(-Wall)\nfile(GLOB all *.c)\nadd_executable(pack ${all})\n"
+    main.c: "int crc_update(int);\nint main(void) { return crc_update(1); }\n"
+  keywords: [crc_update]
+  categories: [compile]
+- run: npm run build
+  files:
+    package.json: '{"name":"site","private":true,"workspaces":["packages/*"],"scripts":{"build":"npm run build --workspaces"}}'
+    packages/icons/package.json: '{"name":"icons","version":"1.0.0","scripts":{"build":"for i in $(seq 90); do echo optimised icon-$i.svg; done"}}'
+    packages/web/package.json: '{"name":"web","version":"1.0.0","scripts":{"build":"node build.js"}}'
+    packages/web/build.js: 'require("node:child_process").execSync("esbuild main.js --bundle --outdir=out", { stdio: "inherit" });'
+    packages/web/main.js: "import { formatPrice } from './money.js';\nformatPrice(1);\n"
+    packages/web/money.js: "export const formatMoney = String;\n"
+  keywords: [formatPrice]
+  categories: [compile]
+- run: python3 tools/build.py
+  files:
+    tools/build.py: |
+      import subprocess
+      for i in range(80): print(f"copying resources/messages_{i}.properties")
+      subprocess.run(["javac", "-d", "out", "Invoice.java"], check=True)
+    Invoice.java: |
+      class Invoice { String read() { return java.nio.file.Files.readString(java.nio.file.Path.of("a")); } }
+  keywords: [unreported exception]
+  categories: [compile]
+- run: cargo build --offline
+  files:
+    Cargo.toml: "[package]\nname = \"audio-sys\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"
+    src/lib.rs: ""
+    shim.c: "#include <soundkit/mixer.h>\n"
+    build.rs: |
+      fn main() {
+          for i in 0..70 { println!("cargo:rerun-if-env-changed=AUDIO_OPTION_{i}"); }
+          let status = std::process::Command::new("gcc").args(["-c", "shim.c"]).status().unwrap();
+          assert!(status.success(), "building the shim failed");
+      }
+  keywords: [soundkit/mixer.h]
+  categories: [compile, dependency]
 - run: |
     cmake -S . -B build
     cmake --build build
-  setup: |
-    for n in $(seq 1 25); do echo "int part$n(void) { int unused; return $n; }" > tables/part$n.c; done
   files:
     CMakeLists.txt: |
       cmake_minimum_required(VERSION 3.16)
-      project(viewer C)
-      include(ExternalProject)
-      ExternalProject_Add(tables SOURCE_DIR ${CMAKE_SOURCE_DIR}/tables CONFIGURE_COMMAND "" BUILD_COMMAND make BUILD_IN_SOURCE 1 INSTALL_COMMAND "")
-    tables/Makefile: |
-      all: $(patsubst %.c,%.o,$(wildcard *.c))
-      	python3 generate.py
-    tables/generate.py: |
-      import mako_tables
-  keywords:
-    - mako_tables
-  categories:
-    - dependency
-- run: |
-    make -k all
-  setup: |
-    for n in $(seq 1 25); do echo "int part$n(void) { int unused; return $n; }" > lib/part$n.c; done
-  files:
-    Makefile: |
-      all:
-      	-rm stale.lock
-      	$(MAKE) -C lib
-      	$(MAKE) -C app
-    lib/Makefile: |
-      CFLAGS = -Wall
-      all: $(patsubst %.c,%.o,$(wildcard *.c))
-    app/Makefile: |
-      app: main.o ../lib/legacy_auth.o
-      	cc -o $@ $^
-    app/main.c: |
-      int main(void) { return 0; }
-  keywords:
-    - legacy_auth.o
-  categories:
-    - compile
-    - configuration
-- run: |
-    make check
-  files:
-    Makefile: |
-      check:
-      	$(MAKE) -C tests run
-    tests/Makefile: |
-      run:
-      	./golden.sh
-    tests/golden.sh: |
-      #!/bin/bash
-      bad=0
-      for name in $(seq -f 'report%g' 1 30) invoice-rounding $(seq -f 'table%g' 1 30); do
-        echo "total 10.00" > want.txt
-        [ $name = invoice-rounding ] && echo "total 10.01" > got.txt || cp want.txt got.txt
-        if diff -u want.txt got.txt; then echo "checking $name ... ok"; else echo "checking $name ... output differs"; bad=$((bad + 1)); fi
-      done
-      echo "$bad of 61 checks failed"
-      exit $bad
-  keywords:
-    - invoice-rounding
-  categories:
-    - test
-- run: |
-    mvn -B validate
-  files:
-    pom.xml: |
-      <project><modelVersion>4.0.0</modelVersion><groupId>com.example</groupId><artifactId>shop</artifactId><version>1.0</version><packaging>pom</packaging>
-      <build><plugins><plugin><groupId>org.codehaus.mojo</groupId><artifactId>exec-maven-plugin</artifactId><version>3.1.0</version>
-      <executions><execution><phase>validate</phase><goals><goal>exec</goal></goals>
-      <configuration><executable>node</executable><arguments><argument>bundle.js</argument></arguments></configuration>
-      </execution></executions></plugin></plugins></build>
-      </project>
-    bundle.js: |
-      require("./themes/dark.json");
-  keywords:
-    - dark.json
-  categories:
-    - dependency
-    - compile
-    - configuration
-- run: |
-    mvn -B verify
-  files:
-    pom.xml: |
-      <project><modelVersion>4.0.0</modelVersion><groupId>com.example</groupId><artifactId>shop</artifactId><version>1.0</version><packaging>pom</packaging>
-      <build><plugins><plugin><artifactId>maven-enforcer-plugin</artifactId><version>3.4.1</version>
-      <executions><execution><goals><goal>enforce</goal></goals>
-      <configuration><rules><requireJavaVersion><version>[42,)</version></requireJavaVersion></rules></configuration>
-      </execution></executions></plugin></plugins></build>
-      </project>
-  keywords:
-    - allowed range
-    - RequireJavaVersion
-  categories:
-    - configuration
-    - dependency
-- run: |
-    node server.mjs & trap "kill $!" EXIT; until [ -s port ]; do sleep 0.2; done; URL=http://127.0.0.1:$(cat port)
-    npm publish --registry $URL --//127.0.0.1:$(cat port)/:_authToken=example
-  setup: |
-    mkdir locale; for n in $(seq 1 70); do echo "{}" > locale/l$n.json; done
-  files:
-    server.mjs: |
-      import { writeFileSync } from "node:fs";
-      import { createServer } from "node:http";
-      const server = createServer((request, response) => {
-        request.resume().on("end", () => {
-          const send = (status, text) => response.writeHead(status, { "content-type": "application/json" }).end(text);
-          send(request.method === "PUT" ? 403 : 404, '{"error":"You cannot publish over the previously published versions: 2.4.0."}');
-        });
-      }).listen(0, "127.0.0.1", () => writeFileSync("port", String(server.address().port)));
-    package.json: |
-      {"name": "tidy-dates", "version": "2.4.0", "scripts": {"prepack": "echo built"}}
-  keywords:
-    - previously published
-  categories:
-    - configuration
-- run: |
-    node server.mjs & trap "kill $!" EXIT; until [ -s port ]; do sleep 0.2; done; URL=http://127.0.0.1:$(cat port)
-    ./scripts/deploy.sh $URL
-  files:
-    server.mjs: |
-      import { writeFileSync } from "node:fs";
-      import { createServer } from "node:http";
-      const server = createServer((request, response) => {
-        request.resume().on("end", () => {
-          const send = (status, text) => response.writeHead(status, { "content-type": "application/json" }).end(text);
-          request.url.endsWith("video.mp4") ? send(413, "{}") : send(200, "{}");
-        });
-      }).listen(0, "127.0.0.1", () => writeFileSync("port", String(server.address().port)));
-    scripts/deploy.sh: |
-      #!/bin/bash
-      for file in $(seq -f 'page%g.html' 1 40) video.mp4; do
-        for attempt in 1 2 3; do
-          echo "Uploading $file"
-          curl -fsS -o /dev/null -T "$0" "$1/site/$file" && continue 2
-          echo "Attempt $attempt failed, retrying"
-        done
-        echo "::error::Deployment failed"
-        exit 1
-      done
-  keywords:
-    - "413"
-  categories:
-    - configuration
-    - infrastructure
-- run: |
-    git -C work push origin HEAD:main
-  setup: |
-    git init -q --bare site.git; cp hook site.git/hooks/pre-receive; git clone -q site.git work
-    git -C work -c user.name=ci -c user.email=ci@example.com commit -q --allow-empty -m Docs
-  files:
-    hook: |
-      #!/bin/sh
-      for n in $(seq 1 40); do echo "Checking commit $n of 40"; done
-      echo "error: GH006: Protected branch update failed for refs/heads/main."
-      echo "error: Changes must be made through a pull request."
-      exit 1
-  keywords:
-    - Protected branch
-    - pull request
-  categories:
-    - configuration
-- run: |
-    node server.mjs & trap "kill $!" EXIT; until [ -s port ]; do sleep 0.2; done; URL=http://127.0.0.1:$(cat port)
-    python3 tools/release.py $URL
-  files:
-    server.mjs: |
-      import { writeFileSync } from "node:fs";
-      import { createServer } from "node:http";
-      const server = createServer((request, response) => {
-        request.resume().on("end", () => {
-          const send = (status, text) => response.writeHead(status, { "content-type": "application/json" }).end(text);
-          request.url === "/releases" ? send(401, '{"message":"Bad credentials"}') : send(200, "{}");
-        });
-      }).listen(0, "127.0.0.1", () => writeFileSync("port", String(server.address().port)));
-    tools/release.py: |
-      import logging, sys, urllib.request
-      logging.basicConfig(level="INFO", format="%(asctime)s %(levelname)s %(message)s")
-      for n in range(50):
-          logging.info("Packed dist/part-%d.whl", n)
-      logging.error("No changelog entry found, using the commit titles")
-      logging.info("Creating the release")
-      try:
-          urllib.request.urlopen(sys.argv[1] + "/releases", b"{}")
-      except OSError as error:
-          raise RuntimeError("release step failed") from error
-  keywords:
-    - "401"
-  categories:
-    - configuration
-- run: |
-    ./ci/check-licenses
-  files:
-    ci/check-licenses: |
-      #!/bin/bash
-      for n in $(seq 1 40); do echo "module-$n: MIT"; done
-      echo "pdf-render 3.1.0 uses AGPL-3.0, which is not on the allow list"
-      for n in $(seq 41 70); do echo "module-$n: Apache-2.0"; done
-      echo
-      echo "License check failed."
-      exit 1
-  keywords:
-    - AGPL
-    - pdf-render
-  categories:
-    - lint
-    - dependency
-- run: |
-    ./hack/verify-codegen.sh
-  setup: |
-    git init -q; git add .
-  files:
-    hack/verify-codegen.sh: |
-      #!/bin/bash
-      for n in $(seq 1 40); do echo "Generating client for group$n"; done
-      echo "type Widget struct{ Size int }" > api/zz_generated.go
-      if ! git --no-pager diff --exit-code; then
-        echo "api/zz_generated.go is out of date. Please run hack/update-codegen.sh"
-        exit 1
-      fi
-    api/zz_generated.go: |
-      type Widget struct{}
-  keywords:
-    - out of date
-    - zz_generated
-  categories:
-    - lint
-- run: |
-    bash scripts/package.sh
-  files:
-    scripts/package.sh: |
-      set -euxo pipefail
-      mkdir -p out
-      for n in $(seq 1 30); do echo $n > out/$n.txt; done
-      strip out/1.txt || true
-      tar cvf bundle.tar out
-      echo "Signing with ${SIGNING_KEY_ID}"
-  keywords:
-    - SIGNING_KEY_ID
-  categories:
-    - configuration
-- run: |
-    ./scripts/archive.sh
-  files:
-    scripts/archive.sh: |
-      #!/bin/bash
-      trap 'echo "Cleaning up"; rm -rv stage | tail -30; rmdir cache; echo "Archive job failed"' EXIT
-      set -e
-      mkdir stage; for n in $(seq 1 40); do cp -v "$0" stage/tool$n; done
-      tar czf app.tgz stage target/release/app
-  keywords:
-    - target/release/app
-  categories:
-    - configuration
-- run: |
-    node server.mjs & trap "kill $!" EXIT; until [ -s port ]; do sleep 0.2; done; URL=http://127.0.0.1:$(cat port)
-    ./scripts/smoke.sh $URL
-  files:
-    server.mjs: |
-      import { writeFileSync } from "node:fs";
-      import { createServer } from "node:http";
-      const server = createServer((request, response) => {
-        request.resume().on("end", () => {
-          const send = (status, text) => response.writeHead(status, { "content-type": "application/json" }).end(text);
-          send(503, "{}");
-        });
-      }).listen(0, "127.0.0.1", () => writeFileSync("port", String(server.address().port)));
-    scripts/smoke.sh: |
-      #!/bin/bash
-      for n in $(seq 1 30); do
-        code=$(curl -s -o /dev/null -w '%{http_code}' $1/healthz)
-        [ $code = 200 ] && exit 0
-        echo "Waiting for the service ($n/30): /healthz answered $code"
-      done
-      echo "Giving up."
-      exit 1
-  keywords:
-    - "503"
-  categories:
-    - infrastructure
-    - timeout
-- run: |
-    python3 manage.py migrate
-  files:
-    manage.py: |
-      import sqlite3, sys
-      db = sqlite3.connect(":memory:")
-      steps = [f"create table t{n} (id integer)" for n in range(45)] + ["alter table t3 add column id integer"]
-      for n, sql in enumerate(steps):
-          try:
-              db.execute(sql)
-              print(f"Applying {n:04}_auto... OK")
-          except sqlite3.Error as error:
-              print(f"Applying {n:04}_auto... FAILED")
-              print(f"  {error}")
-              print("Rolling back")
-              sys.exit("Migration aborted, see above")
-  keywords:
-    - duplicate column
-  categories:
-    - configuration
-    - unknown
-    - compile
-- run: |
-    go generate -x ./...
-    go build ./...
-  files:
-    go.mod: |
-      module example.com/ledger
+      project(viewer NONE)
+      foreach(i RANGE 60)
+        message(STATUS "Looking for codec ${i} - not found")
+      endforeach()
+      find_package(Doxygen)
+      find_package(TileCache 2.1 REQUIRED)
+  keywords: [TileCache]
+  categories: [dependency, configuration]
 
-      go 1.20
-    a.go: |
-      package ledger
+# Linters and formatters
+- run: cargo clippy --offline -- -D warnings
+  setup: |
+    for i in $(seq 8); do echo "pub fn empty_$i(v: &[u8]) -> bool { v.len() == 0 }"; done > src/lib.rs
+  files:
+    Cargo.toml: "[package]\nname = \"queue\"\nversion = \"0.1.0\"\nedition = \"2021\"\n"
+    src/lib.rs: ""
+  keywords: [length comparison to zero, len_zero]
+  categories: [lint]
+- run: make check-format
+  setup: |
+    for i in $(seq 8); do printf 'package api\nfunc  Route%s( ) int {\nreturn %s }\n' $i $i > route$i.go; done
+  files:
+    Makefile: "check-format:\n\tgofmt -d . || true\n\t@test -z \"$$(gofmt -l .)\"\n"
+  keywords: [route1.go, not formatted]
+  categories: [lint]
+- run: biome ci --colors=off src
+  setup: |
+    for i in $(seq 5); do printf 'export function f%s(a) {\n\tconst spare = 1;\n\treturn a;\n}\n' $i > src/f$i.js; done
+  files:
+    biome.json: "{}"
+    src/pay.js: "export function pay(a) {\n\tdebugger;\n\treturn a;\n}\n"
+  keywords: [debugger]
+  categories: [lint]
+- run: |
+    terraform init -backend=false -no-color
+    terraform validate -no-color
+  setup: |
+    for i in $(seq 25); do mkdir -p m$i; echo 'variable "region" {}' > m$i/main.tf
+      printf 'module "m%s" {\n  source = "./m%s"\n  region = "eu"\n}\n' $i $i; done > main.tf
+    printf 'output "zone" {\n  value = var.dns_zone\n}\n' > outputs.tf
+  keywords: [dns_zone, undeclared input variable]
+  categories: [configuration, lint, compile]
 
-      //go:generate seq -f "wrote table%g.go" 1 50
-      //go:generate mockmaker -source a.go
-  keywords:
-    - mockmaker
-  categories:
-    - dependency
-    - configuration
-- run: |
-    npm run build --workspaces
+# Installs
+- run: python3 -m pip install -v --no-index --find-links wheels --target out --disable-pip-version-check reports billing
+  setup: python3 wheels.py
   files:
-    package.json: |
-      {"name": "mono", "private": true, "workspaces": ["ui", "web"]}
-    ui/package.json: |
-      {"name": "ui", "version": "1.0.0", "scripts": {"build": "echo 'Error: telemetry is unreachable (ignored)'; seq -f 'dist/icon%g.js  1.2kb' 1 50"}}
-    web/package.json: |
-      {"name": "web", "version": "1.0.0", "scripts": {"prebuild": "node settings.js", "build": "echo built"}}
-    web/settings.js: |
-      const text = require("fs").readFileSync("locales/de.json", "utf8");
-      JSON.parse(text);
-    web/locales/de.json: |
-      {"save": "Speichern",}
-  keywords:
-    - JSON
-  categories:
-    - configuration
-    - compile
-- run: |
-    npm run size
+    wheels.py: |
+      import os, zipfile
+      os.mkdir("wheels")
+      def wheel(name, version, needs=""):
+          with zipfile.ZipFile(f"wheels/{name}-{version}-py3-none-any.whl", "w") as z:
+              info = f"{name}-{version}.dist-info"
+              z.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n" + (needs and f"Requires-Dist: {needs}\n"))
+              z.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+      for i in range(20): wheel("reports", f"1.{i}", "moneylib<2")
+      wheel("billing", "3.0", "moneylib>=2"); wheel("moneylib", "1.0"); wheel("moneylib", "2.0")
+  keywords: [moneylib, conflicting dependencies]
+  categories: [dependency]
+- run: npm ci --offline --no-audit
+  setup: |
+    npm install --offline --no-audit --package-lock-only
+    echo '{"name":"app","version":"1.0.0","dependencies":{"dates":"file:dates"}}' > package.json
   files:
-    package.json: |
-      {"name": "widget", "scripts": {"size": "node scripts/size.js"}}
-    scripts/size.js: |
-      for (let n = 1; n < 60; n++) {
-        console.log(n === 23 ? "dist/vendor.js  312 kB exceeds the limit of 250 kB" : `dist/error-page${n}.js  ${n} kB`);
-      }
-      console.log("Done in 0.4s");
-      process.exitCode = 1;
-  keywords:
-    - vendor.js
-  categories:
-    - lint
-    - test
-- run: |
-    terraform init -no-color
-    terraform plan -input=false
+    package.json: '{"name":"app","version":"1.0.0"}'
+    dates/package.json: '{"name":"dates","version":"2.0.0"}'
+  keywords: [in sync, "Missing: dates"]
+  categories: [dependency]
+- run: ./scripts/install-tools.sh
   files:
-    main.tf: |
-      variable "region" {
-        type = string
-      }
-      resource "terraform_data" "site" {
-        input = var.region
-      }
-  keywords:
-    - required variable
-    - region
-  categories:
-    - configuration
-- run: |
-    terraform init
-    terraform apply -auto-approve
-  files:
-    main.tf: |
-      resource "terraform_data" "seed" {
-        count = 4
-      }
-      resource "terraform_data" "assets" {
-        depends_on = [terraform_data.seed]
-        provisioner "local-exec" {
-          command = "seq -f 'copied asset%g' 1 20; cp build/index.html /dev/null"
-        }
-      }
-  keywords:
-    - "build/index.html': No such"
-    - cannot stat
-  categories:
-    - configuration
-- run: |
-    ./ci/retry 2 python3 -m pytest -v
-  files:
-    ci/retry: |
-      #!/bin/bash
-      n=$1; shift
-      for i in $(seq $n); do "$@" && exit 0; echo "::warning::Attempt $i failed"; done
-      echo "::error::Final attempt failed. Child process exited with error code 1"
-      exit 1
-    test_tax.py: |
-      import pytest
-
-      @pytest.mark.parametrize("n", range(40))
-      def test_zero(n):
-          assert n * 0 == 0
-
-      def test_reduced_rate():
-          assert round(0.07 * 150, 1) == 10.4
-  keywords:
-    - test_reduced_rate
-  categories:
-    - test
-- run: |
-    node server.mjs & trap "kill $!" EXIT; until [ -s port ]; do sleep 0.2; done; URL=http://127.0.0.1:$(cat port)
-    ./scripts/install-tools.sh $URL
-  files:
-    server.mjs: |
-      import { writeFileSync } from "node:fs";
-      import { createServer } from "node:http";
-      const server = createServer((request, response) => {
-        request.resume().on("end", () => {
-          const send = (status, text) => response.writeHead(status, { "content-type": "application/json" }).end(text);
-          send(200, "truncated");
-        });
-      }).listen(0, "127.0.0.1", () => writeFileSync("port", String(server.address().port)));
     scripts/install-tools.sh: |
       #!/bin/bash
-      set -e
-      which protoc-lint || echo "protoc-lint not found, downloading it"
-      for n in $(seq 1 12); do curl -f -o plugin$n.zip $1/plugin$n.zip; done
-      curl -fL -o protoc-lint.tgz $1/protoc-lint.tgz
-      echo "$(echo whole | sha256sum | cut -c1-64)  protoc-lint.tgz" | sha256sum -c
-  keywords:
-    - checksum
-    - protoc-lint.tgz
-  categories:
-    - dependency
-    - infrastructure
+      set -euo pipefail
+      tar xf tool-cache.tar || echo "No cache, installing from the vendor folder"
+      mkdir vendor; for i in $(seq 70); do echo $i > vendor/plugin-$i.tgz; done
+      sha256sum vendor/* > SHA256SUMS
+      echo truncated > vendor/plugin-33.tgz
+      sha256sum -c SHA256SUMS
+  keywords: [plugin-33]
+  categories: [dependency]
+
+# Repositories' own scripts, and generated files
 - run: |
-    ./configure
-    make
+    python3 generate.py
+    git diff --exit-code
+  setup: |
+    python3 generate.py; git init -q; git add .; git -c user.name=ci -c user.email=ci@example.com commit -qm start
+    sed -i 's/400 +/500 +/' generate.py; git -c user.name=ci -c user.email=ci@example.com commit -qam change
   files:
-    configure: |
-      #!/bin/sh
-      for header in stdio.h stdlib.h error.h errno.h windows.h string.h strings.h unistd.h sys/event.h fcntl.h limits.h io.h; do
-        printf "checking for %s... " $header
-        echo "#include <$header>" | cc -E - >/dev/null 2>&1 && echo yes || echo no
-      done
-      ./config.guess
-      echo "checking for perl module XML::Tidy..."
-      perl -MXML::Tidy -e1 || { echo "*** configure stopped"; exit 2; }
-  keywords:
-    - XML/Tidy
-    - XML::Tidy
-  categories:
-    - dependency
+    generate.py: |
+      open("error_codes.ts", "w").write("".join(f'export const E{i} = new Error("request failed: {400 + i}");\n' for i in range(45)))
+  keywords: [error_codes.ts]
+  categories: [lint]
+- run: node scripts/check-locales.js
+  files:
+    scripts/check-locales.js: |
+      for (let i = 0; i < 90; i++) {
+        if (i === 12) console.log("warn  locales/12.json has 3 unused keys");
+        console.log(i === 41 ? '✗ locales/41.json lacks the key "checkout.title"' : `✓ locales/${i}.json`);
+      }
+      console.log("\n89 passed, 1 failed");
+      process.exit(1);
+  keywords: [checkout.title]
+  categories: [lint, test]
+- run: ./scripts/migrate.sh
+  setup: |
+    mkdir migrations
+    for i in $(seq 10 79); do echo "create table t$i (id integer primary key);" > migrations/0$i.sql; done
+    echo "alter table t12 add column id text;" > migrations/080.sql
+  files:
+    scripts/migrate.sh: |
+      #!/bin/bash
+      set -e
+      trap 'echo "Migration run failed, cleaning up"; rm -f ci.db' ERR
+      for file in migrations/*.sql; do echo "Applying $file"; sqlite3 -bail ci.db < $file; done
+  keywords: [duplicate column]
+  categories: [configuration, compile, test, unknown]
+- run: ./scripts/package.sh
+  files:
+    scripts/package.sh: |
+      #!/bin/bash
+      set -eux
+      git describe --tags || echo 0.0.0 > VERSION
+      mkdir stage; for i in $(seq 40); do touch page$i.html; cp page$i.html stage; done
+      tar czf "site-$RELEASE_CHANNEL.tgz" stage
+  keywords: [RELEASE_CHANNEL]
+  categories: [configuration]
+- run: |
+    for file in dashboards/*.json; do echo "Validating $file"; jq empty "$file"; done
+  setup: |
+    mkdir dashboards; for i in $(seq 10 89); do echo '{"panels":[]}' > dashboards/d$i.json; done
+    printf '{"panels":[],\n}' > dashboards/d88.json
+  keywords: [Expected another key-value pair]
+  categories: [lint, configuration, compile]
+
+# Retries and wrappers
+- run: |
+    for attempt in 1 2 3; do
+      python3 smoke.py && exit 0
+      echo "::warning::Attempt $attempt failed, retrying"
+    done
+    echo "::error::Smoke tests failed after 3 attempts"; exit 1
+  files:
+    smoke.py: |
+      for i in range(25): print(f"loaded route /v1/resource{i}")
+      import invoice_renderer
+  keywords: [invoice_renderer]
+  categories: [dependency]
+- run: timeout --verbose 2 ./scripts/integration.sh
+  files:
+    scripts/integration.sh: |
+      #!/bin/bash
+      for i in $(seq 70); do echo "ok $i - handles error response $((400 + i))"; done
+      echo "Waiting for the worker to drain its queue"
+      sleep 20
+  keywords: [timed out, timeout, time limit, sending signal TERM]
+  categories: [timeout]
+
+# Deploys and releases
+- run: |
+    python3 server.py 403 '{"error":"You cannot publish over the previously published versions: 2.4.0."}' &
+    trap "kill $!" EXIT
+    until [ -s port ]; do sleep 0.2; done
+    npm publish --registry "http://127.0.0.1:$(cat port)" "--//127.0.0.1:$(cat port)/:_authToken=example"
+  setup: mkdir lib; for i in $(seq 70); do echo "exports.n = $i" > lib/m$i.js; done
+  files:
+    package.json: '{"name":"widgets","version":"2.4.0","files":["lib"]}'
+    server.py: &server |
+      import http.server, sys
+      class Handler(http.server.BaseHTTPRequestHandler):
+          def do_PUT(self):
+              self.rfile.read(int(self.headers.get("content-length", 0)))
+              body = sys.argv[2].encode()
+              self.send_response(200 if "/assets/" in self.path else int(sys.argv[1]))
+              self.send_header("content-type", "application/json")
+              self.send_header("content-length", len(body))
+              self.end_headers()
+              self.wfile.write(body)
+          def log_message(self, *args): pass
+      server = http.server.HTTPServer(("127.0.0.1", 0), Handler)
+      open("port", "w").write(str(server.server_port))
+      server.serve_forever()
+  keywords: [previously published]
+  categories: [configuration]
+- run: |
+    python3 server.py 401 '{"message":"deploy token has expired"}' &
+    trap "kill $!" EXIT
+    until [ -s port ]; do sleep 0.2; done
+    ./deploy.sh "http://127.0.0.1:$(cat port)"
+  files:
+    server.py: *server
+    deploy.sh: |
+      #!/bin/bash
+      for i in $(seq 60); do curl -sf -o /dev/null -X PUT -d x "$1/assets/$i.js" && echo "uploaded assets/$i.js"; done
+      curl -sS --fail-with-body -X PUT -d x "$1/releases/current" || { echo; echo "Deployment failed!"; exit 1; }
+  keywords: ["401", token has expired]
+  categories: [configuration]
+- run: |
+    cd site
+    for i in $(seq 70); do echo $i > page$i.html; done
+    git add . && git commit -m "Publish the site"
+    git push origin gh-pages
+  setup: |
+    git init -q --bare -b gh-pages remote.git; git clone -q remote.git site; cd site
+    git config user.name ci; git config user.email ci@example.com; git checkout -qb gh-pages
+    git commit -q --allow-empty -m one; git commit -q --allow-empty -m two; git push -q origin gh-pages; git reset -q --hard HEAD~
+  keywords: [non-fast-forward, is behind]
+  categories: [configuration]
