@@ -9,7 +9,7 @@ import { select } from "../../playbook/select.ts";
 import { listClaims, settleClaim } from "../approval/claims.ts";
 import { placesOf } from "../triage/collect/destination.ts";
 import { noteGreenRun } from "../triage/green-run.ts";
-import { listCauseIssues } from "../triage/publish/cause-issue.ts";
+import { listCauseIssues } from "../triage/stored/cause-issue.ts";
 import { triageRun } from "../triage/triage.ts";
 import type { RepositoryContext } from "./labels.ts";
 

@@ -11,7 +11,7 @@ import type { Fault } from "../approval/run-action.ts";
 import { INCIDENT_ISSUE } from "../incidents/incident-issue.ts";
 import { afterAction, faultOf } from "../monitor/approved-action.ts";
 import { issueDeps } from "../monitor/issue-deps.ts";
-import { CAUSE_ISSUE } from "../triage/publish/cause-issue.ts";
+import { CAUSE_ISSUE } from "../triage/stored/cause-issue.ts";
 
 /** The incident that a thread is about, if it is an issue of ours. It may have recovered since the label's event. */
 export async function findFault(

@@ -7,8 +7,8 @@ import { getBranchHead } from "../../github/repository.ts";
 import { listClaims } from "../approval/claims.ts";
 import { type FailedRun, planFix } from "../fix/plan.ts";
 import type { Reported } from "../fix/proof/reported.ts";
-import { CAUSE_ISSUE } from "../triage/publish/cause-issue.ts";
 import { readPullComment } from "../triage/publish/pull-comment.ts";
+import { CAUSE_ISSUE } from "../triage/stored/cause-issue.ts";
 import { failingIn } from "../triage/stored/pull-state.ts";
 import { planRerun } from "../triage/stored/remembered.ts";
 

@@ -6,11 +6,11 @@ import type { Repository } from "../../github/repository.ts";
 import { isBranchRun, isOwnCode, isPullRun, testsItsCommit } from "../../github/runs.ts";
 import { leaving, MAX_REQUESTS, NEEDS } from "./collect/budget.ts";
 import { isOutdated, placesOf } from "./collect/destination.ts";
-import { listCauseIssues } from "./publish/cause-issue.ts";
 import { closeWhatPassed, type Passed } from "./publish/close-issues.ts";
 import { noteFlakes } from "./publish/green-flakes.ts";
 import { commentGreen } from "./publish/pull-comment.ts";
 import { STATUS_REQUESTS, wantsStatus, withStatus } from "./publish/status.ts";
+import { listCauseIssues } from "./stored/cause-issue.ts";
 
 interface GreenRun extends Omit<Passed, "jobs" | "failed"> {
   repository: Repository;

@@ -6,7 +6,9 @@ import type { Playbook } from "../../../playbook/playbook.ts";
 import { absentJobs } from "../collect/absent-jobs.ts";
 import { NEEDS } from "../collect/budget.ts";
 import type { FailedJob } from "../failed-job.ts";
-import { type CauseIssue, openCauses, recordPasses, waitingOn } from "./cause-issue.ts";
+import type { CauseIssue } from "../stored/cause-issue.ts";
+import { recordPasses, waitingOn } from "./cause-passed.ts";
+import { openCauses } from "./cause-store.ts";
 import { commentRepairs } from "./pull-comment.ts";
 
 export interface Passed {
