@@ -145,12 +145,14 @@ function details(
   jobCount: number,
 ) {
   const [onlyTest] = failedTests.length === 1 ? failedTests : [];
+  const unnamed = jobCount - Math.min(jobs.length, MAX_LISTED);
+  const named = short(jobs.slice(0, MAX_LISTED).join(", ")) + (unnamed > 0 ? ` and ${unnamed} more` : "");
   const body = paragraphs([
     ...quotes.map((one) => quote(one)),
     ...nextSteps.slice(1).map((step) => labelled("Then", step)),
     list("Context", facts.map(renderFact)),
     !(onlyTest && summary.includes(onlyTest)) && list("Failed tests", failedTests.map(shortCode)),
-    jobs.length > 1 && `**${count(jobCount, "job")} failed this way:** ${short(someOf(jobs, MAX_LISTED))}`,
+    jobs.length > 1 && `**${count(jobCount, "job")} failed this way:** ${named}`,
   ]);
   return body !== "" && folded("Details", body);
 }

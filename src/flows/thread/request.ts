@@ -8,11 +8,11 @@ export type AgentRequest =
 
 /** `/agent` must open the comment, so one that is quoted, fenced, indented as code or merely mentioned asks nothing. */
 export function parseRequest(body: string): AgentRequest | undefined {
-  const start = body.replace(/^\ufeff?(?:[ \t]*\r?\n)*/, "").match(/^ {0,3}\/agent(?=\s|$)(.*)/is);
+  const start = body.replace(/^\ufeff?(?:[ \t]*\r?\n)*/, "").match(/^ {0,3}\/agent(?:[:,]|(?=[\s?]|$))(.*)/is);
   if (!start) return undefined;
   const text = (start[1] ?? "").replaceAll("\r\n", "\n").trim();
   const word = text.toLowerCase().replace(/[.!]$/, "");
-  if (word === "" || word === "help" || word === "run") return { kind: "help" };
+  if (word === "" || word === "?" || word === "help" || word === "run") return { kind: "help" };
   if (/^triage( (it|this|that))?( please)?$/.test(word)) return { kind: "triage" };
   if (/^fix( (it|this|that))?( please)?$/.test(word)) return { kind: "fix" };
   const [, how] = text.match(/^fix(?:[:,]|\s)\s*(.+)/is) ?? [];

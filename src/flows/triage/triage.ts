@@ -140,7 +140,8 @@ async function answer(context: RunContext, of: Case, { post }: { post: boolean }
   const judgements = judgeRun(history, failures);
   const causes = groupCauses(judgements);
   const merge = of.place.pull && (await findMergeAnswer(context, of, { history, judgements }));
-  const diagnosed = await leaving(of.github, NEEDS.post, () => diagnose(context, of, { history, causes, post }));
+  const judged = { history, causes, post, isPassedByStatus: merge?.kind === "clear" && wantsStatus(of.playbooks) };
+  const diagnosed = await leaving(of.github, NEEDS.post, () => diagnose(context, of, judged));
 
   const conclusion = {
     ...aboutRun(of.run),

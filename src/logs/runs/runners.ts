@@ -16,6 +16,8 @@ export interface Runner {
   stopOption?: RegExp;
   /** Where a file of settings can do the same: whether the run shows that it went on after its only failure. */
   wentOn?(lines: OutputLine[]): boolean;
+  /** Where another process prints the summary: whether the tests' own process left without a word. */
+  exitedEarly?(lines: OutputLine[]): boolean;
   /** The group `name` is a test, a file or a class that passed, or that was skipped. */
   passed?: RegExp;
   skipped?: RegExp;
@@ -28,6 +30,12 @@ export interface Runner {
 }
 
 const has = (pattern: RegExp) => (lines: OutputLine[]) => lines.some(({ message }) => pattern.test(message));
+
+/** A Go test program ends with FAIL or PASS alone on a line, unless `os.Exit` or `log.Fatal` ends it first. */
+function lacksGoVerdict(lines: OutputLine[]): boolean {
+  const lastResult = lines.findLastIndex(({ message }) => /^(?:--- [A-Z]+:|=== RUN) /.test(message));
+  return has(/^FAIL\s+\S/)(lines.slice(-1)) && !has(/^(?:FAIL|PASS)$/)(lines.slice(lastResult + 1));
+}
 
 /** By the name of the tool's format. A tool that is not here is never seen to finish. */
 export const RUNNERS: Record<string, Runner> = {
@@ -98,8 +106,9 @@ export const RUNNERS: Record<string, Runner> = {
   Deno: { summary: /^(?:ok|FAILED) \| \d+ passed/, stopOption: /\s--fail-fast/ },
   "go test": {
     summary: /^(?:ok|FAIL)\s+(?<unit>\S+)\s+(?:[\d.]+s|\(cached\)|\[\w+ failed\])|^DONE (?:\d+ runs, )?\d+ tests?\b/,
-    stop: /^panic: |^fatal error: |^signal: |^\*\*\* Test killed|\[(?:build|setup) failed\]$|^=== Errors/,
+    stop: /^panic: |^fatal error: |^signal: |^\*\*\* Test killed|\[(?:build|setup) failed\]$|^=== Errors|may have called FailNow on a parent test/,
     stopOption: /-failfast\b|\s--max-fails\b/,
+    exitedEarly: lacksGoVerdict,
     passed: /^--- PASS: (?<name>\S+) \(/,
     skipped: /^--- SKIP: (?<name>\S+) \(/,
     started: /^=== (?:RUN|CONT) +(?<name>\S+)/,

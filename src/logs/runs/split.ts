@@ -104,13 +104,13 @@ function split({ start, summary }: Runner, lines: OutputLine[]): Span[] {
 }
 
 function endOf(runner: Runner, { lines, summary, failures }: Span, { script, commands }: Invocation) {
-  const { stop, stopOption, wentOn, checker } = runner;
+  const { stop, stopOption, wentOn, exitedEarly, checker } = runner;
   const isStop = typeof stop === "function" ? stop : (message: string) => stop?.test(message);
   const failed = failures.filter(({ passedOnRetry }) => !passedOnRetry);
   const lastFailure = failed.at(-1)?.block[0];
   const said = lines.find(({ message }) => isStop(message) || CRASH.test(message));
   const isToldToStop = [script, ...commands].some((command) => stopOption?.test(command));
-  const stoppedAt = said ?? (isToldToStop ? lastFailure : undefined);
+  const stoppedAt = said ?? (isToldToStop ? lastFailure : undefined) ?? (exitedEarly?.(lines) ? summary : undefined);
   if (stoppedAt) return { stop: quoted(stoppedAt) };
   // A checker that was silent the first time leaves no way to tell which of its commands this is.
   const isAmbiguous = checker && commands.filter((command) => command.split(/[ /]/).includes(checker)).length > 1;

@@ -66,6 +66,26 @@ it("tells a confirmed culprit's pull request once, whatever else it broke", asyn
   expect(github.commentsOn(pull).map(textOf)).toEqual([expect.stringMatching(/broke CI on main.*test_total/s)]);
 });
 
+it.each([
+  [
+    "the failure that it was told of",
+    "CI",
+    [/broke CI/, /^\*\*Correction: that failure is flaky.*both failed and passed/s],
+  ],
+  ["another failure", "Nightly", [/broke CI/]],
+])("corrects a culprit's pull request, or not, when %s proves flaky", async (_, flaky, comments) => {
+  const { github, deliver, merge } = await start();
+  github.addRun({ workflow: "Nightly", ...GREEN });
+  const pull = merge("cart.py", "ada");
+  const nightly = { workflow: "Nightly", jobs: [pytestJob({ test_rate: "KeyError: 'eur'" })] };
+  const runs = { CI: github.addRun(RED), Nightly: github.addRun(nightly) };
+  for (const run of Object.values(runs)) await deliver(run);
+  const rerun = github.addAttempt(runs[flaky], GREEN);
+  await deliver(rerun);
+  await deliver(rerun);
+  expect(github.commentsOn(pull).map(textOf)).toEqual(comments.map((words) => expect.stringMatching(words)));
+});
+
 it("confirms a suspect when its own run ends late", async () => {
   const { github, finish, deliver, merge, push, issue } = await start();
   const pull = merge("cart.py", "ada");

@@ -40,6 +40,11 @@ const withSteps = (...later) => ({
 const npm = (text) => ran("npm test", `> app@1.0.0 test\n> ${text}\n\n${PYTEST}`);
 const sample = (name) =>
   readFileSync(`bench/failures/logs/${name}.log`, "utf8").replace(/^\$ .*\n|^Process completed.*/gm, "");
+const goTest = (...ending) =>
+  ran(
+    "go test ./...",
+    ["--- FAIL: TestA (0.00s)", "    a_test.go:3: got 4, want 3", ...ending, "FAIL\tex\t0.006s", "FAIL"].join("\n"),
+  );
 const CARGO = sample("cargo-wrong-factor");
 
 describe("a failure that main has too", () => {
@@ -50,6 +55,7 @@ describe("a failure that main has too", () => {
     ["only an action's clean-up was skipped", [withSteps(["Post Set up Python", "skipped"])]],
     ["the later step ran", [withSteps(["Lint", "success"])]],
     ["a path filter skipped a job at the start", [ran("pytest"), { name: "web", conclusion: "skipped", endedAt: 1 }]],
+    ["a Go test program gave its verdict", [goTest("FAIL", "coverage: 80.0% of statements")]],
     ["cargo was told to go on", [ran("cargo test --no-fail-fast", CARGO)]],
   ])("is clear when %s", async (_, jobs) => {
     expect(await answerTo(jobs)).toMatchObject({ kind: "clear", ends: [{ job: "test" }], excuses: [{}] });
@@ -64,6 +70,8 @@ describe("a failure that main has too", () => {
       [ran("pytest -x", PYTEST.replace("===== 1", "!!!!! stopping after 1 failures !!!!!\n===== 1"))],
       /the rest never ran/,
     ],
+    ["a later Go test called os.Exit", [goTest()], /the rest never ran/],
+    ["a later Go test called log.Fatal", [goTest("2026/01/02 03:04:05 no config")], /the rest never ran/],
     ["the runner printed no summary", [ran("pytest", PYTEST.replace(/\n.*$/, ""))], /ran to its end/],
     [
       "a second suite follows &&",
@@ -191,6 +199,13 @@ describe("the comment", () => {
     expect(findings[0].headline).toMatch(/test_drain.*timed out/);
   });
 
+  it("counts the jobs that it does not name", async () => {
+    const { github, finish } = await startTriage();
+    const pull = github.addPull();
+    await finish({ pull, jobs: Array.from({ length: 8 }, (_, at) => pytestJob(TOTAL, { name: `test (${at})` })) });
+    expect(textOf(github.commentsOn(pull)[0])).toMatch(/8 jobs failed this way.*test \(4\) and 3 more/);
+  });
+
   it("says when only the Windows legs fail", async () => {
     const { github, finish } = await startTriage();
     const pull = github.addPull();
@@ -269,6 +284,43 @@ describe("the commit status", () => {
     expect(states()).toEqual(["failure", "failure"]);
   });
 
+  const job = (name, conclusion, fields = {}) => ({ name, conclusion, ...fields });
+  const SKIPS = { ...GREEN, jobs: [job("test", "skipped"), job("title", "success")] };
+  const cancelled = (fields) => ({ conclusion: "cancelled", jobs: [job("test", "cancelled", fields)] });
+
+  it.each([
+    [
+      "failed in it, before one that failed elsewhere",
+      [NEW, { jobs: [job("test", "skipped"), job("title", "failure")] }],
+      "failure",
+    ],
+    ["was cancelled during it", [cancelled({})], "failure"],
+    ["was cancelled before it was due", [cancelled({ steps: [] })], "success"],
+    ["failed in it, before one that passed it", [NEW, GREEN], "success"],
+    ["failed only in another job", [{ jobs: [job("test", "success"), job("title", "failure")] }], "success"],
+    ["is still going", [{ status: "in_progress", conclusion: null, jobs: [] }], "pending"],
+  ])("weighs a run that skips a job against an earlier one that %s", async (_, earlier, state) => {
+    const { github, finish, pull, states } = await start();
+    for (const run of earlier) github.addRun({ pull, ...run });
+    await finish({ pull, ...SKIPS });
+    await finish({ branch: "feature", sha: pull.head.sha, ...GREEN });
+    expect(states()).toEqual([state, state]);
+  });
+
+  it.each([
+    ["green", GREEN, "success"],
+    ["clear", OLD, "success"],
+    ["blocked", NEW, "failure"],
+  ])("follows a %s run that ends after a later one skipped its job", async (_, ending, state) => {
+    const { github, finish, deliver, pull, states } = await start();
+    const slow = github.addRun({ pull, ...ending });
+    const { conclusion } = slow;
+    Object.assign(slow, { status: "in_progress", conclusion: null });
+    await finish({ pull, ...SKIPS });
+    await deliver(Object.assign(slow, { status: "completed", conclusion }));
+    expect(states()).toEqual(["pending", state]);
+  });
+
   it("waits for the commit's other run of that workflow", async () => {
     const { github, finish, deliver, pull, states } = await start();
     const push = github.addRun({ branch: "feature", sha: pull.head.sha, status: "in_progress", conclusion: null });
@@ -286,6 +338,7 @@ describe("the commit status", () => {
     await finish({ ...queue, sha: "1".repeat(40), ...OLD });
     await finish({ ...queue, sha: "2".repeat(40), ...GREEN });
     expect(github.statuses.map(({ sha, state }) => `${sha[0]} ${state}`)).toEqual(["1 success", "2 success"]);
+    expect(textOf(github.commentsOn(pull)[0])).toContain("a merge queue that requires only that goes on");
   });
 
   it("fails the job, and names the permission, when it cannot be set", async () => {

@@ -46,10 +46,12 @@ interface Judged {
   history: History;
   causes: Cause[];
   post: boolean;
+  isPassedByStatus?: boolean;
 }
 
 /** Gives each cause its finding: what code can say, what our posts remember, and then the model's explanation. */
-export async function diagnose(context: RunContext, of: Case, { history, causes, post }: Judged): Promise<Diagnosed> {
+export async function diagnose(context: RunContext, of: Case, judged: Judged): Promise<Diagnosed> {
+  const { history, causes, post, isPassedByStatus } = judged;
   const { run, place, playbooks, memory } = of;
   if (causes.length === 0)
     return { diagnoses: [{ finding: describeStartupFailure(run), lack: "there is no log to read" }] };
@@ -64,7 +66,7 @@ export async function diagnose(context: RunContext, of: Case, { history, causes,
   const changed = [...changes.values()][0]?.files;
   const merge = shown.some(({ failures }) => failures[0].place) ? await findMerge(of, history) : undefined;
   const checkout = { blobUrl: blobUrlOf(run), changed, isPull: place.kind === "pull", merge };
-  const setting = { workflow: run.name, checkout, isOnBase, isQueued: run.event === "merge_group" };
+  const setting = { workflow: run.name, checkout, isOnBase, isQueued: run.event === "merge_group", isPassedByStatus };
   const current = new Set(causes.map(({ fingerprint }) => fingerprint));
 
   const recalled = (cause: Cause) =>

@@ -17,6 +17,7 @@ export const ADVICE = {
   "pre-existing": "It was failing before this commit. Fix it on the base branch, then update this one.",
   repaired: "The base branch has passed since. Update this branch to get the fix.",
   queued: "Add the pull request to the merge queue again.",
+  keptInQueue: "This does not fail the agent-reach status, so a merge queue that requires only that goes on.",
   flaky: "Rerun the failed jobs, and then make the test or step reliable.",
   infrastructure: "Rerun the failed jobs. If it fails again, look at the runner or the service that it names.",
   repeated: "A second attempt failed in the same way. Look at the runner or the service that it names.",
@@ -36,6 +37,8 @@ interface Setting {
   isOnBase?: boolean;
   /** It failed in a merge queue, to which a rerun would not bring it back. */
   isQueued?: boolean;
+  /** The run is clear, and its commit status will say so. */
+  isPassedByStatus?: boolean;
   /** The value of a matrix that only its failing legs have. */
   onlyOn?: string;
 }
@@ -109,7 +112,9 @@ function subjectOf(workflow: string | undefined, { name, step, notice }: FailedJ
   return `${what} ${notice?.isTimeout ? "timed out" : "failed"}${step ? ` at step "${clip(step, 80)}"` : ""}`;
 }
 
-function adviceOn({ verdict, isRepeated, isRepaired }: Judgement, { isOnBase, isQueued }: Setting): string | undefined {
+function adviceOn({ verdict, isRepeated, isRepaired }: Judgement, setting: Setting): string | undefined {
+  const { isOnBase, isQueued, isPassedByStatus } = setting;
+  if (isQueued && isPassedByStatus) return ADVICE.keptInQueue;
   if (isRepaired && !isOnBase) return ADVICE.repaired;
   if (verdict === "infrastructure" && isRepeated) return ADVICE.repeated;
   if (verdict === "new" || verdict === "unknown" || (verdict === "pre-existing" && isOnBase)) return undefined;

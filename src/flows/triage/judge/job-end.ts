@@ -25,8 +25,9 @@ export function endOf(failed: FailedJob, all: Failure[]): JobEnd {
   return { job: failed.name, doubt: doubt ?? notSeenToEnd(failed) };
 }
 
-function whyUnread({ name, missingLog, notice, analysis }: FailedJob): string | undefined {
+function whyUnread({ name, missingLog, notice, analysis, isUnread }: FailedJob): string | undefined {
   if (notice?.isTimeout) return `${name} timed out, so the rest of it never ran. It needs a run that finishes`;
+  if (isUnread) return "Too many jobs failed to read every log. It needs a run in which fewer do";
   if (missingLog) return `${name} has no log to read. Rerun it for a new one`;
   return analysis.unread && `The log of ${name} could not be read whole, and may hold more failures`;
 }

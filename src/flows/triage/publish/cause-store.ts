@@ -1,8 +1,8 @@
 // Reads and writes the causes' issues as incidents.
 import { randomUUID } from "node:crypto";
 import { createRedactor } from "../../../core/evidence/redact.ts";
-import type { Report } from "../../../core/report/report.ts";
-import type { RunContext } from "../../../core/run/context.ts";
+import type { Fact, Report } from "../../../core/report/report.ts";
+import { orWarn, type RunContext } from "../../../core/run/context.ts";
 import type { GitHub } from "../../../github/client.ts";
 import { type Issue, type IssueDraft, upsertIssue } from "../../../github/issues.ts";
 import { secretsIn } from "../../../notify/destinations.ts";
@@ -12,6 +12,7 @@ import { type Change, issueStore } from "../../incidents/issue-store.ts";
 import { memoryOutbox } from "../../incidents/outbox.ts";
 import { isInMaintenance } from "../../incidents/policy.ts";
 import { CAUSE_ISSUE, type CauseIssue, type CauseState } from "../stored/cause-issue.ts";
+import { type Retraction, retractBlame } from "./culprit-comment.ts";
 
 /** A cause's issue as it is, or as it should become. */
 export type Cause = IssueDraft<CauseState> & { isDismissed?: boolean };
@@ -36,14 +37,20 @@ export function openCauses(context: RunContext, { github, playbooks, known }: Se
     isDismissed: post.isDismissed,
   });
   const written = new Map<string, Issue>();
+  const retractions: Retraction[] = [];
   async function write(key = "", { again }: Change<Cause>) {
     let notice: Notice | undefined;
+    let blamed: number | undefined;
+    let flake: Fact | undefined;
     const issue = await upsertIssue(github, { kind: CAUSE_ISSUE, key, known }, (current) => {
       const revision = again?.(current && causeIn(current));
       notice = revision?.notice;
+      blamed = current?.state.flake ? undefined : current?.state.origin?.pull;
+      flake = revision?.record?.state.flake;
       return revision?.record;
     });
     if (issue) written.set(key, issue);
+    if (issue && blamed && flake) retractions.push({ thread: blamed, issue, flake });
     return { url: issue?.url, notice };
   }
   const records = new Map(known?.toReversed().map((issue) => [issue.key, causeIn(issue)]));
@@ -53,9 +60,10 @@ export function openCauses(context: RunContext, { github, playbooks, known }: Se
     incidents,
     written,
     muted: playbooks.some((playbook) => isInMaintenance(playbook)),
-    /** Waits for the sinks. */
+    /** Waits for the sinks, and tells the pull requests that were blamed for a flake. */
     async close() {
       for (const problem of await outbox.flush()) context.warnings.add(problem);
+      for (const one of retractions) await orWarn(context, "The culprit's pull request", retractBlame(github, one));
     },
   };
 }

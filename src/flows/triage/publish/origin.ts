@@ -12,6 +12,8 @@ export const Origin = z.object({
   blame: z.enum(["culprit", "suspects", "nobody"]).optional(),
   suspects: z.array(StoredFact).optional(),
   culprit: z.object({ sha: z.string(), parent: z.string() }).optional(),
+  /** The culprit's pull request. */
+  pull: z.number().optional(),
   /** The repository's workflow makes fixes. */
   mayRevert: z.boolean().optional(),
   /** The commit of the last run without the failure. */
@@ -20,9 +22,10 @@ export const Origin = z.object({
 });
 export type Origin = z.infer<typeof Origin>;
 
-export function originOf(blame: Blame | undefined): Pick<Origin, "blame" | "suspects" | "culprit"> {
+export function originOf(blame: Blame | undefined): Pick<Origin, "blame" | "suspects" | "culprit" | "pull"> {
   const culprit = blame?.kind === "culprit" ? { sha: blame.failed.sha, parent: blame.parentPassed.sha } : undefined;
-  return { blame: blame?.kind, suspects: blame && factsOfBlame(blame), culprit };
+  const pull = blame?.kind === "culprit" ? blame.culprit.pull?.number : undefined;
+  return { blame: blame?.kind, suspects: blame && factsOfBlame(blame), culprit, pull };
 }
 
 /** The owners are in code spans, so that only `assign_owners` notifies them. No commit is to blame for a flake. */

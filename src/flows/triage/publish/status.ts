@@ -3,13 +3,12 @@ import { messageOf } from "../../../core/errors.ts";
 import type { Merge, Report } from "../../../core/report/report.ts";
 import { orWarn, type RunContext } from "../../../core/run/context.ts";
 import type { GitHub } from "../../../github/client.ts";
-import { type Job, listJobs } from "../../../github/jobs.ts";
 import type { Repository } from "../../../github/repository.ts";
 import { hasFailed, listRuns, orderOf, type Run, testsItsCommit } from "../../../github/runs.ts";
 import { type CommitStatus, setStatus } from "../../../github/statuses.ts";
 import type { Playbook } from "../../../playbook/playbook.ts";
 import { placesOf } from "../collect/destination.ts";
-import { withoutMatrix } from "../failed-job.ts";
+import { findEvadedRuns } from "../collect/evaded-runs.ts";
 import { currentRuns, mergeOf } from "../stored/commit-answer.ts";
 import type { Section } from "../stored/pull-state.ts";
 import { readPullComment } from "./pull-comment.ts";
@@ -24,12 +23,12 @@ interface Known {
   run: Run;
   /** Absent for a run that no pull request is waiting for. */
   merge?: Merge;
-  /** The commit's runs that go by this workflow's name. */
-  runs: Run[];
+  /** The commit's runs that go by this workflow's name, and that no later run has replaced. */
+  counted: Run[];
+  /** Its run has a newer attempt. */
+  isRerun: boolean;
   /** The pull request's comment has the answers to those of them that failed. */
   sections: Section[];
-  /** An earlier run of the commit that failed in a job which this green one skipped. */
-  evaded?: Run;
 }
 
 type Standing = Pick<CommitStatus, "state" | "description"> & { run: Run };
@@ -79,18 +78,17 @@ async function publishStatus(ended: Ended, merge?: Merge): Promise<void> {
 }
 
 /** One name covers a push and a pull request, and any workflow that a change adds under it. The worst of them counts. */
-function planStatus({ run, merge, runs, sections, evaded }: Known): CommitStatus | undefined {
-  const current = currentRuns([...runs.filter((other) => orderOf(other) !== orderOf(run)), run]);
-  if (!current.includes(run)) {
-    // The event is late. A newer run or attempt has spoken for the commit, or will.
-    const running = current.find(({ conclusion }) => !conclusion);
-    return running && statusOf(run, standingOf(running, undefined));
-  }
+function planStatus({ run, merge, counted, isRerun, sections }: Known): CommitStatus | undefined {
   const answerTo = (other: Run) => {
     const section = sections.find(({ order }) => order === orderOf(other));
     return other === run ? merge : section && mergeOf(section);
   };
-  const [worst] = [...current, ...(evaded ? [evaded] : [])]
+  // The event is late, and a newer run or attempt has spoken for the commit, or will. But it may have waited for this run.
+  if (!counted.includes(run) && (isRerun || counted.some((one) => hasFailed(one) && !answerTo(one)))) {
+    const running = counted.find(({ conclusion }) => !conclusion);
+    return running && statusOf(run, standingOf(running, undefined));
+  }
+  const [worst] = counted
     .map((one) => standingOf(one, answerTo(one)))
     .sort((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state));
   return worst && statusOf(run, worst);
@@ -108,18 +106,15 @@ function statusOf({ sha, name }: Run, { run, state, description }: Standing): Co
 }
 
 async function readCommit({ github, repository, run }: Ended): Promise<Known> {
-  const runs = (await listRuns(github, { sha: run.sha })).filter(({ name }) => name === run.name);
-  const failed = runs.filter((other) => other.id !== run.id && hasFailed(other));
-  const before = failed.find(({ id, event }) => id < run.id && event === run.event);
-  const isEvaded = before && skipsWhatFailed(await listJobs(github, run), await listJobs(github, before));
-  const places = failed.length > 0 ? await placesOf(github, repository, run) : [];
+  const listed = (await listRuns(github, { sha: run.sha })).filter(({ name }) => name === run.name);
+  const isRerun = listed.some(({ id, attempt }) => id === run.id && attempt > run.attempt);
+  const runs = isRerun ? listed : [...listed.filter(({ id }) => id !== run.id), run];
+  const current = currentRuns(runs);
+  const evaded = await Promise.all(current.map((one) => findEvadedRuns(github, one, runs)));
+  const counted = [...current, ...evaded.flat()];
+  const isAnswerNeeded = counted.some((other) => other.id !== run.id && hasFailed(other));
+  const places = isAnswerNeeded ? await placesOf(github, repository, run) : [];
   const pull = places.length === 1 ? places[0]?.pull : undefined;
   const sections = (pull && (await readPullComment(github, pull.number)).state?.sections) ?? [];
-  return { run, runs, sections, evaded: isEvaded ? before : undefined };
-}
-
-/** A label or an edit starts runs too, and those often skip the work. */
-function skipsWhatFailed(jobs: Job[], earlier: Job[]): boolean {
-  const skipped = jobs.filter(({ conclusion }) => conclusion === "skipped").map(({ name }) => withoutMatrix(name));
-  return earlier.some((job) => hasFailed(job) && skipped.includes(withoutMatrix(job.name)));
+  return { run, counted, isRerun, sections };
 }

@@ -10,8 +10,12 @@ export function currentRuns(runs: Run[]): Run[] {
   const counted = runs
     .filter((run) => testsItsCommit(run) && run.conclusion !== "skipped" && !OWN_WORKFLOWS.includes(run.name))
     .sort((a, b) => orderOf(a) - orderOf(b));
-  const keyOf = ({ workflowId, event, headRepository, branch }: Run) => [workflowId, event, headRepository, branch];
-  return [...new Map(counted.map((run) => [keyOf(run).join(" "), run])).values()];
+  return [...new Map(counted.map((run) => [seriesOf(run), run])).values()];
+}
+
+/** Among a commit's runs, a newer one replaces those that share this with it. */
+export function seriesOf({ workflowId, event, headRepository, branch }: Run): string {
+  return [workflowId, event, headRepository, branch].join(" ");
 }
 
 /** The commit's workflows of which `sections` cannot speak yet. */
