@@ -43,7 +43,7 @@ export async function quarantine(context: RunContext, thread: Thread, { test: na
     .filter((old) => !tests.some((test) => isSameQuarantine(old, test)));
   const check = async () =>
     others.length + tests.length > MAX_QUARANTINES
-      ? `At most ${MAX_QUARANTINES} failures can be in quarantine. End one with /agent unquarantine.`
+      ? `At most ${MAX_QUARANTINES} failures can be in quarantine. End one with \`/agent unquarantine\`.`
       : undefined;
   const plan = { kind: "quarantine", executor: ACTION_EXECUTOR, tests } as const;
   const request = { via: "comment", github, thread: issue.number, comment, shownAt, check } as const;
@@ -82,7 +82,7 @@ export async function unquarantine(context: RunContext, thread: Thread, { test: 
   await judgeAgain(context, thread);
   return answer(
     "acted",
-    `${tests[0].subject} is out of quarantine. Other pull requests keep their answer until their next run, or /agent triage.`,
+    `${tests[0].subject} is out of quarantine. Other pull requests keep their answer until their next run, or \`/agent triage\`.`,
   );
 }
 

@@ -21,8 +21,9 @@ export function parseRequest(body: string): AgentRequest | undefined {
   if (/^re-?run( (it|this|that|ci|the failed jobs))?( please)?$/.test(word)) return { kind: "rerun" };
   // A test's name may hold spaces, so it is the rest of the line. Further lines are free for the reason.
   const [isQuarantine, un, test = ""] = text.match(/^(un)?quarantine(?:[: \t]|(?=\n|$))(.*)/i) ?? [];
-  if (isQuarantine)
-    return { kind: un ? "unquarantine" : "quarantine", test: test.trim().replace(/^([`"'])(.*)\1$/, "$2") };
+  // A name that was copied from our report has a zero-width space after each `#` and `@`.
+  const name = test.replaceAll("\u200b", "").trim();
+  if (isQuarantine) return { kind: un ? "unquarantine" : "quarantine", test: name.replace(/^([`"'])(.*)\1$/, "$2") };
   const [, correction] = text.match(/^correct(?:$|:|\s)(.*)/is) ?? [];
   if (correction !== undefined) return { kind: "correct", text: correction.trim() };
   const [, playbook, question = ""] = text.match(/^run\s+`?([^\s`]+)`?\s*(.*)/is) ?? [];

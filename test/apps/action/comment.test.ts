@@ -16,6 +16,7 @@ it.each([
   ["/agent: why?", { kind: "question", question: "why?" }],
   ["/agent, triage", { kind: "triage" }],
   ["/agent:rerun", { kind: "rerun" }],
+  ["/agent quarantine CartTest#\u200btest_total", { kind: "quarantine", test: "CartTest#test_total" }],
   ["/agent?", { kind: "help" }],
   ["/agent/config.yml is wrong", undefined],
   ["/agentx why", undefined],
