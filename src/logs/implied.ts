@@ -14,7 +14,7 @@ export const NOT_INSTALLED: Remedies = [
 ];
 
 // biome-ignore format: a table reads best with one row on each line
-export const LACKING: Remedies = [
+const LACKING: Remedies = [
   ...NOT_INSTALLED,
   [/\b([A-Z][A-Z\d]{1,30}_[A-Z\d_]{1,60})\W{0,2} ?(?:environment variable is not defined|(?:environment variable )?(?:is not set|not set|is required|must be set|is missing)|unbound variable|parameter (?:null or )?not set)/, "Set `$1` for this step."],
 ];
@@ -78,11 +78,11 @@ export const ROUGH: Remedies = [
   [/index.{0,30}out.?of.?(?:bounds|range)/i, "Find why the list is shorter than the code expects, or check its length first."],
   [/incompatible types|mismatched types|not assignable to|cannot (?:be converted|convert)|n't match (?:expected )?type/i, "Convert the value to the type that the error asks for, or change the declaration."],
   [/(?:pars(?:e|ing)|invalid|\bin) (JSON|YAML|TOML|XML)\b/i, "Correct the $1 that is read there, at the position that the error gives."],
-  [/syntax ?error|invalid syntax|parse error/i, "Correct the syntax there, or use a version of the language that accepts it."],
   [/Segmentation fault|SIGSEGV|access violation/i, "Run that program under a debugger or AddressSanitizer, to get the stack of the crash."],
   [/\bregress/i, "Compare that measure with the base branch's. If the change is meant, update the expected value."],
   [/\bdiffers|does not apply|mismatch|does not match|\bdrift/i, "Decide which of the two that differ is right, and update the other."],
   [/\bduplicate|already exists/i, "Remove or rename one of the two that clash."],
+  [/syntax ?error|invalid syntax|parse error/i, "Correct the syntax there, or use a version of the language that accepts it."],
   [/\bexceed|too (?:large|big|long|many)|(?:over|above) (?:the )?(?:budget|limit)|more than the/i, "Bring it under the limit that the error gives, or raise the limit."],
   [/out.of.(?:date|sync)| stale\b|not up.to.date/i, "Regenerate what the error names, and commit the result."],
   [/not (?:allowed|permitted|on the (?:allow|white))|\b(?:disallowed|banned|prohibited)\b/i, "Replace what the check forbids, or add an exception for it."],
@@ -92,6 +92,13 @@ export const ROUGH: Remedies = [
   [/(\w{1,40}[./_-][\w./-]{1,60})(?: executable)? (?:is missing|not found|is required)|: ([\w.-]{1,60}) was not found/, "Provide `$1` before this step, or correct its name."],
   [/\b(?:must|should|needs? to|has to) ((?:not )?(?:be|have|contain|match|start|end|include) [\w ,-]{1,80}\w)(?=\.?$|\. )/, "Change what the error names: it must $1."],
 ];
+
+/** What a test compares may hold any words. */
+export const COMPARES = /assert|expect/i;
+
+export function remedyForTest(error: string): string | undefined {
+  return COMPARES.test(error) ? undefined : impliedBy(error, LACKING);
+}
 
 export function impliedBy(error: string, remedies: Remedies): string | undefined {
   const [pattern, remedy] = remedies.find(([row]) => row.test(error)) ?? [];

@@ -3,7 +3,7 @@ import { oneLine } from "../core/report/inert.ts";
 import type { Failure } from "./failure.ts";
 import { wordsOf } from "./fallback/wording.ts";
 import { explained } from "./formats/actions/known-errors.ts";
-import { EXACT, impliedBy, LACKING, NOT_INSTALLED, ROUGH } from "./implied.ts";
+import { COMPARES, EXACT, impliedBy, NOT_INSTALLED, ROUGH, remedyForTest } from "./implied.ts";
 import { faultIn } from "./infrastructure.ts";
 import type { Marked } from "./mark.ts";
 import { changesOutside } from "./step-command.ts";
@@ -32,9 +32,7 @@ interface Setting {
 export function remedyFor(failure: Failure, setting: Setting): string | undefined {
   const { error, category, isTest, place, mend, reproduce } = failure;
   if (mend || faultIn({ number: 0, text: error })) return undefined;
-  // What a test compares may hold any words.
-  const compares = (isTest || category === "test") && /assert|expect/i.test(error);
-  if (isTest || compares) return compares ? undefined : impliedBy(error, LACKING);
+  if (isTest || (category === "test" && COMPARES.test(error))) return remedyForTest(error);
   const isInCode = category === "test" || (place && (category === "compile" || category === "lint"));
   const exact =
     statedRemedy(failure, setting.own, Boolean(reproduce || isInCode)) ??

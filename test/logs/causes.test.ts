@@ -32,6 +32,41 @@ const first = async (text) => (await analyse(text)).failures[0];
 const many = (count, line) => Array.from({ length: count }, (_, n) => line(n));
 const recorded = (name) => readFileSync(`${ROOT}test/fixtures/causes/${name}.log`, "utf8");
 
+describe("what an error leaves unnamed", () => {
+  const MISMATCH = "sha256sum: WARNING: 1 computed checksum did NOT match";
+  const DUPLICATE = "Parse error near line 1: duplicate column name: id";
+
+  it.each([
+    [["a.tgz: FAILED", ...many(30, (n) => `b${n}.tgz: OK`), MISMATCH], `${MISMATCH} (a.tgz: FAILED)`],
+    [["a.tgz: FAILED", "b.tgz: FAILED", MISMATCH], MISMATCH],
+    [["Applying db/079.sql", "Applying db/080.sql", DUPLICATE], `${DUPLICATE} (after: Applying db/080.sql)`],
+    [["Applying db/080.sql", "Checking the schema", DUPLICATE], DUPLICATE],
+  ])("is taken from above only where the lines agree: %#", async (output, headline) => {
+    expect(await headlines(step("./ci", ...output))).toEqual([headline]);
+  });
+
+  it("is not taken for a fault of syntax when the error says more", async () => {
+    expect((await first(step("./ci", DUPLICATE))).advice).toMatch(/two that clash/);
+  });
+
+  it.each(["KeyError: 'rate'", "cannot open samples/stereo.wav"])(
+    "is what a CTest program printed: %s",
+    async (said) => {
+      const log = step("ctest", "1/1 Test #1: roundtrip ....***Failed    0.07 sec", "encoding 12 frames", said, "bye");
+      expect(await headlines(log)).toEqual([`roundtrip: ${said}`]);
+    },
+  );
+});
+
+it.each([
+  ["audio engine/mix down.c", ["a.c", "audio engine/mix down.c"]],
+  ["npm error src/mix.c", ["a.c"]],
+  ["building ../src/mix.c", ["a.c"]],
+])("reads spaces in a C path, and takes no prefix for one: %s", async (start, paths) => {
+  const log = step("make -k", "a.c:1:9: error: 'x' undeclared", `${start}:2:9: error: 'y' undeclared`);
+  expect((await analyse(log)).failures.map(({ place }) => place.path)).toEqual(paths);
+});
+
 describe("the cause", () => {
   it.each([
     [recorded("cargo-cmake"), /Could NOT find TIFF/],

@@ -153,3 +153,13 @@ it.each([
 ])("blames every failure of %s", async (_, xml, errors) => {
   expect((await read(xml)).failures).toMatchObject(errors.map((error) => ({ error, passedOnRetry: false })));
 });
+
+it.each([
+  ["ModuleNotFoundError: No module named 'lxml'", expect.stringContaining("provides `lxml`")],
+  ["RuntimeError: DATABASE_URL is not set", "Set `DATABASE_URL` for this step."],
+  ["expected 'DATABASE_URL is not set' to be empty", undefined],
+])("gives a reported test a remedy only if the job lacks something: %s", async (message, advice) => {
+  const { failures } = await read(suite(failing(message)));
+  const cut = { ...failures[0], error: "", advice: undefined };
+  expect([failures[0].advice, mergeFailures([cut], failures)[0].advice]).toEqual([advice, advice]);
+});

@@ -113,11 +113,19 @@ export function headlineAt(lines: Marked[], index: number): string {
     .filter((text) =>
       /^(?:expected|received|actual|got|want|left|right|specified|expression|evaluated) ?: +\S/i.test(text),
     );
-  const listed = /\b(?:listed|shown|printed|files?) above\b/.test(first)
-    ? lead(lines, index).slice(-2).map(wordsOf)
-    : [];
   const more = values.length > 0 ? values : announced(lines, index).map(wordsOf);
-  return fromRoot([first, ...more, ...listed].join(" ")).replace(/\s+/g, " ");
+  return fromRoot([first, ...more, ...namedAbove(lines, index, first)].join(" ")).replace(/\s+/g, " ");
+}
+
+/** What failed, for an error that only points upwards, gives a count, or gives a line of no file. */
+function namedAbove(lines: Marked[], index: number, error: string): string[] {
+  if (/\b(?:listed|shown|printed|files?) above\b/.test(error)) return lead(lines, index).slice(-2).map(wordsOf);
+  if (/\w\.[a-z]|\//.test(error)) return [];
+  const above = lines.slice(Math.max(0, index - REASON_WITHIN), index).filter(({ zone }) => zone === "failed");
+  const failed = above.filter(({ sign }) => sign?.role === "subject").map(wordsOf);
+  if (failed.length > 0 && error.includes(`: ${failed.length} `)) return [`(${failed.slice(0, 3).join(", ")})`];
+  const { message = "" } = above.at(-1) ?? {};
+  return /\bline \d/.test(error) && /^[A-Z][a-z]+ing \S+\.[a-z]\S*$/.test(message) ? [`(after: ${message})`] : [];
 }
 
 /** The lines that give the reason, when this one only announces it, or may not be the one that holds the point. */

@@ -5,6 +5,7 @@ import { testEnding } from "../blocks.ts";
 import { detach } from "../detach.ts";
 import { type Failure, failureOf, keepEnds } from "../failure.ts";
 import type { Place } from "../format.ts";
+import { remedyForTest } from "../implied.ts";
 import { placeAt, placesIn } from "../places.ts";
 import type { TestCase } from "./report-format.ts";
 
@@ -41,7 +42,7 @@ export function failureOfCase(test: TestCase, tool: string, redact: Redact): Fai
     test: ending,
     place: place && { ...place, path: detach(place.path) },
     passedOnRetry,
-    advice: test.advice,
+    advice: test.advice ?? (ending === "assertion" ? undefined : remedyForTest(error)),
   };
   return { ...failureOf({ category: "test", ...reported }, lines, tool), isFromReport: true };
 }

@@ -38,8 +38,8 @@ export function isPassedInReport(subject: string, passed: string[]): boolean {
 function completed(logged: Failure, reported: Failure | undefined): Failure {
   if (!reported) return logged;
   const isCut = logged.error === "" || logged.error.endsWith("...");
-  const { error, cause } = isCut && reported.error ? reported : logged;
-  return { ...logged, error, cause, place: logged.place ?? reported.place };
+  const { error, cause, advice = logged.advice } = isCut && reported.error ? reported : logged;
+  return { ...logged, error, cause, advice, place: logged.place ?? reported.place };
 }
 
 /** A log and a report spell a test's path differently, and either may leave out its start. */

@@ -2,8 +2,9 @@ import { blocks, matches } from "../../blocks.ts";
 import type { Format, OutputLine, Reported } from "../../format.ts";
 import { inFile } from "../files.ts";
 
+/** A path may hold spaces between words. A prefix such as `[build]` or `npm error` is no part of it. */
 const DIAGNOSTIC =
-  /^((?:[A-Z]:)?[^\s:]+\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|tcc|m|mm|cu|cuh|S)|\/usr\/include\/[^\s:]+):(\d+)(?::\d+)?: (?:fatal )?error: (.+)/;
+  /^((?:[A-Z]:)?(?:[^\s:]{0,200}\p{L}(?<!\b(?:error|ERROR|warn|info|INFO|stderr)) (?![./])){0,5}[^\s:]+\.(?:c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|tcc|m|mm|cu|cuh|S)|\/usr\/include\/[^\s:]+):(\d+)(?::\d+)?: (?:fatal )?error: (.+)/u;
 const DRIVER =
   /^(?:[\w.-]*(?:gcc|g\+\+|clang|clang\+\+)|cc|c\+\+|cc1|cc1plus)(?:-\d+)?: (?:fatal )?error: (?!linker command failed|no input files)(.+)/;
 /** Those of clang-format and clang-tidy. */

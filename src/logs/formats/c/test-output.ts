@@ -1,4 +1,5 @@
 import { joined } from "../../blocks.ts";
+import { statesFaultIn } from "../../fault-words.ts";
 import type { OutputLine, Reported } from "../../format.ts";
 import { firstPlace } from "../../places.ts";
 import { catch2 } from "./catch2.ts";
@@ -17,8 +18,9 @@ export function reasonsIn(output: OutputLine[]): Pick<Reported, "subject" | "err
       shown: shown ?? block,
     }));
   }
-  const stated = output
-    .filter(({ message }) => /\b(?:error|fatal|assert(?:ion)?|exception|fail(?:ed|ure)?)\b/i.test(message))
-    .slice(0, 1);
+  const reason =
+    output.find(({ message }) => /\b(?:error|fatal|assert(?:ion)?|exception|fail(?:ed|ure)?)\b/i.test(message)) ??
+    output.findLast(({ message }) => /^[\w.]+(?:Error|Exception): /.test(message) || statesFaultIn(message));
+  const stated = reason ? [reason] : [];
   return [{ error: joined(stated), place: firstPlace(stated), test: "assertion", shown: stated }];
 }
