@@ -43,7 +43,7 @@ export interface Notice {
   /** Given where it is not the incident's own, which has its key and the id of its opening. */
   page?: Page;
   /** `id` and `title` are its likely cause's, and `text` says so with the evidence. */
-  partOf?: { id: string; title: string; text: string; sharesPage?: true };
+  partOf?: { id: string; title: string; text: string; sharesPage?: true; gavePage?: true };
   /** It takes over the page of a symptom that came first. */
   isCauseFound?: true;
   /** Why it pages by itself, after it was part of an outage. */

@@ -45,7 +45,7 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
       const isFirst = sink.id === destinationsOf(playbook).find(({ kind }) => kind === "github")?.id;
       // Every notice brings the list of alerts up to date.
       const news = joinBriefs(notices.filter(({ isRefresh }) => !isRefresh));
-      for (const own of news.length > 0 ? news : notices.slice(-1)) {
+      for (const own of await withHeirs(store, news.length > 0 ? news : notices.slice(-1))) {
         const notice = await inOutagesIssue(store, own);
         const { incident: key } = notice;
         const record = key ? await store.incidents.get(key) : undefined;
@@ -91,6 +91,18 @@ export function createStoredSender(store: Store, { env, redact, windowMs, onEven
       return sender.deliver(playbook, options);
     },
   };
+}
+
+/** An issue closes with its own incident, so the peer that has inherited the page needs one. */
+async function withHeirs(store: Store, notices: Notice[]): Promise<Notice[]> {
+  const all: Notice[] = [];
+  for (const notice of notices) {
+    const { event, page, partOf } = notice;
+    const hasHandedOn = partOf?.gavePage && (event === "recovered" || event === "closed");
+    const heir = hasHandedOn && page ? await standingOf(store, page.thread, []) : undefined;
+    all.push(notice, ...(heir?.notice.event === "opened" ? [heir.notice] : []));
+  }
+  return all;
 }
 
 /** A part of an outage has no issue of its own, so its news is a comment in the outage's. */

@@ -5,6 +5,7 @@ import { startEstate, watching } from "../support/outage.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { startServe } from "../support/serve.ts";
 import { moveClock, soon } from "../support/site.ts";
+import { startSlack } from "../support/slack.ts";
 
 const service = (name, severity?) => ({ ...watching(name, severity), depends_on: ["db"] });
 const ESTATE = { db: watching("db"), shop: service("shop"), api: service("api"), disk: watching("disk") };
@@ -127,16 +128,59 @@ it("a link joins nothing, and a part that pages for a new fault leads with that 
   expect(pages[2].summary).toContain("Its certificate has expired");
 });
 
-it("one of several that failed alike is not said to outlive a cause", async () => {
-  const sites = { ...watching("${{ target.name }}"), targets: ["a", "b", "c"].map((name) => ({ name })) };
-  const { fail, mend, patrol, pages } = await startEstate({ sites });
-  for (const name of "abc") fail(name, "It answers 503");
+const SITES = { ...watching("${{ target.name }}"), targets: [..."abcd"].map((name) => ({ name })) };
+
+it.each([1, 3])("alike targets keep one page and thread until the last recovers, with close_after %i", async (runs) => {
+  const slack = await startSlack();
+  const sites = { ...SITES, incidents: { close_after: runs } };
+  const { fail, mend, patrol, pages } = await startEstate({ sites }, { env: slack.env, notify: [slack.sink] });
+  for (const name of "abcd") fail(name, "It answers 503");
   await patrol("sites");
-  const follower = pages[0].summary.includes("for c") ? "b" : "c";
-  mend(...[..."abc"].filter((name) => name !== follower));
-  for (let round = 0; round < 3; round++) await patrol("sites");
-  expect(pages).toHaveLength(2);
-  expect(pages[1].text).toMatch(/It began to fail together with "sites for \w: up is failing", and goes on/);
+  const shown = () => slack.shownIn(slack.inChannel()[0]);
+  const leader = () => shown().match(/sites for (\w)/)[1];
+  const first = leader();
+  for (let left = 4; left > 0; left--) {
+    expect(pages).toMatchObject([{ isOpen: true }]);
+    expect(shown()).toMatch(/^\*🔴 Failing/);
+    mend(leader());
+    await patrol(...Array(runs + 2).fill("sites"));
+  }
+  expect(pages).toMatchObject([{ isOpen: false }]);
+  expect(slack.inChannel()).toHaveLength(1);
+  expect(shown()).toMatch(/^\*✅ Recovered/);
+  fail(first);
+  await patrol("sites");
+  expect(pages).toMatchObject([{ isOpen: false }, { isOpen: true }]);
+});
+
+it("alike targets have an open issue until the last recovers", async () => {
+  const github = await startGitHub();
+  const notify = [{ github: { repo: github.repository } }];
+  const { fail, mend, patrol } = await startEstate({ sites: SITES }, { env: github.env, notify });
+  const open = () => github.issues.filter(({ state }) => state === "open");
+  for (const name of "abcd") fail(name, "It answers 503");
+  await patrol("sites");
+  for (let left = 4; left > 0; left--) {
+    expect(open()).toHaveLength(1);
+    mend(open()[0].title.match(/sites for (\w)/)[1]);
+    await patrol("sites");
+  }
+  expect(open()).toEqual([]);
+});
+
+it("alike alerts keep one page while any fires, and it ends when the rest resolve at once", async () => {
+  const { start, pages } = await startEstate({ hosts: { on: { alert: { alertname: "*" } }, group_by: ["instance"] } });
+  const { send, idle } = await start();
+  const alerts = [..."abcde"].map((host) => ({ title: "DiskFull", labels: { instance: `host-${host}` } }));
+  const resolve = (some) => send({ alerts: some.map((alert) => ({ ...alert, status: "resolved" })) });
+  await send({ alerts });
+  const isFirst = ({ labels }) => pages[0].summary.includes(labels.instance);
+  await resolve(alerts.filter(isFirst));
+  moveClock(11 * 60_000);
+  await idle();
+  expect(pages).toMatchObject([{ isOpen: true }]);
+  await resolve(alerts.filter((alert) => !isFirst(alert)));
+  expect(pages).toMatchObject([{ isOpen: false }]);
 });
 
 it("the server warns of a dependency that it does not know", async () => {

@@ -31,6 +31,7 @@ export function noticeOf(record: IncidentRecord, event: Notice["event"], report:
       title: partOf.title,
       text: partLine(record),
       sharesPage: partOf.page && true,
+      gavePage: partOf.gavePage,
     },
   };
 }

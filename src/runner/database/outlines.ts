@@ -33,6 +33,16 @@ export function outlinesIn(db: Database) {
       await read(outlines.where("thread", "=", thread).where("is_part", "=", 0).orderBy("opened_at", "desc").limit(1))
     )[0];
 
+  const openPartsOf = (thread: string) =>
+    read(
+      outlines
+        .where("thread", "=", thread)
+        .where("is_part", "=", 1)
+        .where("closed_at", "=", 0)
+        .orderBy("opened_at", "desc")
+        .limit(MAX_RELATED),
+    );
+
   /** With the cause of each, and the holder of its page. */
   async function withCauses(found: Outline[]): Promise<Outline[]> {
     const all = new Map(found.map((outline) => [outline.id, outline]));
@@ -68,6 +78,7 @@ export function outlinesIn(db: Database) {
 
     /** All that `advanceAmong` needs to know of the other incidents. */
     async around(self: Outline): Promise<Outline[]> {
+      if (self.closedAt !== undefined) return sharesPage(self) ? [] : openPartsOf(self.page.thread);
       const related = await tagged(tagsOf(self).sought, MAX_RELATED);
       const alike = self.signs.likeness ? await tagged([`like ${self.signs.likeness}`], MAX_ALIKE) : [];
       return (await withCauses([...related, ...alike, self])).filter(({ id }) => id !== self.id);

@@ -40,6 +40,7 @@ it.each([
   ["a cause that never paged counts", "swallowed", (other) => ({ ...other, isTold: true })],
   ["a milder cause counts", "swallowed", (other) => ({ ...other, severity: "critical", faults: other.faults.map(asCritical) })],
   ["a cause is never seen to end", "swallowed", (other) => ({ ...other, closedAt: undefined, isTold: true, faults: [{ source: "up", severity: other.severity, since: other.openedAt }] })],
+  ["no peer inherits a page", "resolved too soon", (other, self) => (self.closedAt ? { ...other, partOf: undefined } : other)],
   ["nothing is joined", "pages for one outage", (other) => ({ ...other, faults: [] })],
 ])("would notice if %s", (_, fault, distort) => {
   expect(outageFaultsIn(30, distort).join("\n")).toContain(fault);

@@ -6,6 +6,7 @@ const ROUND = 5;
 const GRACE = 3 * ROUND;
 /** Only the error of `mailer` shows what it needs. The sites need nothing, and sometimes fail together. */
 const NEEDS = { db: [], cache: [], disk: [], api: ["db"], shop: ["api", "cache"], search: ["db"], mailer: ["db"] };
+const ALIKE = "It answers 503.";
 export const SITES = ["site-a", "site-b", "site-c", "site-d"];
 
 const ancestorsOf = (name) => (NEEDS[name] ?? []).flatMap((need) => [need, ...ancestorsOf(need)]);
@@ -41,7 +42,7 @@ export function dependencyNight(seed, { dark = 150, isCalm = false, canMute = tr
 
   function errorOf(name, minute) {
     const { broken, shared, lag } = named.get(name);
-    if (during(shared, minute)) return "It answers 503.";
+    if (during(shared, minute)) return ALIKE;
     const isHit = (need) =>
       ancestorsOf(name).includes(need) && [minute, minute - lag].some((at) => during(named.get(need).broken, at));
     if (things.some((need) => isHit(need.name)))
@@ -70,11 +71,32 @@ export function judgeOutages({ seed, things, rounds, isCalm }, log) {
       minute,
     );
 
+  const sitePages = log.pages.filter(({ subject }) => SITES.includes(subject));
+  const errorAt = (name, minute) => rounds[minute / ROUND]?.seen.find((one) => one.name === name).error;
+  /** A page for the sites' common fault stands for each that began to fail with it, even once its subject is well. */
+  const isForAll = ({ subject, from }, began) =>
+    errorAt(subject, from) === ALIKE && Math.abs(from - began) <= 2 * ROUND;
+
+  /** Sites that all begin to fail alike in one round keep that round's page until the last of them is well. */
+  const dropped = rounds.flatMap(({ minute: began }) => {
+    // One that has failed before may be flapping, or have a page already.
+    const isFresh = (name) => !rounds.some(({ minute }) => minute < began && failsAt(name, minute));
+    if (!SITES.every((name) => errorAt(name, began) === ALIKE && isFresh(name))) return [];
+    const lastsUntil = (name) => rounds.find(({ minute }) => minute > began && !failsAt(name, minute)).minute;
+    const end = Math.max(...SITES.map(lastsUntil));
+    const isKept = sitePages.some(({ key, from }) => {
+      const spells = sitePages.filter((page) => page.key === key);
+      return from === began && rounds.every(({ minute }) => minute < began || minute >= end || during(spells, minute));
+    });
+    return isKept ? [] : [`resolved too soon: the sites' page of minute ${began}`];
+  });
+
   /** Another's page stands for it only if that one could have caused it, is no less grave and woke the same people. */
   function isExcused(thing, minute) {
     let began = minute;
     while (failsAt(thing.name, began - ROUND)) began -= ROUND;
     const kin = thing.shared.some(({ from, to }) => from <= minute && to > began) ? SITES : [];
+    if (kin.length > 0 && sitePages.some((page) => during([page], minute) && isForAll(page, began))) return true;
     return things
       .filter(({ name }) => [...ancestorsOf(thing.name), ...kin].includes(name))
       .filter(({ team, severity }) => team === thing.team && (severity === "critical" || thing.severity === "warning"))
@@ -103,7 +125,7 @@ export function judgeOutages({ seed, things, rounds, isCalm }, log) {
   const placeOf = (wanted) => first.findIndex(({ name }) => name === wanted);
   const most = Math.max(1, placeOf("db")) + Number(placeOf("shop") < placeOf("api"));
   const noisy = isCalm && log.woken.length > most ? [`${log.woken.length} pages for one outage`] : [];
-  return [...faults, ...leftOpen, ...noisy].map((fault) => `night ${seed}: ${fault}`);
+  return [...faults, ...leftOpen, ...dropped, ...noisy].map((fault) => `night ${seed}: ${fault}`);
 }
 
 /** Keeps the log that the judge reads, from events as PagerDuty takes them. */

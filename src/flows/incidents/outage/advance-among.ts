@@ -3,6 +3,7 @@ import type { IncidentRecord } from "../record.ts";
 import { type Advanced, advance } from "../state/advance.ts";
 import type { Circumstances, Observation } from "../state/observation.ts";
 import { follow, type Leaving } from "./follow.ts";
+import { bequeath, mayHavePeers } from "./inherit.ts";
 import { type Joining, join } from "./join.ts";
 import { type Outline, outlineOf, sharesPage } from "./outline.ts";
 import type { PartOf, Signs } from "./stored.ts";
@@ -10,7 +11,10 @@ import type { PartOf, Signs } from "./stored.ts";
 export interface Surroundings {
   /** Of the incident as it stands after the observation. */
   signs(advanced: Advanced): Signs | undefined;
-  /** The incidents that could be joined to this one, those that they are part of, and the holders of their pages. */
+  /**
+   * The incidents that could be joined to this one, those that they are part of, and the holders of their pages.
+   * For one that has ended, those that share its page.
+   */
   around(self: Outline): Outline[];
 }
 
@@ -39,6 +43,7 @@ export function advanceAmong(
   const advanced = withSigns(before, advance(before, observation, circumstances), surroundings);
   const { record, news } = advanced;
   const { partOf, kind, incident } = record;
+  if (incident.status === "closed" && before.incident.status !== "closed") return ended(before, advanced, surroundings);
   if (incident.status !== "open") return advanced;
   const hasPage = hasOwnPage(before);
   if (!partOf) return isFirstOfItsKind(news) ? joined(advanced, surroundings, { hasPage, now }) : advanced;
@@ -59,6 +64,19 @@ export function advanceAmong(
     return next === "outlived its cause" ? fellowSurvivors(all, partOf, now) : all;
   };
   return { ...joined(alone, { around }, { hasPage: false, now }), left: next };
+}
+
+/** A part looks around too, which makes it take turns with a holder that would leave it the page. */
+function ended(before: IncidentRecord, advanced: Advanced, { around }: Surroundings): AdvancedAmong {
+  const { record, news } = advanced;
+  const bequest = mayHavePeers(before) && bequeath(before, around(outlineOf(record)));
+  if (!bequest) return advanced;
+  const { given, adoption } = bequest;
+  return {
+    record: { ...record, ...given },
+    news: news && { ...news, about: { ...news.about, ...given } },
+    adoptions: [adoption],
+  };
 }
 
 /**

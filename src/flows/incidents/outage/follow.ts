@@ -2,6 +2,7 @@
 import { isAtLeast } from "../../../core/severity.ts";
 import type { IncidentRecord } from "../record.ts";
 import { evidenceOfCause, evidenceOfPeers } from "./evidence.ts";
+import { isLeadingPeer } from "./inherit.ts";
 import { reaches } from "./join.ts";
 import { holderOf, type Outline } from "./outline.ts";
 import type { PartOf } from "./stored.ts";
@@ -23,10 +24,17 @@ interface Sighting {
 
 /** Gives `partOf` itself if nothing has changed. */
 export function follow(part: Outline, partOf: PartOf, around: Outline[], seen: Sighting): PartOf | Leaving {
-  const cause = around.find(({ id }) => id === partOf.cause);
   const holder = holderOf(part, around);
+  const peer = holder && holder !== part && isLeadingPeer(holder, partOf) ? holder : undefined;
+  const cause = peer ?? around.find(({ id }) => id === partOf.cause);
   if (seen.hasNews && holder && !isAtLeast(holder.severity, part.severity)) return "graver than its cause";
   if (seen.hasNews && !isExplained(part, partOf, cause)) return "another fault";
+
+  // A peer that has begun to pass still holds the page, and hands it on when it ends.
+  if (peer?.isTold && (peer.faults.length === 0 || reaches(peer, part))) {
+    const isSame = peer.id === partOf.cause && !partOf.outlives;
+    return isSame ? partOf : { ...partOf, cause: peer.id, title: peer.title, outlives: undefined };
+  }
 
   const causeGoesOn = cause?.faults.some(({ source }) => partOf.faults.includes(source));
   if (causeGoesOn && (holder === part || reaches(holder, part)))

@@ -93,7 +93,7 @@ function partOfBy(part: Outline, { cause, evidence }: Link, page?: Page): PartOf
   return { cause: cause.id, title: cause.title, evidence, faults: faultsBehind(part, cause), sources, page };
 }
 
-function isHeardByAll(told: Outline, other: Outline): boolean {
+export function isHeardByAll(told: Outline, other: Outline): boolean {
   return other.signs.audience.every((address) => told.signs.audience.includes(address));
 }
 

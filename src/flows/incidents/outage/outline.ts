@@ -4,7 +4,7 @@ import type { Page } from "../../../notify/notice.ts";
 import type { Member } from "../member.ts";
 import { type IncidentRecord, severityOf } from "../record.ts";
 import { hostOf } from "./addresses.ts";
-import type { PartOf, Signs } from "./stored.ts";
+import type { Evidence, PartOf, Signs } from "./stored.ts";
 
 const MINUTE_MS = 60_000;
 const MAX_FAULTS = 20;
@@ -32,6 +32,8 @@ export interface Outline {
   pagedAt?: number;
   escalations?: number;
   page: Page;
+  /** What had joined it to the peer whose page it now holds. */
+  inheritedOn?: Evidence;
   partOf?: PartOf;
   signs: Signs;
 }
@@ -57,6 +59,7 @@ export function outlineOf(record: IncidentRecord): Outline {
     pagedAt: record.pagedAt,
     escalations,
     page: pageOf(record),
+    inheritedOn: record.inherited?.id === id ? record.inherited.evidence : undefined,
     partOf,
     signs,
   };

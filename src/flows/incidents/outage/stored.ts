@@ -37,6 +37,8 @@ export interface PartOf {
   sources: string[];
   /** The page that stands for it. Without one it has its own. */
   page?: Page;
+  /** It held that page until it ended. */
+  gavePage?: true;
   /** Once the cause is over: since when, and how often it has been seen to fail after that. */
   outlives?: { since: number; rounds: number };
 }
@@ -44,8 +46,10 @@ export interface PartOf {
 export interface OutageState {
   signs?: Signs;
   partOf?: PartOf;
-  /** The page that it took over from a symptom which came first. */
+  /** The page that it took over from a symptom which came first, or from a peer that has ended. */
   takenPage?: Page;
-  /** How many of its pages a cause has taken over. Its next page needs a name that none of those has. */
+  /** The opening that took a peer's page, and what had joined the two. */
+  inherited?: { id?: string; evidence: Evidence };
+  /** How many of its pages another has taken over. Its next page needs a name that none of those has. */
   pagesGiven?: number;
 }
