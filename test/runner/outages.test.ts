@@ -128,6 +128,27 @@ it("a link joins nothing, and a part that pages for a new fault leads with that 
   expect(pages[2].summary).toContain("Its certificate has expired");
 });
 
+it.each([
+  ["failed with it", 0, {}, []],
+  ["failed half an hour later", 30, {}, []],
+  ["paged nobody", 0, { notify: [] }, ["shop on box"]],
+])("a service outlives one dependency while another that %s goes on", async (_, minutes, cache, alone) => {
+  const shop = { ...watching("shop"), depends_on: ["db", "cache"] };
+  const estate = await startEstate({ db: watching("db"), cache: { ...watching("cache"), ...cache }, shop });
+  const { fail, mend, patrol } = estate;
+  const shopPages = () => estate.paged().filter((subject) => subject === "shop on box");
+  for (const name of ["db", "cache", "shop"]) fail(name);
+  await patrol("db", ...(minutes ? [] : ["cache"]), "shop");
+  moveClock(minutes * 60_000);
+  mend("db");
+  await patrol("cache", "db", "shop", "shop", "shop");
+  expect(shopPages()).toEqual(alone);
+  expect(estate.bodies().at(-1).text).toContain("it depends on cache");
+  mend("cache");
+  await patrol("cache", "shop", "shop");
+  expect(estate.stillOpen()).toEqual(["shop on box"]);
+});
+
 const SITES = { ...watching("${{ target.name }}"), targets: [..."abcd"].map((name) => ({ name })) };
 
 it.each([1, 3])("alike targets keep one page and thread until the last recovers, with close_after %i", async (runs) => {

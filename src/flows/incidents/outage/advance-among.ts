@@ -5,7 +5,7 @@ import type { Circumstances, Observation } from "../state/observation.ts";
 import { follow, type Leaving } from "./follow.ts";
 import { bequeath, mayHavePeers } from "./inherit.ts";
 import { type Joining, join } from "./join.ts";
-import { type Outline, outlineOf, sharesPage } from "./outline.ts";
+import { addressesOf, holderOf, NO_SIGNS, type Outline, outlineOf, sharesPage } from "./outline.ts";
 import type { PartOf, Signs } from "./stored.ts";
 
 export interface Surroundings {
@@ -61,7 +61,9 @@ export function advanceAmong(
   if (next === "another fault") return { ...alone, news: ledBy(news, alone.news), left: next };
   const around = (outline: Outline) => {
     const all = surroundings.around(outline);
-    return next === "outlived its cause" ? fellowSurvivors(all, partOf, now) : all;
+    return next === "outlived its cause"
+      ? [...fellowSurvivors(all, partOf, now), ...otherDependencies(outline, all, partOf)]
+      : all;
   };
   return { ...joined(alone, { around }, { hasPage: false, now }), left: next };
 }
@@ -89,6 +91,19 @@ function fellowSurvivors(around: Outline[], { cause, page, outlives }: PartOf, n
   return around
     .filter((one) => one.id !== cause && isFellow(one))
     .map((one) => ({ ...one, signs: { ...one.signs, errors: [] } }));
+}
+
+/** What else it is declared to need, which explains its going on even if it failed later, and the holders of their pages. */
+function otherDependencies(self: Outline, around: Outline[], { cause }: PartOf): Outline[] {
+  const needed = around
+    .filter((one) => one.id !== cause && addressesOf(one).some((address) => self.signs.dependsOn.includes(address)))
+    .map((one) => ({
+      ...one,
+      faults: one.faults.map((fault) => ({ ...fault, since: Math.min(fault.since, self.openedAt) })),
+    }));
+  const holders = needed.filter(sharesPage).flatMap((one) => holderOf(one, around) ?? []);
+  // The declaration is the only evidence that counts here.
+  return [...needed, ...holders].map((one) => ({ ...one, signs: { ...NO_SIGNS, audience: one.signs.audience } }));
 }
 
 /** A page quotes its first member, which must be the one that it is sent for. */

@@ -8,7 +8,7 @@ import type { Evidence, PartOf, Signs } from "./stored.ts";
 
 const MINUTE_MS = 60_000;
 const MAX_FAULTS = 20;
-const NO_SIGNS: Signs = { dependsOn: [], names: [], errors: [], audience: [] };
+export const NO_SIGNS: Signs = { dependsOn: [], names: [], errors: [], audience: [] };
 
 /** As much of one opening as other incidents need to know. It stays small, however many members there are. */
 export interface Outline {
