@@ -35,7 +35,8 @@ export async function standingOf(store: Store, thread: string, news: Notice[]): 
       incidentUrl: lead.url,
       issueUrl: lead.issue?.url,
       whyAlone: own?.whyAlone,
-      outage: await store.outages.view(lead.id),
+      // A survivor's later news may go elsewhere, so it is named in the thread's dated reply and not here.
+      outage: isOver ? undefined : await store.outages.view(lead.id),
     },
     handling: [
       ...(acknowledged ? [`👀 Acknowledged by ${acknowledged.by}`] : []),

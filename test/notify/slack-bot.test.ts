@@ -37,6 +37,18 @@ it("keeps one message for an outage, which comes to lead with the cause, and put
   expect(inChannel()).toHaveLength(3);
 });
 
+it("names a survivor in the thread, and not in a recovered message that would go on saying so", async () => {
+  const { fail, mend, patrol, inChannel, repliesTo, shownIn } = await startWithSlack();
+  for (const name of ["db", "shop"]) fail(name);
+  await patrol("db", "shop");
+  mend("db");
+  await patrol("db", "shop", "shop");
+  mend("shop");
+  await patrol("shop");
+  expect(inChannel().map(shownIn).join()).not.toContain("Not yet seen");
+  expect(shownIn(repliesTo(inChannel()[0]).at(-1))).toContain("*Not yet seen to recover*\n• shop on box");
+});
+
 it("shows a reminder in the channel too, and posts anew a message that someone has deleted", async () => {
   const { fail, patrol, messages, inChannel, shownIn } = await startWithSlack();
   fail("db");

@@ -204,6 +204,17 @@ it("alike alerts keep one page while any fires, and it ends when the rest resolv
   expect(pages).toMatchObject([{ isOpen: false }]);
 });
 
+it("a check that goes from failing to unknown is listed once in each message", async () => {
+  const checks = { depth: { call: "read", expect: { below: 10 } } };
+  const { fail, patrol, bodies } = await startEstate({ queue: { commands: { read: { run: "cat depth" } }, checks } });
+  for (const output of ["50", "no figure", "1"]) {
+    fail("depth", output);
+    await patrol("queue");
+  }
+  expect(bodies().map(({ event }) => event)).toEqual(["opened", "changed", "recovered"]);
+  expect(bodies().map(({ text }) => text.match(/^• (New: )?depth /gm).length)).toEqual([1, 1, 1]);
+});
+
 it("the server warns of a dependency that it does not know", async () => {
   const targets = [{ name: "eu", depends_on: ["db/ue", "shop/us"] }, { name: "us" }];
   const { cwd, env } = await startEstate({ db: watching("db"), shop: { ...service("shop"), targets } });

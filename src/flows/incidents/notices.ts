@@ -38,8 +38,8 @@ export function noticeOf(record: IncidentRecord, event: Notice["event"], report:
 
 export function detailsOf(record: IncidentRecord, news: Member[] = []): IncidentDetails {
   const { id = "", incident, since = incident.openedAt, links = [], severities = [] } = record;
-  const all = incident.status === "closed" ? membersOf(record) : firingIn(record);
-  const shown = [...new Set([...news, ...all])].slice(0, MAX_MEMBERS);
+  const all = onceEach(incident.status === "closed" ? membersOf(record) : firingIn(record));
+  const shown = onceEach([...new Set([...news, ...all])]).slice(0, MAX_MEMBERS);
   return {
     id,
     since,
@@ -58,6 +58,17 @@ export function detailsOf(record: IncidentRecord, news: Member[] = []): Incident
     })),
     links,
   };
+}
+
+/** What went from failing to unknown is two members. It is shown as it is now, or once it is over, as it began. */
+function onceEach(members: Member[]): Member[] {
+  const byName = new Map<string | Member, Member>();
+  for (const member of members) {
+    const name = member.kind === "check" ? member.name : member;
+    const other = byName.get(name);
+    if (!other || (member.firing ? member.since > other.since : member.since < other.since)) byName.set(name, member);
+  }
+  return [...byName.values()];
 }
 
 const UNSEEN_ENDS: Record<string, string> = {
