@@ -11,7 +11,6 @@ gather:
   targets down:
     call: prometheus_targets_down
     with: { job: "${{ alert.subject.job }}", instance: "${{ alert.subject.instance }}" }
-    skip_if: no server is named
   rule:
     call: prometheus_around_alert
     with: { alert: "${{ alert.labels.alertname }}", time: "${{ alert.startsAt }}" }

@@ -178,7 +178,7 @@ it("alike targets have an open issue until the last recovers", async () => {
   const github = await startGitHub();
   const notify = [{ github: { repo: github.repository } }];
   const { fail, mend, patrol } = await startEstate({ sites: SITES }, { env: github.env, notify });
-  const open = () => github.issues.filter(({ state }) => state === "open");
+  const open = () => github.openIssues();
   for (const name of "abcd") fail(name, "It answers 503");
   await patrol("sites");
   for (let left = 4; left > 0; left--) {

@@ -68,6 +68,7 @@ export async function gatherEvidence(
   }
   const taken = new Map();
   const looks = await Promise.all(chosen.map((alert) => lookInto(context, playbook, alert, taken)));
+  warnIfNothingRan(context);
   const names = looks.flatMap(({ names }) => names);
   const clues = byRelevance(distinct(looks.flatMap(({ clues }) => clues)), { names, topics: [notice.report.title] });
   const series = clues.flatMap(({ output }) => Object.entries(seriesIn(output))).slice(0, MAX_SERIES);
@@ -90,6 +91,13 @@ export async function gatherEvidence(
     labels: alerts[0]?.labels,
     values: series.length > 0 ? Object.fromEntries(series) : undefined,
   };
+}
+
+/** An entry that lacks a setting is skipped quietly, unless that leaves nothing to show. Its reason says what to set. */
+function warnIfNothingRan({ commands, warnings }: RunContext): void {
+  const [first] = commands;
+  const isUnexplained = warnings.size === 0 && commands.every(({ status }) => status === "failed");
+  if (isUnexplained && first?.reason) warnings.add(`Nothing was gathered by ${first.name}: ${first.reason}`);
 }
 
 function describe(alerts: Alert[]): string {

@@ -5,7 +5,7 @@ import type { Playbook } from "../../playbook/playbook.ts";
 import type { Gathering } from "../../playbook/schema.ts";
 import { earlierOf, isOfAlert, isOfSubject, placeholdersIn } from "../../playbook/template.ts";
 import { createExecutor } from "../executor.ts";
-import { isBad, type Reading, runChecks, valuesOf } from "./run.ts";
+import { isBad, NO_CLUSTER, type Reading, runChecks, valuesOf } from "./run.ts";
 
 /** What evidence is wanted for. */
 interface Occasion {
@@ -59,7 +59,8 @@ export function warnOf({ warnings }: RunContext, doing: "Gathering" | "Checking"
   const causeOf = ({ reason = "" }: Reading) => reason.replace(/^\S+ failed(?: with exit code \d+)?: /, "");
   for (const reading of bad) {
     const names = [...new Set(bad.filter((other) => causeOf(other) === causeOf(reading)).map(({ name }) => name))];
-    warnings.add(`${doing} ${someOf(names, 5)}: ${names.length > 1 ? causeOf(reading) : reading.reason}`);
+    if (reading.reason === NO_CLUSTER) warnings.add(NO_CLUSTER);
+    else warnings.add(`${doing} ${someOf(names, 5)}: ${names.length > 1 ? causeOf(reading) : reading.reason}`);
   }
 }
 

@@ -39,6 +39,11 @@ const MAX_JSON_BYTES = 8 * 2 ** 20;
 /** Output is judged only whole, and many a web page is longer than what a command usually keeps. */
 const MAX_JUDGED_BYTES = 2 * 2 ** 20;
 
+const UNCONFIGURED =
+  /server localhost:8080 was refused|"http:\/\/localhost:8080\/.*connection refused|no configuration has been provided|current-context is not set/;
+export const NO_CLUSTER =
+  "kubectl has no cluster to ask. Set KUBECONFIG to a kubeconfig file that has a current context.";
+
 /** Runs checks, or `gather` entries, side by side in the order that `needs` allows. The loader has ruled out cycles. */
 export function runChecks(
   executor: Executor,
@@ -154,6 +159,7 @@ function outcomeOf(entry: Entry, result: CommandResult, standard: Standard): Out
     const excuse = lines[findFirst(entry.skip_if, lines) ?? -1];
     if (excuse) return skipped(oneLine(excuse, 300));
   }
+  if (lacksCluster(entry, result)) return { ...asWhole("unknown", NO_CLUSTER), output: "" };
   if (result.status === "ok" && picksRecords(entry)) {
     const picked = pickRecords(stdout, entry);
     if (typeof picked === "string") return { ...asWhole("unknown", picked), output: "" };
@@ -164,6 +170,11 @@ function outcomeOf(entry: Entry, result: CommandResult, standard: Standard): Out
   const output = withErrors(judgement.members.some(({ line }) => line) ? stdout : oneRecordALine(stdout));
   const members = judgement.members.map((member) => (member.line ? member : { ...member, ...find(member, output) }));
   return { ...judgement, members, output, setAside: result.setAside };
+}
+
+/** With no kubeconfig, kubectl tries localhost:8080. Its errors then say nothing of any cluster. */
+function lacksCluster({ call }: Entry, { status, stderr, reason }: CommandResult): boolean {
+  return call.startsWith("kubernetes_") && status === "failed" && UNCONFIGURED.test(`${stderr}\n${reason}`);
 }
 
 /** Where JSON output names a member. */

@@ -1,9 +1,13 @@
+import { writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parseAlerts } from "../../../src/flows/monitor/alerts/parse.ts";
 import { route } from "../../../src/flows/monitor/alerts/route.ts";
 import { rehearse } from "../../../src/flows/monitor/rehearse.ts";
 import { loadPlaybook } from "../../../src/playbook/load.ts";
 import { alertmanagerBody } from "../../support/alerts.ts";
+import { withKubectl } from "../../support/kubernetes/stand-in.ts";
+import { startEstate } from "../../support/outage.ts";
 import { scratch } from "../../support/scratch.ts";
 import { startServe } from "../../support/serve.ts";
 import { startSite } from "../../support/site.ts";
@@ -167,4 +171,28 @@ describe("a runbook that is a file", () => {
   });
 
   it("must exist", () => expect(load({ runbook: "gone.md" })).rejects.toThrow("There is no runbook at gone.md"));
+});
+
+describe("with nothing set up", () => {
+  async function messageOn(title, labels, env?) {
+    const { start, bodies } = await startEstate({ mine: { extends: "alerts" } }, { env });
+    await (await start()).send({ title, labels });
+    return bodies().at(-1).text;
+  }
+
+  it.each(["TargetDown", "HighLatency"])("%s says what to set", async (title) => {
+    expect((await messageOn(title, { job: "shop" })).match(/Set PROMETHEUS_URL/g)).toHaveLength(1);
+  });
+
+  it.each([
+    ["KubePodCrashLooping", { namespace: "shop", pod: "cart-1" }],
+    ["KubeQuotaExceeded", { namespace: "shop", job: "kube-state-metrics" }],
+  ])("%s says what kubectl needs, and quotes none of its errors", async (title, labels) => {
+    const { env } = withKubectl({});
+    const refusal = "The connection to the server localhost:8080 was refused - did you specify the right host or port?";
+    writeFileSync(join(env.PATH.split(delimiter)[0], "kubectl"), `#!/bin/sh\necho '${refusal}' >&2\nexit 1\n`);
+    const text = await messageOn(title, labels, { PATH: env.PATH });
+    expect(text.match(/Set KUBECONFIG/g)).toHaveLength(1);
+    expect(text).not.toContain("8080");
+  });
 });
