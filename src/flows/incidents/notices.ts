@@ -17,6 +17,8 @@ export function noticeOf(record: IncidentRecord, event: Notice["event"], report:
   const details = detailsOf(record, news);
   const { playbook, key: incident, partOf } = record;
   const page = pageOf(record);
+  // A page that it has handed on still bears its key.
+  const isOwnPage = page.key === incident && page.thread === details.id && !partOf?.page;
   return {
     id: randomUUID(),
     event,
@@ -25,7 +27,7 @@ export function noticeOf(record: IncidentRecord, event: Notice["event"], report:
     severity: gravestOf(details.severities),
     details,
     report,
-    page: page.key === incident ? undefined : page,
+    page: isOwnPage ? undefined : page,
     partOf: partOf && {
       id: partOf.cause,
       title: partOf.title,

@@ -3,7 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 import { bySeverity } from "../../../core/severity.ts";
 import type { IncidentRecord } from "../record.ts";
 import { snoozed } from "../state/advance.ts";
-import type { Adoption } from "./advance-among.ts";
 import { isAmongPeers } from "./evidence.ts";
 import { isHeardByAll } from "./join.ts";
 import { type Outline, outlineOf, sharesPage } from "./outline.ts";
@@ -45,5 +44,5 @@ export function bequeath(before: IncidentRecord, around: Outline[]) {
   }
   const partOf = { ...heir.partOf, cause: heir.id, title: heir.title, outlives: undefined, gavePage: true as const };
   const given = { partOf, takenPage: undefined, pagesGiven: (before.pagesGiven ?? 0) + 1 };
-  return { given, adoption: { key: heir.key, change } satisfies Adoption };
+  return { given, adoption: { key: heir.key, change } };
 }
