@@ -16,7 +16,8 @@ const SCHEDULED = { on: { schedule: { cron: "* * * * * *" }, alert: { alertname:
 
 async function doctorOn(url) {
   const cwd = scratch();
-  const { stdout } = await cli(["doctor", "--no-model", "--json"], { cwd, env: { AGENT_REACH_DATABASE_URL: url } });
+  const env = { AGENT_REACH_DATABASE_URL: url, AGENT_REACH_STATE_DIR: scratch() };
+  const { stdout } = await cli(["doctor", "--no-model", "--json"], { cwd, env });
   const { state, detail } = JSON.parse(stdout).checks.find(({ name }) => name === "database");
   return `${state}: ${detail}`;
 }

@@ -6,6 +6,7 @@ import { advanceStatus } from "../../src/flows/incidents/state/status.ts";
 import { openStore } from "../../src/runner/database/store.ts";
 import { openIntake, openJobs } from "../../src/runner/queue/open.ts";
 import { ROOT } from "./cli.ts";
+import { scratch } from "./scratch.ts";
 
 const DAY = 86_400_000;
 const soon = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
@@ -30,8 +31,11 @@ function fail(current, id) {
   };
 }
 
-/** What the store and the job queue must do on every database. `emptyDatabase` gives the variables that name one. */
-export function describeStore(emptyDatabase) {
+/** What the store and the job queue must do on every database. `startDatabase` gives the variables that name one. */
+export function describeStore(startDatabase) {
+  // PostgreSQL takes over whatever the state folder holds, so that must be empty too.
+  const emptyDatabase = async () => ({ AGENT_REACH_STATE_DIR: scratch(), ...(await startDatabase()) });
+
   async function open(env) {
     const store = await openStore(env ?? (await emptyDatabase()));
     onTestFinished(() => store.close());
