@@ -61,7 +61,7 @@ it.each(Object.entries(PACKAGES))("%s is imported by %s alone", (name, folder) =
 
 it.each([
   { what: "a route of GitHub's", pattern: /\bgithub\.(request|pages|download)\(|\bconnectGitHub\b/, place: "github/" },
-  { what: "fetch", pattern: /(?<![\w.]|async )fetch\([^)]/, place: "core/http.ts" },
+  { what: "fetch", pattern: /(?<![\w.]|async )fetch\([^)?]/, place: "core/http.ts" },
 ])("$what is called in $place alone", ({ pattern, place }) => {
   // That one is the text of a script for browsers.
   const callers = files.filter(

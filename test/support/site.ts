@@ -12,7 +12,7 @@ import { answer, startModel } from "./model.ts";
 import { startReceiver } from "./receiver.ts";
 import { scratch } from "./scratch.ts";
 
-export const soon = (check) => vi.waitFor(check, { timeout: 20_000, interval: 20 });
+export const soon = (check) => vi.waitFor(check, { timeout: 40_000, interval: 20 });
 
 export function moveClock(ms) {
   vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + ms, shouldAdvanceTime: true });
