@@ -32,6 +32,9 @@ interface Span {
 export function runsOf(tool: string, lines: OutputLine[], failures: Reported[], invocation: Invocation) {
   const runner = RUNNERS[tool];
   if (!runner) return [];
+  // Every runner is asked about every log, and most never ran.
+  const showsRun = ({ message }: OutputLine) => runner.summary?.test(message) || runner.passed?.test(message);
+  if (failures.length === 0 && !lines.some(showsRun)) return [];
   const spans = split(runner, lines);
   const spanAt = new Map(spans.flatMap((span, at) => span.lines.map(({ number }) => [number, at])));
   for (const failure of failures) {
