@@ -1,3 +1,3 @@
 #!/usr/bin/env node
-import{b as e,n as t,p as n,r,t as i,x as a,y as o}from"./cli/common-1-D0CrYBmG.js";for(let e of[process.stdout,process.stderr])e.on(`error`,e=>{e.code!==`EPIPE`&&(process.exitCode=t.unfinished)});try{await i().parseAsync()}catch(i){i instanceof a?process.exitCode=i.exitCode===0?t.done:t.usage:i instanceof r?process.exitCode=i.exitCode:(process.stderr.write(`agent-reach: ${n(e(i))}
-`),process.exitCode=i instanceof o?t.usage:t.unfinished)}export{};
+import{F as e,I as t,O as n,P as r,_ as i,g as a,t as o}from"./cli/common-1-BE4a9RMG.js";for(let e of[process.stdout,process.stderr])e.on(`error`,e=>{e.code!==`EPIPE`&&(process.exitCode=a.unfinished)});try{await o().parseAsync()}catch(o){o instanceof t?process.exitCode=o.exitCode===0?a.done:a.usage:o instanceof i?process.exitCode=o.exitCode:(process.stderr.write(`agent-reach: ${n(e(o))}
+`),process.exitCode=o instanceof r?a.usage:a.unfinished)}export{};

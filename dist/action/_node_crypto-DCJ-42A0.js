@@ -1,1 +1,0 @@
-import{tn as e}from"./common-1-C0kxbrol.js";export default e();export{};

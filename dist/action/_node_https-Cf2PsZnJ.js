@@ -1,0 +1,1 @@
+import{t as e}from"./_node_https-B2ynAN5S.js";export default e();export{};

@@ -1,1 +1,0 @@
-import{Kt as e}from"./common-1-C0kxbrol.js";export default e();export{};

@@ -1,0 +1,1 @@
+export{sr as Cron}from"./common-2-TJ9WYsAM.js";

@@ -1,1 +1,0 @@
-export{hn as Cron}from"./common-2-JD1U0gD6.js";

@@ -1,0 +1,1 @@
+const e={async logs(e,t,n){let r=[`docker`,`logs`,`--timestamps`,`--tail=${n}`,t],i=await e.run([`sh`,`-c`,`said=$("$@" 2>&1) || { printf "%s\\n" "$said" >&2; exit 1; }; printf "%s" "$said"`,`sh`,...r]);return i===``?[]:[i]}};export{e as commands};

@@ -1,1 +1,0 @@
-export{n as onLabel,r as onSweep}from"./labels-Xm2FpvnM.js";

@@ -1,0 +1,1 @@
+import{t as e}from"./mail-composer-B75LeIkW.js";export default e();export{};

@@ -1,0 +1,1 @@
+export{t as covers}from"./recipe-BcgtLvfp.js";

@@ -1,1 +1,0 @@
-export{t as covers}from"./recipe-63lAcY1J.js";

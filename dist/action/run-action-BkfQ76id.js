@@ -1,1 +1,0 @@
-export{t as runApprovedAction}from"./run-action-B3Ji48tJ.js";

@@ -1,0 +1,1 @@
+export{t as runApprovedAction}from"./run-action-DrO2jsG7.js";

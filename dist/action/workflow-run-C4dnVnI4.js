@@ -1,1 +1,0 @@
-export{n as onWorkflowRun}from"./common-2-JD1U0gD6.js";

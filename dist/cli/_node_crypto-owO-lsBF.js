@@ -1,1 +1,0 @@
-import{ft as e}from"./common-3-DDJtZ_lA.js";export default e();export{};

@@ -1,0 +1,1 @@
+import{t as e}from"./rolldown-runtime-CrAhms6H.js";var t=e(((e,t)=>{t.exports=process.getBuiltinModule(`node:diagnostics_channel`)}));export{t};

@@ -1,1 +1,0 @@
-import{t as e}from"./rolldown-runtime-DtdDmItS.js";var t=e(((e,t)=>{t.exports=process.getBuiltinModule(`node:http`)})),n=e(((e,t)=>{t.exports=process.getBuiltinModule(`node:net`)}));export{t as n,n as t};

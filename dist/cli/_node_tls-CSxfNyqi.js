@@ -1,0 +1,1 @@
+import{t as e}from"./_node_tls-74wTN0QK.js";export default e();export{};

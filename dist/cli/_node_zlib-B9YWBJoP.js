@@ -1,1 +1,0 @@
-import{t as e}from"./_node_zlib-BO0WDHDc.js";export default e();export{};

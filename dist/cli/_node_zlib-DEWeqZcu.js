@@ -1,0 +1,1 @@
+import{t as e}from"./_node_zlib-DacGjJ4V.js";export default e();export{};

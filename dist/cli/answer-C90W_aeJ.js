@@ -1,0 +1,1 @@
+const e=10*2**20,t={accept:`*/*`,"accept-encoding":`gzip, br`,"user-agent":`agent-reach`};function n(e){return e[`content-length`]===void 0}export{t as n,n as r,e as t};

@@ -1,0 +1,1 @@
+export{t as approvedAmong}from"./approvals-BtFtP0Sl.js";

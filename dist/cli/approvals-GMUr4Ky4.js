@@ -1,1 +1,0 @@
-export{t as approvedAmong}from"./approvals-Dx8n5n5a.js";

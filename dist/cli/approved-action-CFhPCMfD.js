@@ -1,0 +1,1 @@
+export{t as act}from"./approved-action-Db00b2Yz.js";

@@ -1,1 +1,0 @@
-export{t as act}from"./approved-action-CJhwrMAe.js";

@@ -1,0 +1,5 @@
+const e=2500;function t(e){let t=n(e);return t.blocks.length<=49&&JSON.stringify(t).length<=10500}function n({headline:t,parts:n,links:s,footer:c}){let l=[...s.map(({text:e,url:t})=>`<${o(t).replaceAll(`|`,`%7C`)}|${e}>`).filter(t=>t.length<=e),a(c,e)];return{text:a([t,...n.slice(0,2).flatMap(e=>e.isQuote?[]:e.text)].join(`
+`),1e3),blocks:[{type:`section`,text:i(`*${a(t,e)}*`)},...n.map(e=>({type:`section`,text:i(r(e))})),{type:`context`,elements:l.map(i)}],unfurl_links:!1,unfurl_media:!1}}function r({label:t,text:n,isQuote:r}){let i=a(n,e);return(t?`*${a(t,400)}*
+`:``)+(r?`\`\`\`
+${i}
+\`\`\``:i)}function i(e){return{type:`mrkdwn`,text:e,verbatim:!0}}function a(e,t){let n=o(e).replace(/@(?=channel|here|everyone)|`(?=`)/gi,`$&\u200B`);return n.length<=t?n:`${n.slice(0,t-1).replace(/&\w*$|[\ud800-\udbff]$/,``)}\u2026`}function o(e){return e.replaceAll(`&`,`&amp;`).replaceAll(`<`,`&lt;`).replaceAll(`>`,`&gt;`)}export{n,t};

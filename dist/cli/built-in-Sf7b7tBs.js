@@ -1,0 +1,1 @@
+var e=class extends Error{exitCode;constructor(e,t=1){super(e),this.exitCode=t}},t=class extends Error{};export{t as n,e as t};

@@ -1,1 +1,0 @@
-export{t as commandTools}from"./command-tools-C0-gEW3h.js";

@@ -1,0 +1,1 @@
+export{n as connect}from"./connect-Lb9STrb3.js";

@@ -1,1 +1,0 @@
-export{t as connect}from"./connect-CXISo5i8.js";

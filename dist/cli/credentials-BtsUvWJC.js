@@ -1,1 +1,0 @@
-export{n as signIn}from"./credentials-BhG06Umm.js";

@@ -1,2 +1,0 @@
-import{y as e}from"./common-2-BCn4miJY.js";import{H as t,c as n,q as r,s as i}from"./common-3-DDJtZ_lA.js";import{i as a,p as o}from"./common-1-D0CrYBmG.js";async function s(s,{maxChars:c,green:l}){let u=e(process.env),d=a(),f=await t(async e=>n(await i(s,e,u),{green:l===void 0?void 0:await i(l,e,u)}),d);d.throwIfAborted();let p=``,m=c;do m-=Math.max(1,p.length-c),p=`${o(r(f.excerpt(m)))}
-`;while(p.length>c);process.stdout.write(p)}export{s as printExcerpt};

@@ -1,1 +1,0 @@
-export{t as explainCauses}from"./explain-causes-DXaenn3F.js";

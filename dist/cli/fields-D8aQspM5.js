@@ -1,0 +1,1 @@
+import{C as e,k as t}from"./schemas-BEfLPFfb.js";const n=t().nullish().transform(e=>e??void 0),r=t().nullish().transform(e=>Date.parse(e??``)||0),i=e({full_name:t()}).nullish().transform(e=>e?.full_name.toLowerCase());export{i as n,r,n as t};

@@ -1,1 +1,0 @@
-import{a as e}from"./outbox-Dn7T0w7l.js";function t(t,{key:n,id:r},i){return t.incidents.revise(n,t=>{let n=t&&t.id===r?i(t):{},a=n.notice&&{...n.notice,incidentUrl:t?.url};return{...n,messages:a&&e(a,t?.sinks??[])}})}export{t};

@@ -1,0 +1,4 @@
+import{i as e,r as t}from"./json-path-COuZo2o3.js";const n=/"[^"\\]*(?:\\.[^"\\]*)*"|[^\s"{}[\],:]+|\S/g;function r(r){if(!/^\s*[[{]/.test(r)||!/\[\s*[[{]/.test(r)||e(t(r))===void 0)return r;let a=[{bracket:``,parts:[]}];for(let e of r.match(n)??[]){if(e===`{`||e===`[`){a.push({bracket:e,parts:[]});continue}let t=e===`}`||e===`]`?a.pop():void 0;a.at(-1)?.parts.push(t?`${t.bracket}${i(t,a.length)}${e}`:e)}return a[0]?.parts.join(``)??r}function i({bracket:e,parts:t},n){let r=t.reduce((e,t)=>e+t.length,0);return!(e===`[`&&n<20&&/^[[{]/.test(t[0]??``))||n>2&&r<=500?t.reduce((e,t)=>e+t,``):`
+${t.map(e=>e===`,`?`,
+`:e).join(``)}
+`}export{r as t};

@@ -1,1 +1,0 @@
-export{n as loadPlaybook}from"./load-CNAeZ-JX.js";

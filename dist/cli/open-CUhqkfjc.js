@@ -1,0 +1,1 @@
+export{n as openJobs}from"./open-Dua7Xnth.js";

@@ -1,1 +1,0 @@
-import{t as e}from"./rolldown-runtime-DtdDmItS.js";var t=e(((e,t)=>{t.exports=process.getBuiltinModule(`node:readline/promises`)}));export default t();export{};

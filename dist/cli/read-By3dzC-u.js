@@ -1,1 +1,0 @@
-export{n as readTestReport}from"./read-h_J1Eg7v.js";

@@ -1,1 +1,0 @@
-export{n as startRecord}from"./record-B6hiy2ED.js";

@@ -1,1 +1,0 @@
-export{t as respond}from"./respond-DYvhnJ2c.js";

@@ -1,1 +1,0 @@
-export{t as renderRunPage}from"./run-CJ8a8TR4.js";

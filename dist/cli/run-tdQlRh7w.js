@@ -1,0 +1,1 @@
+export{t as renderRunPage}from"./run-DcAt6TjE.js";

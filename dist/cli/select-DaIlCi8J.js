@@ -1,1 +1,0 @@
-import{t as e}from"./globs-VyAMtUS1.js";function t(t,r){return r.filter(({on:r})=>{switch(t.kind){case`workflow_failure`:return r.workflow_failure&&e(t.workflow,r.workflow_failure.workflows);case`alert`:return r.alert&&Object.entries(r.alert).every(([e,r])=>n(t.labels,e,r));default:return r[t.kind]}})}function n(t,n,r){return Object.hasOwn(t,n)&&e(t[n]??``,r)}export{t};

@@ -1,1 +1,0 @@
-export{t as send}from"./send-CwNDoQzp.js";

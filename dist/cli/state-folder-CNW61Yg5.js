@@ -1,1 +1,0 @@
-import{a as e,w as t}from"./common-1-D0CrYBmG.js";var n=e(),r=t();const i=`state.db`;function a(e){let t=e.XDG_STATE_HOME||(0,r.join)(e.HOME||(0,n.homedir)(),`.local`,`state`);return(0,r.resolve)(e.AGENT_REACH_STATE_DIR||(0,r.join)(t,`agent-reach`))}export{a as n,i as t};

@@ -1,1 +1,0 @@
-export{t as findIncident,r as loginName,i as withStore}from"./stored-CSpov0i7.js";

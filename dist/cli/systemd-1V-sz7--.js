@@ -1,0 +1,1 @@
+const e={async journal(e,t,n){let r=await e.run([`journalctl`,`--quiet`,`--no-pager`,`--output=short-iso`,`--lines=${n}`,`--unit=${t}`]);return r===``?(e.sawOnlyPart(`The journal shows nothing of ${t}. Check its name, and that this user is in the group systemd-journal.`),[]):[r.trimEnd()]}};export{e as commands};

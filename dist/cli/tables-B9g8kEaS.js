@@ -1,0 +1,1 @@
+const e=`carried over from `;export{e as t};

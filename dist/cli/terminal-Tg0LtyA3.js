@@ -1,0 +1,1 @@
+export{r as askHere,i as recordAction}from"./terminal-CgMp_lN5.js";

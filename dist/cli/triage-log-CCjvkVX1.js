@@ -1,0 +1,1 @@
+export{i as triageLog}from"./common-3-BxBsAD9z.js";

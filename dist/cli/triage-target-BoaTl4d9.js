@@ -1,0 +1,1 @@
+export{t as triageTarget}from"./triage-target-D9FodQwY.js";

@@ -1,0 +1,1 @@
+function e(e,t){return new Promise(n=>{let r=setTimeout(n,t,!1),i=()=>{clearTimeout(r),n(!0)};e.then(i,i)})}export{e as t};
