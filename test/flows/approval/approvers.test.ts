@@ -40,6 +40,7 @@ it.each([
   { name: "a playbook with no approvers", approvers: [], says: "names no approvers" },
   { name: "a credential that two share", env: { DAY: NIGHT }, says: "share that credential" },
   { name: "the server's token", env: { AGENT_REACH_TOKEN: `${NIGHT}\n` }, says: "server's token cannot approve" },
+  { name: "the token for pings", env: { AGENT_REACH_PING_TOKEN: `${NIGHT}\n` }, says: "pings cannot approve" },
   { name: "a short credential", credential: "n".repeat(15), env: { NIGHT: "n".repeat(15) }, says: "at least 16" },
   { name: "an expired plan", plan: planAction(PROPOSAL, "runner", Date.now() - 3_600_001), says: "has expired" },
   { name: "a plan that was replaced", planId: "earlier", says: "has been replaced" },

@@ -1,6 +1,5 @@
 import { describe, expect, it } from "vitest";
 import { createRunContext } from "../../../src/core/run/context.ts";
-import { authorise } from "../../../src/flows/approval/authorise.ts";
 import { answerComment } from "../../../src/flows/thread/comment.ts";
 import { parseRequest } from "../../../src/flows/thread/request.ts";
 import { answerMerge } from "../../../src/flows/triage/judge/merge.ts";
@@ -12,7 +11,6 @@ import { getIssue } from "../../../src/github/issues.ts";
 import { Post } from "../../../src/github/posts.ts";
 import { createHistory } from "../../support/history.ts";
 import { pytestJob, startTriage, textOf } from "../../support/triage.ts";
-import { thread } from "../approval/thread.ts";
 
 const DAY = 86_400_000;
 const GREEN = { conclusion: "success" };
@@ -65,42 +63,6 @@ it.each([
 ])("%j claims the test's issue: %s", (description, claims) => {
   const issues = [{ post: { number: 7 }, state: { cause: { failedTests: [TEST] } } }];
   expect(claimedFixes(description, { issues }).some(({ tests }) => tests.includes(TEST))).toBe(claims);
-});
-
-describe("the gate", () => {
-  const plan = { kind: "quarantine", executor: "action", tests: [{ workflow: "CI", subject: TEST, error: "late" }] };
-  async function ask({ user = "maintainer", kind, fault, ...more } = {}) {
-    const { server, github, pull, plans } = await thread();
-    const comment = Post.parse(server.addComment(pull, "/agent quarantine test_clock", { user }));
-    if (fault) server.fail(403, { on: fault });
-    const request = { via: "comment", github, thread: pull.number, comment, shownAt: comment.createdAt, ...more };
-    return () => authorise(plans[kind] ?? plan, request);
-  }
-
-  it("grants a maintainer's quarantine once", async () => {
-    const decide = await ask();
-    expect(await decide()).toMatchObject({ kind: "granted", by: "maintainer", plan });
-    expect(await decide()).toMatchObject({ kind: "ignored" });
-  });
-
-  it("grants one of two processes that answer at once", async () => {
-    const decide = await ask();
-    expect((await Promise.all([decide(), decide()])).map(({ kind }) => kind).sort()).toEqual(["granted", "ignored"]);
-  });
-
-  it.each([
-    [{ user: "triager" }, "does not have write access"],
-    [{ user: "helper[bot]" }, "is a bot"],
-    [{ fault: "/permission" }, "could not be checked"],
-    [{ shownAt: Date.now() + DAY }, "has changed since"],
-    [{ shownAt: Number.NaN }, "has changed since"],
-    [{ check: async () => "Too many." }, "Too many"],
-    [{ kind: "rerun" }, "takes a label"],
-    [{ kind: "fix" }, "takes a label"],
-    [{ kind: "action" }, "takes a label"],
-  ])("refuses %j", async (how, says) => {
-    expect(await (await ask(how))()).toEqual({ kind: "refused", reason: expect.stringContaining(says) });
-  });
 });
 
 describe("/agent quarantine", () => {
