@@ -79,8 +79,8 @@ export function monitorDeps(
     incidents: {
       capacity: DATABASE_ROOM.capacity,
       get: store.incidents.get,
-      async revise(key, change, options) {
-        const withMessages = (...[current, around]: Parameters<typeof change>) => {
+      async revise(key, change) {
+        const revision = await store.incidents.revise(key, (current, around) => {
           const result = change(current, around);
           const { record, notice, isHeld } = result;
           const severities = record?.severities ?? notice?.details?.severities ?? [];
@@ -93,8 +93,7 @@ export function monitorDeps(
             record: record && { ...record, watcher, sinks, url: record.id && runner.incidentUrl?.(record.id) },
             messages: addressed(notice, isHeld),
           };
-        };
-        const revision = await store.incidents.revise(key, withMessages, options);
+        });
         if (revision.messages.length > 0 && !revision.isHeld) onPosted?.(playbook);
         return revision;
       },

@@ -55,9 +55,7 @@ interface Observer extends Pick<Circumstances, "runId" | "listeningSince"> {
 export async function observe(observer: Observer, playbook: Playbook, update: Update): Promise<Observed> {
   const { key, kind, title } = update;
   const window = openWindow(playbook, await observer.snoozes?.());
-  return observer.incidents.revise(key, change, { isRepeatable: true });
-
-  function change(stored: IncidentRecord | undefined, around?: Outline[]): Observed {
+  return observer.incidents.revise(key, (stored, around): Observed => {
     const circumstances = circumstancesOf(observer, playbook, window);
     const { now, runId } = circumstances;
     const before = stored ?? unopened({ key, kind, title, playbook: playbook.name }, now);
@@ -87,7 +85,7 @@ export async function observe(observer: Observer, playbook: Playbook, update: Up
     });
     const observed = next.news ? announce(next.record, next.news, step) : withoutNews(next.record, step);
     return { ...observed, timeline, window, adoptions };
-  }
+  });
 }
 
 export function circumstancesOf(

@@ -58,11 +58,6 @@ export interface Revision<Stored = IncidentRecord> {
   adoptions?: Adoption[];
 }
 
-export interface RevisionOptions {
-  /** If a power cut undid this change, its job or the next patrol would make it again. So it need not wait for the disk. */
-  isRepeatable?: boolean;
-}
-
 /** Where incidents are kept: the database, or the markers of their issues. */
 export interface IncidentStore<Stored = IncidentRecord> {
   /** How many members of one incident it has room for. */
@@ -72,6 +67,5 @@ export interface IncidentStore<Stored = IncidentRecord> {
   revise<R extends Revision<Stored>>(
     key: string,
     change: (current: Stored | undefined, around?: Outline[]) => R,
-    options?: RevisionOptions,
   ): Promise<R>;
 }

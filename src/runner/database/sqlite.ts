@@ -1,9 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { SqliteDialect, type SqliteStatement, sql } from "kysely";
+import { SqliteDialect, type SqliteStatement } from "kysely";
 import { DATABASE_FILE } from "../../core/state-folder.ts";
 import { missingDriver } from "./failures.ts";
-import type { Database } from "./tables.ts";
 
 const BUSY_TIMEOUT_MS = 10_000;
 const MAX_CACHED_STATEMENTS = 200;
@@ -68,19 +67,4 @@ export async function sqlite(folder: string): Promise<SqliteDialect> {
   }
 
   return new SqliteDialect({ database: { prepare, close: () => file.close() } });
-}
-
-/**
- * Commits without waiting for the disk. The log is written in order, and the next ordinary write syncs all of it. Taking
- * a message to send is such a write, so nobody is told of a change that could still be undone.
- */
-export function withoutSync<Result>(db: Database, work: (db: Database) => Promise<Result>): Promise<Result> {
-  return db.connection().execute(async (held) => {
-    await sql`pragma synchronous = normal`.execute(held);
-    try {
-      return await work(held);
-    } finally {
-      await sql`pragma synchronous = full`.execute(held);
-    }
-  });
 }

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DATABASE_FILE, stateFolder } from "../../core/state-folder.ts";
-import type { RevisionOptions } from "../../flows/incidents/store.ts";
 import type { PatrolMemory } from "../../flows/monitor/deps.ts";
 import { connect } from "./connect.ts";
 import { incidentsIn } from "./incidents.ts";
@@ -11,7 +10,6 @@ import { type Change, type Changing, revise } from "./revise.ts";
 import type { DailyTokens } from "./run.ts";
 import { runsIn } from "./runs.ts";
 import { snoozesIn } from "./snoozes.ts";
-import { withoutSync } from "./sqlite.ts";
 import { CARRIED_OVER, type Database } from "./tables.ts";
 import { threadsIn } from "./threads.ts";
 
@@ -34,10 +32,7 @@ export async function openStore(env: NodeJS.ProcessEnv, { isWatching = false } =
     runs: runsIn(db),
     incidents: {
       ...incidentsIn(db),
-      revise: <Result extends Change>(key: string, change: Changing<Result>, options?: RevisionOptions) =>
-        options?.isRepeatable && !postgres
-          ? withoutSync(db, (unsynced) => revise(unsynced, key, change))
-          : revise(db, key, change),
+      revise: <Result extends Change>(key: string, change: Changing<Result>) => revise(db, key, change),
     },
     outages: outlinesIn(db),
     threads: threadsIn(db),

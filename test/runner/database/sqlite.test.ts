@@ -1,7 +1,6 @@
 import { sql } from "kysely";
 import { expect, it } from "vitest";
 import { connect } from "../../../src/runner/database/connect.ts";
-import { withoutSync } from "../../../src/runner/database/sqlite.ts";
 import { openStore } from "../../../src/runner/database/store.ts";
 import { scratch } from "../../support/scratch.ts";
 import { describeStore } from "../../support/store-suite.ts";
@@ -37,13 +36,3 @@ it.each(["insert into notes values (1)", "insert into notes values (1) returning
     await Promise.all([ours.destroy(), theirs.destroy()]);
   },
 );
-
-it("waits for the disk again after work that need not, even if that fails", async () => {
-  const { db } = await connect({ AGENT_REACH_STATE_DIR: scratch() });
-  const [NORMAL, FULL] = [1, 2];
-  const levelOf = async (one) => (await sql`select * from pragma_synchronous`.execute(one)).rows[0].synchronous;
-  expect([await withoutSync(db, levelOf), await levelOf(db)]).toEqual([NORMAL, FULL]);
-  await expect(withoutSync(db, () => Promise.reject(new Error("No room")))).rejects.toThrow("No room");
-  expect([await levelOf(db), await withoutSync(db, levelOf), await levelOf(db)]).toEqual([FULL, NORMAL, FULL]);
-  await db.destroy();
-});
