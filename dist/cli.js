@@ -1,3 +1,3 @@
 #!/usr/bin/env node
-import{F as e,I as t,O as n,P as r,_ as i,g as a,t as o}from"./cli/common-1-BE4a9RMG.js";for(let e of[process.stdout,process.stderr])e.on(`error`,e=>{e.code!==`EPIPE`&&(process.exitCode=a.unfinished)});try{await o().parseAsync()}catch(o){o instanceof t?process.exitCode=o.exitCode===0?a.done:a.usage:o instanceof i?process.exitCode=o.exitCode:(process.stderr.write(`agent-reach: ${n(e(o))}
+import{F as e,I as t,O as n,P as r,_ as i,g as a,t as o}from"./cli/common-1-CYdvYq9H.js";for(let e of[process.stdout,process.stderr])e.on(`error`,e=>{e.code!==`EPIPE`&&(process.exitCode=a.unfinished)});try{await o().parseAsync()}catch(o){o instanceof t?process.exitCode=o.exitCode===0?a.done:a.usage:o instanceof i?process.exitCode=o.exitCode:(process.stderr.write(`agent-reach: ${n(e(o))}
 `),process.exitCode=o instanceof r?a.usage:a.unfinished)}export{};

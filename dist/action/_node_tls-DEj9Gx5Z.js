@@ -1,1 +1,0 @@
-import{br as e}from"./common-1-BGo8LrCn.js";export default e();export{};

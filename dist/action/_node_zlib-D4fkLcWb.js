@@ -1,0 +1,1 @@
+import{yr as e}from"./common-1-CtIGI9i5.js";export default e();export{};

@@ -1,1 +1,0 @@
-export{W as analyseLog}from"./common-2-TJ9WYsAM.js";

@@ -1,0 +1,1 @@
+export{W as analyseLog}from"./common-2-C21xeoWG.js";

@@ -1,0 +1,1 @@
+export{t as commandTools}from"./command-tools-VrEUbG-0.js";

@@ -1,1 +1,0 @@
-export{sr as Cron}from"./common-2-TJ9WYsAM.js";

@@ -1,0 +1,1 @@
+export{sr as Cron}from"./common-2-C21xeoWG.js";

@@ -1,1 +1,0 @@
-import{t as e}from"./rolldown-runtime-CrAhms6H.js";import{i as t,r as n}from"./faults-BkfZNfSH.js";var r=e(((e,t)=>{t.exports=process.getBuiltinModule(`node:dns/promises`)}))();const i={async addresses(e,i){let a=n(new URL(i));return(await(0,r.lookup)(a.host,{all:!0}).catch(e=>Promise.reject(t(e,a)))).map(e=>e.address)}};export{i as commands};

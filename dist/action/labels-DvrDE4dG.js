@@ -1,0 +1,1 @@
+export{r as onLabel,i as onSweep}from"./labels-DUSF_i_c.js";

@@ -1,1 +1,0 @@
-export{r as onLabel,i as onSweep}from"./labels-BGKwafoS.js";

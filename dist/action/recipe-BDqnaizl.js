@@ -1,0 +1,1 @@
+export{t as covers}from"./recipe-CqIps4As.js";

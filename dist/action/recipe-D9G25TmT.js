@@ -1,1 +1,0 @@
-export{t as covers}from"./recipe-BcgtLvfp.js";

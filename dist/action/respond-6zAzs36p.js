@@ -1,1 +1,0 @@
-export{t as respond}from"./respond-xtXj2gjI.js";

@@ -1,0 +1,1 @@
+export{t as runApprovedAction}from"./run-action-DHkZ_XnB.js";

@@ -1,1 +1,0 @@
-export{t as runApprovedAction}from"./run-action-DrO2jsG7.js";

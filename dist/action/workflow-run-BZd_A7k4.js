@@ -1,1 +1,0 @@
-export{n as onWorkflowRun}from"./common-2-TJ9WYsAM.js";

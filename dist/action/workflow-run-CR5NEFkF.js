@@ -1,0 +1,1 @@
+export{n as onWorkflowRun}from"./common-2-C21xeoWG.js";

@@ -1,1 +1,0 @@
-import{Bt as e}from"./common-3-BxBsAD9z.js";export default e();export{};

@@ -1,0 +1,1 @@
+import{Bt as e}from"./common-3-mbejbG0s.js";export default e();export{};

@@ -1,1 +1,0 @@
-export{j as analyseLog}from"./common-3-BxBsAD9z.js";

@@ -1,0 +1,1 @@
+export{j as analyseLog}from"./common-3-mbejbG0s.js";

@@ -1,1 +1,0 @@
-export{t as approvedAmong}from"./approvals-BtFtP0Sl.js";

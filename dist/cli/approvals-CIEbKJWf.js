@@ -1,0 +1,1 @@
+export{t as approvedAmong}from"./approvals-DwXRBohg.js";

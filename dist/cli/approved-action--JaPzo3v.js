@@ -1,0 +1,1 @@
+export{t as act}from"./approved-action-C6adQVS5.js";

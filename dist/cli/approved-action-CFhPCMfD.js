@@ -1,1 +1,0 @@
-export{t as act}from"./approved-action-Db00b2Yz.js";

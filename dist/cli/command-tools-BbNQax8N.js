@@ -1,0 +1,1 @@
+export{t as commandTools}from"./command-tools-DyWp2uNf.js";

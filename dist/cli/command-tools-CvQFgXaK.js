@@ -1,1 +1,0 @@
-export{t as commandTools}from"./command-tools-gIx5HbKD.js";

@@ -1,1 +1,0 @@
-export{n as connect}from"./connect-Lb9STrb3.js";

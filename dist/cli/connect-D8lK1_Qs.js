@@ -1,0 +1,1 @@
+export{n as connect}from"./connect-D6HbOAD7.js";

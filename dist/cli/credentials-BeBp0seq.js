@@ -1,0 +1,1 @@
+export{t as hasCredentials,n as signIn}from"./credentials-DXjHNAvY.js";

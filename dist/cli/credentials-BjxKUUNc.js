@@ -1,1 +1,0 @@
-export{t as hasCredentials,n as signIn}from"./credentials-D3ij3yBr.js";

@@ -1,0 +1,2 @@
+import{v as e}from"./common-2-CTk2416J.js";import{ft as t,h as n,j as r,vt as i}from"./common-3-mbejbG0s.js";import{O as a,y as o}from"./common-1-CYdvYq9H.js";async function s(s,{maxChars:c,green:l}){let u=e(process.env),d=o(),f=await t(async e=>r(await n(s,e,u),{green:l===void 0?void 0:await n(l,e,u)}),d);d.throwIfAborted();let p=``,m=c;do m-=Math.max(1,p.length-c),p=`${a(i(f.excerpt(m)))}
+`;while(p.length>c);process.stdout.write(p)}export{s as printExcerpt};

@@ -1,0 +1,1 @@
+export{t as explainCauses}from"./explain-causes-dzqUqGh5.js";

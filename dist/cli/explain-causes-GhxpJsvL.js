@@ -1,1 +1,0 @@
-export{t as explainCauses}from"./explain-causes-BYtn10Ov.js";

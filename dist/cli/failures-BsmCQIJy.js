@@ -1,2 +1,0 @@
-import{F as e}from"./common-1-BE4a9RMG.js";function t(t){return/disk is full|disk I\/O error|no space left|disk quota|readonly database/i.test(e(t))}var n=class extends Error{};function r(t){return r=>{throw new n(`The ${t} package cannot be loaded (${e(r).split(`
-`)[0]}). Run "npm install" in Agent-Reach's folder.`)}}export{t as n,r,n as t};

@@ -1,1 +1,0 @@
-export{t as authorOf,n as changeEach,r as changeIncidents,i as print,a as showIncidents}from"./incidents-CuqZ6yjU.js";

@@ -1,0 +1,1 @@
+export{t as authorOf,n as changeEach,r as changeIncidents,i as print,a as showIncidents}from"./incidents-DzQjOaGb.js";

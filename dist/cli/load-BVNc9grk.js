@@ -1,0 +1,1 @@
+export{n as loadPlaybook}from"./load-DRg19Rky.js";

@@ -1,1 +1,0 @@
-export{n as loadPlaybook}from"./load-BTD_fJpJ.js";

@@ -1,1 +1,0 @@
-import{b as e}from"./common-1-BE4a9RMG.js";var t=e();function n(e){return e.AGENT_REACH_MACHINE?.trim()||(0,t.hostname)()}export{n as t};

@@ -1,0 +1,1 @@
+import{b as e}from"./common-1-CYdvYq9H.js";var t=e();function n(e){return e.AGENT_REACH_MACHINE?.trim()||(0,t.hostname)()}export{n as t};

@@ -1,0 +1,1 @@
+export{n as openJobs}from"./open-CjrZl-eH.js";

@@ -1,1 +1,0 @@
-export{n as openJobs}from"./open-Dua7Xnth.js";

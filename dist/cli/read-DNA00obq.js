@@ -1,0 +1,1 @@
+export{n as readTestReport}from"./read-CNhrvOxX.js";

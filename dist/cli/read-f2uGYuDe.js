@@ -1,1 +1,0 @@
-export{n as readTestReport}from"./read-DfE-o1Uq.js";

@@ -1,1 +1,0 @@
-export{n as startRecord}from"./record-DnlYrsOh.js";

@@ -1,0 +1,1 @@
+export{n as startRecord}from"./record-BgaxtyXK.js";

@@ -1,0 +1,1 @@
+export{t as runReplay}from"./replay-D1l_ymjT.js";

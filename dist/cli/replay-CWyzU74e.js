@@ -1,1 +1,0 @@
-export{t as runReplay}from"./replay-DWcTHMoC.js";

@@ -1,0 +1,1 @@
+export{t as respond}from"./respond-lHnqDfQK.js";

@@ -1,0 +1,1 @@
+export{t as renderRunPage}from"./run-DVrV8gjC.js";

@@ -1,1 +1,0 @@
-export{t as renderRunPage}from"./run-DcAt6TjE.js";

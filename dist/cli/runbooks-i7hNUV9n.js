@@ -1,0 +1,6 @@
+import{z as e}from"./common-1-CYdvYq9H.js";import{i as t}from"./targets-Xmv1yx-J.js";var n=e();function r(e){return typeof e==`string`&&/\.(?:md|markdown)$/i.test(e)&&!/:\/\/|\$\{\{\s*env\./.test(e)}async function i(e,{file:i,files:a},o){let s=new Map([[e.runbook,[`runbook`]]]);for(let[n,{runbook:r}]of t(e).flatMap(({checks:e})=>Object.entries(e)))s.set(r,[`checks`,n,`runbook`]);let c=[];for(let[e,t]of s){if(!r(e))continue;let s=(0,n.isAbsolute)(e)?e:(0,n.join)((0,n.dirname)(i),e),l=(await a.read(s))?.replaceAll(`\r
+`,`
+`).trim();l===void 0?o(t,`There is no runbook at ${s}. Give its path from the playbook's folder.`):l.length>2e4?o(t,`${s} has over 20,000 characters. Split it, or give its address.`):c.push({path:e,text:l})}for(let t of[e,...e.targets])t.runbooks=c}function a({runbook:e,runbooks:t,checks:n},r){let i=Object.entries(n).flatMap(([e,t])=>r(e)?[t.runbook]:[]);return[...new Set([...i,e])].flatMap(e=>t.find(t=>t.path===e)??[])}function o(e,t,n){let r=a(e,t).map(({path:e,text:t})=>`The team's runbook ${e}:
+${n(t)}`);return{...e,instructions:[e.instructions,...r].filter(Boolean).join(`
+
+`)}}export{o as i,i as n,a as r,r as t};

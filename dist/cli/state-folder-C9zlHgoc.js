@@ -1,1 +1,0 @@
-import{b as e,z as t}from"./common-1-BE4a9RMG.js";var n=e(),r=t();const i=`state.db`,a=`carried-over`,o=`token`;function s(e){let t=e.XDG_STATE_HOME||(0,r.join)(e.HOME||(0,n.homedir)(),`.local`,`state`);return(0,r.resolve)(e.AGENT_REACH_STATE_DIR||(0,r.join)(t,`agent-reach`))}export{s as i,i as n,o as r,a as t};

@@ -1,1 +1,0 @@
-export{t as openStore}from"./store-DjUEIgun.js";

@@ -1,1 +1,0 @@
-export{t as findIncident,i as loginName,a as withStore}from"./stored-Czf03yMr.js";

@@ -1,0 +1,1 @@
+export{t as findIncident,i as loginName,a as withStore}from"./stored-BbtKdYl0.js";

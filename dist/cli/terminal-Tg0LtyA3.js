@@ -1,1 +1,0 @@
-export{r as askHere,i as recordAction}from"./terminal-CgMp_lN5.js";

@@ -1,0 +1,1 @@
+export{r as askHere,i as recordAction}from"./terminal-DEVCVxm0.js";

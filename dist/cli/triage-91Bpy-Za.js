@@ -1,1 +1,0 @@
-export{t as runTriage}from"./common-3-BxBsAD9z.js";

@@ -1,0 +1,1 @@
+export{t as runTriage}from"./common-3-mbejbG0s.js";

@@ -1,0 +1,1 @@
+export{i as triageLog}from"./common-3-mbejbG0s.js";

@@ -1,1 +1,0 @@
-export{i as triageLog}from"./common-3-BxBsAD9z.js";

@@ -1,1 +1,0 @@
-export{t as triageTarget}from"./triage-target-D9FodQwY.js";

@@ -1,0 +1,1 @@
+export{t as triageTarget}from"./triage-target-Cb-52r41.js";
